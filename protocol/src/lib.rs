@@ -1,0 +1,39 @@
+//! The messages that `referee` exchanges with bots, and a loop that serves a Rust bot.
+//!
+//! `README.md` beside this crate's manifest describes the protocol for authors in any language.
+//!
+//! ```no_run
+//! use referee_protocol::{Answer, Bot, Turn, serve};
+//!
+//! struct FirstMove;
+//!
+//! impl Bot for FirstMove {
+//!     fn answer(&mut self, turn: &Turn) -> Answer {
+//!         Answer::play(turn.legal[0])
+//!     }
+//! }
+//!
+//! fn main() -> std::io::Result<()> {
+//!     serve(|_start| Ok(FirstMove))
+//! }
+//! ```
+#![warn(missing_docs)]
+
+mod board;
+mod messages;
+mod moves;
+mod player;
+mod random;
+#[cfg(test)]
+mod schema;
+mod serve;
+
+pub use board::Board;
+pub use messages::{End, FromBot, Start, ToBot, Turn};
+pub use moves::Move;
+pub use player::Player;
+pub use random::Random;
+pub use serve::{Answer, Bot, serve};
+
+/// The version of the protocol, as sent in [`Start::protocol`].
+pub const VERSION: u32 = 1;

@@ -1,0 +1,14 @@
+//! The rules of every game, behind one trait. No I/O.
+//!
+//! This crate is internal to `referee`: its interface may change in any release.
+
+mod game;
+pub mod games;
+pub mod link;
+mod position;
+mod size;
+
+pub use game::{Effect, EndlessChain, Game, Outcome};
+pub use position::{Position, cell_move, move_cell};
+pub use referee_protocol::{Board, Move, Player};
+pub use size::{Size, Sizes};
