@@ -1,0 +1,6 @@
+mod protocol;
+mod strategy;
+
+fn main() -> std::io::Result<()> {
+    protocol::play()
+}
