@@ -15,7 +15,7 @@ import { createInterface } from "node:readline";
  */
 
 // Any other text on stdout would forfeit the game, so console.log is sent to stderr.
-globalThis.console = new Console(process.stderr);
+Object.assign(globalThis, { console: new Console(process.stderr) });
 
 /**
  * SplitMix64: the numbers that the referee would send, without asking for them.
