@@ -12,7 +12,7 @@ pub type Move = Vec<i32>;
 
 /// What a bot knows when it is to move.
 #[derive(Debug)]
-#[allow(dead_code, reason = "a strategy need not read every field")]
+#[allow(dead_code)] // A strategy need not read every field.
 pub struct Turn<'a> {
     /// "chain-reaction", "domineering", ...
     pub game: &'a str,
