@@ -52,6 +52,12 @@ pub trait Game: Sync {
         Position::new(Board::new(size.rows, size.cols), Player::First)
     }
 
+    /// Appends the words by which the solver knows a position: equally many for all boards of a size, and
+    /// the same words only for positions that play alike. A shorter key saves memory.
+    fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
+        position.pack::<8>(key);
+    }
+
     /// A cell as text. All cells of a game are equally wide.
     fn cell_text(&self, cell: i8) -> String {
         ["O", ".", "X"][(cell.signum() + 1) as usize].into()

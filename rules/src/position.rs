@@ -20,6 +20,35 @@ impl Position {
         Size::of(&self.board)
     }
 
+    /// Appends the lowest `BITS` bits of every cell, the player to move and any winner.
+    #[inline]
+    pub(crate) fn pack<const BITS: u32>(&self, key: &mut Vec<u32>) {
+        let (mut held, mut count) = (0u64, 0);
+        let mut push = |bits: u64, length: u32| {
+            held |= bits << count;
+            count += length;
+            if count >= 32 {
+                key.push(held as u32);
+                (held, count) = (held >> 32, count - 32);
+            }
+        };
+        let (fours, rest) = self.board.cells().as_chunks::<4>();
+        let mask = (1 << BITS) - 1;
+        for four in fours {
+            let bytes = u32::from_le_bytes(four.map(|cell| cell as u8)) & (mask * 0x0101_0101);
+            let halves = (bytes & 0x00ff_00ff) | (bytes & 0xff00_ff00) >> (8 - BITS);
+            push(((halves & 0xffff) | halves >> 16 << (2 * BITS)).into(), 4 * BITS);
+        }
+        for &cell in rest {
+            push((cell as u32 & mask).into(), BITS);
+        }
+        push(self.player.index() as u64, 1);
+        push(self.winner.map_or(0, |winner| 1 + winner.index() as u64), 2);
+        if count > 0 {
+            key.push(held as u32);
+        }
+    }
+
     /// The cell at `(row, col)`, or `None` off the board.
     #[inline]
     pub(crate) fn cell(&self, row: i16, col: i16) -> Option<i8> {

@@ -107,6 +107,11 @@ impl Game for ChainReaction {
         position.winner.map(Outcome::Won)
     }
 
+    /// Even in mid-chain a cell holds less than twice its capacity, so at most 7 orbs.
+    fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
+        position.pack::<4>(key);
+    }
+
     fn why_illegal(&self, position: &Position, mv: Move) -> String {
         position.named_cell(mv).map_or_else(|why| why, |_| "that cell is the opponent's".into())
     }

@@ -36,6 +36,11 @@ impl Game for CountToTen {
         (left(position) == 0).then_some(Outcome::Won(position.player.opponent()))
     }
 
+    /// Both players have the same moves, so only the total matters.
+    fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
+        key.push(total(position) as u32);
+    }
+
     fn why_illegal(&self, _: &Position, mv: Move) -> String {
         if *mv == [2] { "it would pass the target" } else { "a move is [1] or [2]" }.into()
     }

@@ -55,6 +55,10 @@ impl Game for Dodgem {
         drives(position).next().is_none().then_some(Outcome::Won(position.player))
     }
 
+    fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
+        position.pack::<2>(key);
+    }
+
     fn why_illegal(&self, position: &Position, mv: Move) -> String {
         let [row, col, to_row, to_col] = *mv else {
             return "a move is four numbers, [from_row, from_col, to_row, to_col]".into();

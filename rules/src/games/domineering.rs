@@ -50,6 +50,11 @@ impl Game for Domineering {
         stuck.then_some(Outcome::Won(position.player.opponent()))
     }
 
+    /// The lowest bit of a cell says that it is covered; by whom does not matter.
+    fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
+        position.pack::<1>(key);
+    }
+
     fn why_illegal(&self, position: &Position, mv: Move) -> String {
         match position.named_cell(mv) {
             Err(why) => why,

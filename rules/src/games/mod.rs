@@ -4,18 +4,13 @@ use crate::Game;
 
 macro_rules! register {
     ($($module:ident::$game:ident,)*) => {
+        $(pub mod $module;)*
         $(pub use $module::$game;)*
 
         /// Every game. The first is the default.
         pub const ALL: &[&dyn Game] = &[$(&$game),*];
     };
 }
-
-pub mod chain_reaction;
-mod count_to_ten;
-mod dodgem;
-mod domineering;
-mod tic_tac_toe;
 
 register! {
     chain_reaction::ChainReaction,

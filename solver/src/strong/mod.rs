@@ -1,0 +1,133 @@
+//! The value and remoteness of every position that can be reached from a given one, in any game.
+
+mod cycles;
+mod entry;
+mod explore;
+mod memory;
+mod table;
+
+use referee_rules::{Game, Move, Position};
+
+use self::entry::Entry;
+use self::table::Table;
+use crate::{Error, Limits, Score, Value, keys};
+
+/// Solves every position that can be reached from `root`, which may be a finished one.
+pub fn solve<'g>(game: &'g dyn Game, root: &Position, limits: &mut Limits) -> Result<Solution<'g>, Error> {
+    explore::explore(game, root, limits)
+}
+
+/// The number of positions of each value for the player to move, finished ones included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub win: u64,
+    pub lose: u64,
+    pub tie: u64,
+    pub draw: u64,
+}
+
+impl Counts {
+    pub fn positions(&self) -> u64 {
+        self.win + self.lose + self.tie + self.draw
+    }
+
+    fn add(&mut self, value: Value) {
+        *match value {
+            Value::Win => &mut self.win,
+            Value::Lose => &mut self.lose,
+            Value::Tie => &mut self.tie,
+            Value::Draw => &mut self.draw,
+        } += 1;
+    }
+}
+
+/// A solved game. Every score is as the player to move sees it.
+pub struct Solution<'g> {
+    game: &'g dyn Game,
+    root: Position,
+    table: Table,
+    counts: Counts,
+    bytes: usize,
+}
+
+impl Solution<'_> {
+    /// The score of the position that was solved from.
+    pub fn root(&self) -> Score {
+        self.score(&self.root).expect("the root is solved")
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// The memory that solving took.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// `None` for a position that cannot be reached from the root.
+    pub fn score(&self, position: &Position) -> Option<Score> {
+        self.find(position)?.0.score()
+    }
+
+    /// Every legal move in ascending order, with its score for the mover. The remoteness counts the move
+    /// itself, so the best move's score is the position's. Empty if finished or not reachable.
+    pub fn moves(&self, position: &Position) -> Vec<(Move, Score)> {
+        if self.find(position).is_none() {
+            return Vec::new();
+        }
+        let score = |mv| {
+            let child = self.after(position, mv);
+            Some((mv, self.find(&child)?.0.before(child.player != position.player)?.score()?))
+        };
+        self.game.legal(position).into_iter().filter_map(score).collect()
+    }
+
+    /// The first of the moves that win or tie soonest, or else draw, or else lose latest.
+    pub fn best(&self, position: &Position) -> Option<Move> {
+        self.moves(position).into_iter().rev().max_by_key(|&(_, score)| score).map(|(mv, _)| mv)
+    }
+
+    /// Perfect play to the end of the game or, from a draw, until a position comes round again.
+    pub fn line(&self, from: &Position) -> Vec<Move> {
+        let (mut line, mut position) = (Vec::new(), from.clone());
+        let mut seen = std::collections::HashSet::new();
+        while let Some(mv) = self.best(&position)
+            && seen.insert(keys::of(self.game, &position))
+        {
+            line.push(mv);
+            position = self.after(&position, mv);
+        }
+        line
+    }
+
+    /// Every position once, the root first. Of the boards that count as one position it gives one.
+    pub fn positions(&self) -> impl Iterator<Item = (Position, Score)> {
+        let mut seen = vec![0u64; self.table.number_bound().div_ceil(64)];
+        let mut first_sight = move |position: Position| {
+            let (entry, number) = self.find(&position)?;
+            let (word, bit) = (&mut seen[number / 64], 1 << (number % 64));
+            let new = *word & bit == 0;
+            *word |= bit;
+            new.then_some((position, entry.score()?))
+        };
+        let mut stack = Vec::from_iter(first_sight(self.root.clone()));
+        std::iter::from_fn(move || {
+            let (position, score) = stack.pop()?;
+            let children = self.game.legal(&position).into_iter().map(|mv| self.after(&position, mv));
+            stack.extend(children.filter_map(&mut first_sight));
+            Some((position, score))
+        })
+    }
+
+    fn find(&self, position: &Position) -> Option<(Entry, usize)> {
+        let key = (position.size() == self.root.size()).then(|| keys::of(self.game, position))?;
+        self.table.find(&key, keys::hash(&key))
+    }
+
+    fn after(&self, position: &Position, mv: Move) -> Position {
+        let mut child = position.clone();
+        self.game.play(&mut child, mv).expect("solving has played this move");
+        child
+    }
+}

@@ -1,0 +1,81 @@
+//! The transposition table of the generic search. It holds whole keys, so it may forget but never errs.
+
+use crate::keys;
+
+const WAYS: usize = 4;
+const FIRST_BUCKETS: usize = 64;
+
+/// The least and the most that a position is worth to its mover: -1, 0 or 1.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub low: i8,
+    pub high: i8,
+}
+
+impl Bounds {
+    /// The same bounds as the opponent sees them, if the turn `passes` to them.
+    pub fn flip_if(self, passes: bool) -> Self {
+        if passes { Self { low: -self.high, high: -self.low } } else { self }
+    }
+}
+
+pub struct Table {
+    /// Slots of a header and then a key. A header is the bounds in its low bytes, and above them the
+    /// size of the search that found them. That of a free slot is zero.
+    words: Vec<u32>,
+    stride: usize,
+    buckets: usize,
+    filled: usize,
+    memory: usize,
+}
+
+impl Table {
+    pub fn new(key_words: usize, memory: usize) -> Self {
+        let stride = key_words + 1;
+        let buckets = (memory / (WAYS * stride * size_of::<u32>())).clamp(1, FIRST_BUCKETS);
+        Self { words: vec![0; buckets * WAYS * stride], stride, buckets, filled: 0, memory }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.words)
+    }
+
+    pub fn get(&self, key: &[u32]) -> Bounds {
+        let mut slots = self.words[self.bucket(key)].chunks_exact(self.stride);
+        let slot = slots.find(|slot| slot[0] != 0 && keys::equal(&slot[1..], key));
+        slot.map_or(Bounds { low: -1, high: 1 }, |slot| Bounds {
+            low: slot[0] as i8,
+            high: (slot[0] >> 8) as i8,
+        })
+    }
+
+    pub fn set(&mut self, key: &[u32], bounds: Bounds, nodes: u64) {
+        // The old table is still there while the new one fills.
+        if self.filled * 2 > self.buckets * WAYS && self.bytes() * 3 <= self.memory {
+            let doubled = vec![0; self.words.len() * 2];
+            let old = std::mem::replace(&mut self.words, doubled);
+            (self.buckets, self.filled) = (self.buckets * 2, 0);
+            for slot in old.chunks_exact(self.stride).filter(|slot| slot[0] != 0) {
+                self.put(slot[0], &slot[1..]);
+            }
+        }
+        let work = (nodes + 2).ilog2() as u8;
+        self.put(u32::from_le_bytes([bounds.low as u8, bounds.high as u8, work, 0]), key);
+    }
+
+    /// Writes over the key's own slot, or else over the one that was cheapest to find.
+    fn put(&mut self, header: u32, key: &[u32]) {
+        let bucket = self.bucket(key);
+        let slots = self.words[bucket].chunks_exact_mut(self.stride);
+        let slot =
+            slots.min_by_key(|slot| (!keys::equal(&slot[1..], key), slot[0])).expect("a bucket has slots");
+        self.filled += usize::from(slot[0] == 0);
+        slot[0] = header;
+        slot[1..].copy_from_slice(key);
+    }
+
+    fn bucket(&self, key: &[u32]) -> std::ops::Range<usize> {
+        let start = keys::index((keys::hash(key) >> 32) as u32, self.buckets) * WAYS * self.stride;
+        start..start + WAYS * self.stride
+    }
+}
