@@ -5,5 +5,6 @@
 mod registry;
 mod simple;
 mod sister;
+pub mod starters;
 
 pub use registry::{BUILT_INS, BuiltIn, Factory, configure};
