@@ -1,1 +1,23 @@
-//! Policy networks. This crate is internal to `referee`: its interface may change in any release.
+//! Policy networks: examples and their files, the network, and its training.
+//!
+//! This crate is internal to `referee`: its interface may change in any release.
+
+mod architecture;
+mod curves;
+mod data;
+mod encoding;
+mod example;
+mod network;
+mod optimiser;
+mod split;
+mod train;
+
+pub use architecture::Architecture;
+pub use curves::curves_svg;
+pub use data::{read_examples, write_example};
+pub use encoding::Encoding;
+pub use example::{Example, Symmetry};
+pub use network::{MAX_MODEL_BYTES, Network, Pass};
+pub use optimiser::{BATCH, Optimiser};
+pub use split::Split;
+pub use train::{Epoch, Trainer};
