@@ -3,6 +3,7 @@
 mod bounds;
 mod search;
 
+use referee_rules::games::Domineering;
 use referee_rules::{Game, Move, Position};
 
 use self::search::Search;
@@ -33,6 +34,9 @@ impl<'g> Solver<'g> {
     pub fn new(game: &'g dyn Game, sample: &Position, memory: usize) -> Result<Self, Error> {
         if game.default_max_plies().is_some() {
             return Err(Error::Cycles { game: game.name() });
+        }
+        if game.name() == Domineering.name() && domineering::takes(sample.size()) {
+            return Ok(Self::Domineering(domineering::Solver::new(memory)));
         }
         Ok(Self::Generic(Search::new(game, sample, memory)))
     }
