@@ -2,6 +2,14 @@
 //!
 //! This crate is internal to `referee`: its interface may change in any release.
 
+pub mod champion;
+pub mod effort;
+mod flat;
+mod mcts;
+pub mod minimax;
+pub mod model;
+mod options;
+mod perfect;
 mod registry;
 mod simple;
 mod sister;

@@ -1,46 +1,147 @@
 //! The list of built-in bots, and the reading of `NAME:KEY=VALUE,…`.
 
 use referee_protocol::{Bot, Start};
+use referee_rules::games::{self, Domineering};
+use referee_rules::{Game, Size};
 
-use crate::{simple, sister};
+use crate::champion::Champion;
+use crate::flat::{Flat, Sharing};
+use crate::mcts::Mcts;
+use crate::minimax::Minimax;
+use crate::model::Plain;
+use crate::options::Options;
+use crate::{perfect, simple, sister, with_bitboard};
+
+const MOST_PLAYOUTS: u64 = 1_000_000_000;
 
 /// Makes a bot for one game, or says why it declines.
 pub type Factory = Box<dyn FnMut(&Start) -> Result<Box<dyn Bot>, String>>;
 
 pub struct BuiltIn {
     pub name: &'static str,
+    /// Part of the bot's digest. Raise it whenever the bot's play changes, and at no other time.
+    pub version: u32,
     /// One line for the list that `referee bot` prints.
     pub about: &'static str,
-    factory: fn() -> Factory,
+    options: &'static [&'static str],
+    factory: fn(&Options) -> Result<Factory, String>,
+}
+
+/// A factory of `$bot`, which plays any game on its fastest `$model`.
+macro_rules! for_any_game {
+    (|$model:ident, $start:ident| $bot:expr) => {
+        Box::new(move |$start| {
+            let (game, size) = game_of($start)?;
+            Ok(with_bitboard!(game, size, |$model| Box::new($bot), else {
+                let $model = Plain(game);
+                Box::new($bot)
+            }))
+        })
+    };
 }
 
 pub const BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "random",
+        version: 1,
         about: "plays any legal move",
-        factory: || Box::new(|_| Ok(Box::new(simple::RandomMover))),
+        options: &[],
+        factory: |_| Ok(Box::new(|_| Ok(Box::new(simple::RandomMover)))),
     },
     BuiltIn {
         name: "grandpa",
+        version: 1,
         about: "plays the first legal move",
-        factory: || Box::new(|_| Ok(Box::new(simple::Grandpa))),
+        options: &[],
+        factory: |_| Ok(Box::new(|_| Ok(Box::new(simple::Grandpa)))),
     },
     BuiltIn {
         name: "sister",
+        version: 1,
         about: "looks at each reply and keeps away from full cells (Chain Reaction only)",
-        factory: || Box::new(|start| Ok(Box::new(sister::Sister::new(start)?))),
+        options: &[],
+        factory: |_| Ok(Box::new(|start| Ok(Box::new(sister::Sister::new(start)?)))),
+    },
+    BuiltIn {
+        name: "flat-mc",
+        version: 1,
+        about: "plays random games after each move, and takes the best average (playouts=100)",
+        options: &["playouts"],
+        factory: |options| flat(options, Sharing::Even),
+    },
+    BuiltIn {
+        name: "ucb",
+        version: 1,
+        about: "as many random games in all, most of them after the promising moves (playouts=100, c=0.5)",
+        options: &["playouts", "c"],
+        factory: |options| flat(options, Sharing::Ucb(options.number("c", 0.0..=100.0)?.unwrap_or(0.5))),
+    },
+    BuiltIn {
+        name: "minimax",
+        version: 1,
+        about: "alpha-beta search that counts material (depth=3)",
+        options: &["depth"],
+        factory: |options| {
+            let depth = options.number("depth", 1..=64)?.unwrap_or(3);
+            Ok(for_any_game!(|model, start| Minimax::new(model, depth)))
+        },
+    },
+    BuiltIn {
+        name: "mcts",
+        version: 1,
+        about: "Monte Carlo tree search, by the clock or with playouts=N",
+        options: &["playouts"],
+        factory: |options| {
+            let playouts = options.number("playouts", 1..=MOST_PLAYOUTS)?;
+            Ok(for_any_game!(|model, start| Mcts::new(model, playouts, start)))
+        },
+    },
+    BuiltIn {
+        name: "champion",
+        version: 1,
+        about: "the strongest engine, by the clock or with nodes=N (Chain Reaction and Domineering)",
+        options: &["nodes"],
+        factory: |options| {
+            let nodes = options.number("nodes", 1..=1_000_000_000_000)?;
+            Ok(Box::new(move |start| {
+                let (game, size) = game_of(start)?;
+                let hands_over = game.name() == Domineering.name();
+                Ok(
+                    with_bitboard!(game, size, |model| Box::new(Champion::new(model, nodes, hands_over, start)),
+                    else return Err("it plays only chain-reaction and domineering".into())),
+                )
+            }))
+        },
+    },
+    BuiltIn {
+        name: "perfect",
+        version: 1,
+        about: "wins as fast and loses as slowly as possible, on boards that it can solve during start-up",
+        options: &[],
+        factory: |_| {
+            let mut library = perfect::Library::default();
+            Ok(Box::new(move |start| Ok(Box::new(library.player(game_of(start)?.0, start)?))))
+        },
     },
 ];
+
+fn flat(options: &Options, sharing: Sharing) -> Result<Factory, String> {
+    let playouts = options.number("playouts", 1..=MOST_PLAYOUTS)?.unwrap_or(100);
+    Ok(for_any_game!(|model, start| Flat::new(model, playouts, sharing)))
+}
+
+fn game_of(start: &Start) -> Result<(&'static dyn Game, Size), String> {
+    let (game, size) = (games::by_name(&start.game)?, Size::of(&start.board));
+    game.checked_start(size).map(|_| (game, size))
+}
 
 /// The built-in that `text` names, without its `@`. Cheap: the referee calls it to check a name.
 pub fn configure(text: &str) -> Result<Factory, String> {
     let (name, options) = text.split_once(':').unwrap_or((text, ""));
-    let built_in = BUILT_INS.iter().find(|built_in| built_in.name == name).ok_or_else(|| {
-        let known: Vec<_> = BUILT_INS.iter().map(|built_in| format!("@{}", built_in.name)).collect();
-        format!("there is no built-in bot @{name}; there are {}", known.join(", "))
-    })?;
-    if !options.is_empty() {
-        return Err(format!("@{name} takes no options"));
-    }
-    Ok((built_in.factory)())
+    let built_in =
+        BUILT_INS.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let known: Vec<_> = BUILT_INS.iter().map(|built_in| format!("@{}", built_in.name)).collect();
+            format!("there is no built-in bot @{name}; there are {}", known.join(", "))
+        })?;
+    (built_in.factory)(&Options::parse(built_in.name, built_in.options, options)?)
 }

@@ -1,0 +1,75 @@
+//! `@minimax`: alpha-beta search to a fixed depth, and nothing else. Start reading here.
+
+use referee_protocol::{Answer, Bot, Random, Turn};
+use referee_rules::{Outcome, Player};
+use serde_json::json;
+
+use crate::model::Model;
+
+/// More than any difference in material.
+const WIN: i32 = 1_000_000;
+
+pub struct Minimax<M> {
+    model: M,
+    depth: i32,
+}
+
+impl<M: Model> Minimax<M> {
+    pub fn new(model: M, depth: i32) -> Self {
+        Self { model, depth }
+    }
+}
+
+/// One turn's search, with every score as `me` sees it.
+struct Search<'a, M> {
+    model: &'a M,
+    me: Player,
+    nodes: u64,
+}
+
+impl<M: Model> Search<'_, M> {
+    /// What `state` is worth if both sides look `depth` plies ahead. Elsewhere I am already sure of `alpha`
+    /// and my opponent of `beta`, so once the score is outside that range, it does not matter by how much.
+    fn score(&mut self, state: &M::State, depth: i32, mut alpha: i32, mut beta: i32) -> i32 {
+        let (model, me) = (self.model, self.me);
+        self.nodes += 1;
+        match model.outcome(state) {
+            // More depth left means sooner: hurry to win, and put off losing.
+            Some(Outcome::Won(winner)) => return if winner == me { WIN + depth } else { -WIN - depth },
+            Some(Outcome::Tie) => return 0,
+            None if depth == 0 => {
+                return model.material(state, me) as i32 - model.material(state, me.opponent()) as i32;
+            }
+            None => {}
+        }
+        let is_my_turn = model.player(state) == me;
+        for mv in model.moves(state) {
+            let score = self.score(&model.after(state, mv), depth - 1, alpha, beta);
+            if is_my_turn {
+                alpha = alpha.max(score);
+            } else {
+                beta = beta.min(score);
+            }
+            if alpha >= beta {
+                break;
+            }
+        }
+        if is_my_turn { alpha } else { beta }
+    }
+}
+
+impl<M: Model> Bot for Minimax<M> {
+    fn answer(&mut self, turn: &Turn) -> Answer {
+        let model = &self.model;
+        let root = model.state_of_turn(turn);
+        let mut search = Search { model, me: turn.player, nodes: 0 };
+        let (mut best, mut best_score) = (turn.legal[0], i32::MIN);
+        for mv in model.shuffled_moves(&root, &mut Random::new(turn.seed)) {
+            let score = search.score(&model.after(&root, mv), self.depth - 1, best_score, i32::MAX);
+            if score > best_score {
+                (best, best_score) = (model.notation(&root, mv), score);
+            }
+        }
+        Answer::play_with_info(best, json!({"depth": self.depth, "nodes": search.nodes, "score": best_score}))
+    }
+}
