@@ -1,1 +1,37 @@
-fn main() {}
+//! The `referee` command. Data flows one way: settings, planned games, one game loop, records, and from
+//! those everything that people read. `docs/architecture.md` says where each part lives.
+#![allow(dead_code, unused_imports)]
+
+mod arena;
+mod cli;
+mod entrant;
+mod error;
+mod hash;
+mod interrupt;
+mod log;
+mod output;
+mod process;
+mod run;
+mod stats;
+mod text;
+mod units;
+mod view;
+
+use std::process::ExitCode;
+
+use error::Error;
+use output::note;
+use process::keeper;
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == keeper::ARGUMENT) {
+        return if keeper::run().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    }
+    let exit = cli::run().unwrap_or_else(|error| {
+        if !matches!(error, Error::Interrupted | Error::ClosedOutput) {
+            note!("error: {}", text::plain_lines(&error.to_string(), ""));
+        }
+        error.exit()
+    });
+    ExitCode::from(exit as u8)
+}

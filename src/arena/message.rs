@@ -1,0 +1,121 @@
+//! Reads a line from a bot: lenient about form, and exact about what is wrong.
+
+use referee_rules::Move;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Number, Value};
+
+const MAX_INFO_BYTES: usize = 4 << 10;
+const MAX_INFO_DEPTH: usize = 32;
+const MAX_MORE: usize = 1 << 16;
+/// So many numbers of a move that fits no game are kept as evidence.
+const KEPT_PARTS: usize = 8;
+const NOT_A_MESSAGE: &str =
+    "is not a JSON object with a \"type\". Was it meant for stderr? Only answers may go to stdout";
+
+#[derive(Debug, PartialEq)]
+pub enum Message {
+    Ready {
+        reuse: bool,
+    },
+    Unsupported {
+        detail: String,
+    },
+    More {
+        count: usize,
+    },
+    /// `chosen` is `Err` for an array of integers that no game's moves look like. `info` is `None` if it is
+    /// over the limits.
+    Move {
+        chosen: Result<Move, Value>,
+        info: Option<Value>,
+    },
+    Resign,
+}
+
+/// The fields stay text until their type is known, so that nothing unknown is ever looked into.
+#[derive(Deserialize)]
+struct Fields<'a> {
+    #[serde(rename = "type", borrow)]
+    kind: std::borrow::Cow<'a, str>,
+    #[serde(rename = "move", borrow)]
+    chosen: Option<&'a RawValue>,
+    #[serde(borrow)]
+    info: Option<&'a RawValue>,
+    #[serde(borrow)]
+    count: Option<&'a RawValue>,
+    #[serde(borrow)]
+    reuse: Option<&'a RawValue>,
+    #[serde(borrow)]
+    detail: Option<&'a RawValue>,
+}
+
+/// The line without a byte-order mark or white space around it. It may be empty.
+pub fn content(line: &[u8]) -> &[u8] {
+    line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii()
+}
+
+/// An error goes on from "which".
+pub fn parse(content: &[u8]) -> Result<Message, String> {
+    let text = std::str::from_utf8(content).map_err(|_| "is not UTF-8. Was it meant for stderr?")?;
+    let fields: Fields = match serde_json::from_str(text) {
+        Ok(fields) if text.starts_with('{') => fields,
+        Err(error) if text.starts_with('{') && !error.is_data() => {
+            let why = error.to_string().replace("line 1 column", "column");
+            return Err(format!(
+                "is not valid JSON ({why}). An answer is one line; debug text belongs on stderr"
+            ));
+        }
+        _ => return Err(NOT_A_MESSAGE.into()),
+    };
+    Ok(match &*fields.kind {
+        "move" => {
+            let chosen =
+                fields.chosen.and_then(read_move).ok_or("needs \"move\" to be an array of integers")?;
+            Message::Move { chosen, info: fields.info.map_or(Some(Value::Null), read_info) }
+        }
+        "more" => {
+            let count = fields.count.and_then(|raw| raw.get().parse::<f64>().ok());
+            let count = count.filter(|count| count.fract() == 0.0 && (1.0..=MAX_MORE as f64).contains(count));
+            Message::More { count: count.ok_or(format!("needs a \"count\" from 1 to {MAX_MORE}"))? as usize }
+        }
+        "ready" => Message::Ready { reuse: fields.reuse.is_some_and(|raw| raw.get() == "true") },
+        "unsupported" => {
+            let detail: String =
+                fields.detail.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+            Message::Unsupported { detail: crate::text::excerpt(detail.as_bytes(), 1000) }
+        }
+        "resign" => Message::Resign,
+        _ => return Err("has a \"type\" that bots do not send. Was it meant for stderr?".into()),
+    })
+}
+
+fn read_move(raw: &RawValue) -> Option<Result<Move, Value>> {
+    if let Ok(chosen) = serde_json::from_str(raw.get()) {
+        return Some(Ok(chosen));
+    }
+    let numbers: Vec<Number> = serde_json::from_str(raw.get()).ok()?;
+    let whole = |number: &Number| match number.as_f64()? {
+        value if value.fract() != 0.0 => None,
+        value if number.is_f64() && value.abs() < 1e15 => Some(Value::from(value as i64)),
+        _ => Some(Value::from(number.clone())),
+    };
+    let mut integers = numbers.iter().map(whole).collect::<Option<Vec<_>>>()?;
+    integers.truncate(KEPT_PARTS);
+    let integers = Value::from(integers);
+    Some(Move::deserialize(&integers).map_err(|_| integers))
+}
+
+fn read_info(raw: &RawValue) -> Option<Value> {
+    fn depth(value: &Value) -> usize {
+        match value {
+            Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+            Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+    let text = Some(raw.get()).filter(|text| text.len() <= MAX_INFO_BYTES)?;
+    // `1e15` grows when it is written out, so the size is checked again as the log will have it.
+    let fits = |info: &Value| depth(info) <= MAX_INFO_DEPTH && info.to_string().len() <= MAX_INFO_BYTES;
+    serde_json::from_str(text).ok().filter(fits)
+}

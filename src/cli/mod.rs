@@ -1,0 +1,67 @@
+//! The commands, a file each: parse, call, print.
+
+mod bot;
+mod doctor;
+mod flags;
+mod manual;
+mod r#match;
+mod play;
+mod replay;
+mod report;
+mod tournament;
+mod verify;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Exit, Result};
+use crate::process::machine;
+
+/// Pits game-playing programs against each other, fairly, under a CPU clock
+#[derive(Parser)]
+#[command(name = "referee", version, args_override_self = true, max_term_width = 110)]
+#[command(after_help = "Example:\n  referee play @random @sister")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print diagnostics on stderr
+    #[arg(short, long, global = true, help_heading = "Output")]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Play(play::Play),
+    Match(r#match::Match),
+    Tournament(tournament::Tournament),
+    Report(report::Report),
+    Replay(replay::Replay),
+    Verify(verify::Verify),
+    Doctor(doctor::Doctor),
+    Bot(bot::Bot),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+pub fn run() -> Result<Exit> {
+    if let Some(name) = bot::launched_as_child() {
+        return bot::serve(&name);
+    }
+    let Cli { command, verbose } = Cli::parse();
+    if verbose {
+        tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
+    }
+    machine::survive_file_size_limit();
+    match command {
+        Command::Play(command) => command.run(),
+        Command::Match(command) => command.run(),
+        Command::Tournament(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Replay(command) => command.run(),
+        Command::Verify(command) => command.run(),
+        Command::Doctor(command) => command.run(),
+        Command::Bot(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
+    }
+}

@@ -1,0 +1,184 @@
+//! `referee play`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use referee_rules::Player;
+
+use super::flags::{BOT, Style};
+use crate::arena::{Event, Fixture, Settings, Setup, Table, draw_seed};
+use crate::entrant::{Entrant, Kind, Spec};
+use crate::error::{Error, Exit, Result};
+use crate::log::{self, LogFlags, Record, Replay};
+use crate::output::{note, say, say_json};
+use crate::view::{self, Narrator, StderrEcho, Transcript};
+use crate::{interrupt, text, units};
+
+/// Play one game, and show each move as it happens
+#[derive(Args)]
+#[command(after_help = "Examples:
+  referee play mybot.py @sister --seed 1
+  referee play @human @grandpa --game domineering --size 6x6
+  referee play mybot.py @sister --from games.jsonl --ply 40 --no-clock --show-stderr")]
+pub struct Play {
+    #[arg(value_name = "A", help = format!("Player 1, as {BOT}"))]
+    first: String,
+
+    /// Player -1
+    #[arg(value_name = "B")]
+    second: String,
+
+    /// Decides every random number [default: drawn, and printed]
+    #[arg(long, value_name = "N", value_parser = units::seed)]
+    seed: Option<u64>,
+
+    /// For one bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    #[arg(long, value_name = "NAME:KEY=VALUE")]
+    set: Vec<String>,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten)]
+    debugging: Debugging,
+
+    #[command(flatten)]
+    log: LogFlags,
+
+    #[command(flatten)]
+    style: Style,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Debugging")]
+struct Debugging {
+    /// Go on from a game in this log, with its settings and random numbers
+    #[arg(long, value_name = "LOG", conflicts_with_all = ["game", "size", "position", "seed", "opening_plies"])]
+    from: Option<PathBuf>,
+
+    /// The game whose id begins like this [default: the last game]
+    #[arg(long, requires = "from")]
+    id: Option<String>,
+
+    /// The first ply that the bots play anew, counted from 0 [default: the one at which a bot forfeited]
+    #[arg(long, value_name = "N", requires = "from")]
+    ply: Option<usize>,
+
+    /// Enforce no limit of time or memory, for a bot that sits in a debugger
+    #[arg(long)]
+    no_clock: bool,
+
+    /// Record every line to and from the bots
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+
+    /// Show what the bots write to stderr, as it comes
+    #[arg(long)]
+    show_stderr: bool,
+}
+
+impl Play {
+    pub fn run(self) -> Result<Exit> {
+        interrupt::catch()?;
+        let specs = Spec::parse_all(&[self.first.clone(), self.second.clone()], &self.set)?;
+        let earlier = self
+            .debugging
+            .from
+            .as_ref()
+            .map(|path| log::find(path, self.debugging.id.as_deref()))
+            .transpose()?;
+        let earlier = earlier.map(|logged| logged.record);
+        let (mut setup, kept) = match &earlier {
+            Some(record) => self.setup_as_in(record)?,
+            None => (self.settings.setup(false)?, 0),
+        };
+        setup.no_clock = self.debugging.no_clock;
+        let mut appender = self.log.open(&setup.host)?;
+
+        let prepare = |spec| Entrant::prepare(spec, &setup.workshop(self.style.quiet)).map(Arc::new);
+        let bots = [prepare(&specs[0])?, prepare(&specs[1])?];
+        let seed =
+            self.seed.or(earlier.as_ref().and_then(|record| record.seed)).map_or_else(draw_seed, Ok)?;
+        let mut fixture = Fixture::single(&Arc::new(setup), bots, seed)?;
+        if let Some(record) = &earlier {
+            fixture.go_on_from(record, kept);
+        }
+
+        let record = self.watch(&fixture, specs.iter().any(|spec| matches!(spec.kind, Kind::Human)))?;
+        appender.as_mut().map_or(Ok(()), |appender| appender.append(&record))?;
+        if self.style.json {
+            say_json(&record)?;
+        } else {
+            say!("{}", view::ending(&record))?;
+        }
+        if let Some(path) = self.log.path().filter(|_| self.style.is_chatty()) {
+            let command =
+                ["referee", "replay", &path.to_string_lossy(), "--id", &record.short_id()].map(String::from);
+            say!("See it again: {}", text::shell_line(&command))?;
+        }
+        Ok(Exit::Done)
+    }
+
+    /// The setup of a recorded game, and how many of its moves are kept.
+    fn setup_as_in(&self, record: &Record) -> Result<(Setup, usize)> {
+        let untrue = |mismatch| Error::input(format!("that game is not as recorded: {mismatch}"));
+        let mut replay = Replay::new(record).map_err(untrue)?;
+        let setup = self.settings.or_as_in(record).setup_from(replay.game, replay.position.clone(), false)?;
+        let kept = self.debugging.ply.unwrap_or(record.moves.len());
+        for _ in 0..kept.min(record.moves.len()) {
+            replay.step().map_err(untrue)?;
+        }
+        let is_over = replay.game.outcome(&replay.position).is_some();
+        if kept > record.moves.len() || is_over || setup.limits.max_plies.is_some_and(|limit| limit <= kept) {
+            let plies = record.moves.len().min(setup.limits.max_plies.unwrap_or(usize::MAX));
+            return Err(Error::input(format!(
+                "that game is over at ply {plies}; give an earlier one with --ply"
+            )));
+        }
+        Ok((setup, kept))
+    }
+
+    /// Plays the game, and passes on as much of it as was asked for.
+    fn watch(&self, fixture: &Fixture, has_human: bool) -> Result<Record> {
+        let names = fixture.bots.each_ref().map(|bot| bot.name.as_str());
+        let narrator = Narrator::new(fixture.setup.game, names).numbered(has_human);
+        let mut transcript = self.debugging.transcript.as_deref().map(Transcript::create).transpose()?;
+        let mut echo = self.debugging.show_stderr.then(|| StderrEcho::new(names));
+        let is_told = self.style.is_chatty() || has_human;
+        // A human needs the board even where stdout is kept for the result.
+        let tell = |story: String| {
+            if self.style.is_chatty() {
+                say!("{story}")
+            } else {
+                note!("{story}");
+                Ok(())
+            }
+        };
+        let mut observer = |event: Event| {
+            transcript.as_mut().map_or(Ok(()), |transcript| transcript.add(&event))?;
+            match (event, &mut echo) {
+                (Event::Began, _) if is_told => {
+                    tell(narrator.beginning(&fixture.setup.start, Some(fixture.seed)))?
+                }
+                (Event::Moved(ply), _) if is_told => tell(narrator.ply(&ply))?,
+                (Event::Stderr(player, bytes), Some(echo)) => echo.add(player, bytes),
+                (Event::Warning(player, what), _) => {
+                    note!("warning: {}: {what}", text::plain(names[player.index()]))
+                }
+                _ => {}
+            }
+            Ok(())
+        };
+        let mut table = Table::default();
+        let record = table.play(fixture, &mut observer)?;
+        match table.close(&mut observer) {
+            Ok(()) | Err(Error::Interrupted) => {}
+            Err(error) => return Err(error),
+        }
+        if let Some(echo) = &mut echo {
+            [Player::First, Player::Second].into_iter().for_each(|player| echo.finish_line(player));
+        }
+        Ok(record)
+    }
+}

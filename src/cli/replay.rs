@@ -1,0 +1,115 @@
+//! `referee replay`.
+
+use clap::Args;
+use referee_rules::{Board, Move, Player};
+use serde::Serialize;
+
+use super::flags::Style;
+use crate::error::{Exit, Result};
+use crate::log::{self, Mismatch, Record, Source};
+use crate::output::{note, say, say_json};
+use crate::text;
+use crate::view::{self, Narrator};
+
+/// Show a logged game or a course link again, replayed under the rules
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  referee replay games.jsonl\n  referee replay games.jsonl --id 5f0c --json"
+)]
+pub struct Replay {
+    /// A log, or a course link
+    source: String,
+
+    /// The game whose id begins like this [default: the last game]
+    #[arg(long)]
+    id: Option<String>,
+
+    /// Every game of the log
+    #[arg(long, conflicts_with = "id")]
+    all: bool,
+
+    #[command(flatten)]
+    style: Style,
+}
+
+impl Replay {
+    pub fn run(self) -> Result<Exit> {
+        let mut is_true = true;
+        for found in Source::parse(&self.source).games(self.id.as_deref(), self.all)? {
+            let (place, record) = found?;
+            if let Err(mismatch) = self.show(&record)? {
+                note!("error: {}", text::plain(&format!("{place}, {mismatch}")));
+                is_true = false;
+            }
+        }
+        Ok(Exit::from_success(is_true))
+    }
+
+    fn show(&self, record: &Record) -> Result<Result<(), Mismatch>> {
+        if self.style.json {
+            return Frames::of(record)
+                .map_or_else(|mismatch| Ok(Err(mismatch)), |frames| say_json(&frames).map(Ok));
+        }
+        if !self.style.quiet
+            && let Ok(mut replay) = log::Replay::new(record)
+        {
+            let narrator =
+                Narrator::new(replay.game, [Player::First, Player::Second].map(|side| record.name(side)));
+            say!("{}", narrator.beginning(&replay.position, record.seed))?;
+            while let Ok(Some(ply)) = replay.step() {
+                say!("{}", narrator.ply(&ply))?;
+            }
+        }
+        if let Err(mismatch) = log::Replay::verify(record) {
+            return Ok(Err(mismatch));
+        }
+        say!("{}", view::ending(record))?;
+        if self.all && !self.style.quiet {
+            say!("")?;
+        }
+        Ok(Ok(()))
+    }
+}
+
+/// A game as `--json` prints it.
+#[derive(Serialize)]
+struct Frames<'a> {
+    id: Option<&'a str>,
+    boards: Vec<Board>,
+    moves: &'a [Move],
+    players: Vec<Player>,
+    winner: Option<i8>,
+    #[serde(flatten)]
+    chains: Option<Chains>,
+}
+
+#[derive(Default, Serialize)]
+struct Chains {
+    waves: Vec<u32>,
+    overflows: Vec<u32>,
+    captured: Vec<u32>,
+}
+
+impl<'a> Frames<'a> {
+    fn of(record: &'a Record) -> Result<Self, Mismatch> {
+        let mut replay = log::Replay::new(record)?;
+        let (mut boards, mut players, mut chains) =
+            (vec![replay.position.board.clone()], Vec::new(), Chains::default());
+        while let Some(ply) = replay.step()? {
+            boards.push(ply.after.board.clone());
+            players.push(ply.player);
+            chains.waves.push(ply.effect.waves);
+            chains.overflows.push(ply.effect.overflows);
+            chains.captured.push(ply.effect.captured);
+        }
+        replay.check_end()?;
+        Ok(Self {
+            id: record.id.as_deref(),
+            boards,
+            moves: &record.moves,
+            players,
+            winner: (!record.is_unfinished).then_some(record.result.winner),
+            chains: replay.game.has_chains().then_some(chains),
+        })
+    }
+}

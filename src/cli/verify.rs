@@ -1,0 +1,61 @@
+//! `referee verify`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::Style;
+use crate::error::{Error, Exit, Result};
+use crate::log::{Logged, Reader, Replay};
+use crate::output::{note, say, say_json};
+use crate::text;
+
+/// Replay every game of some logs, and name each that is not what its record says
+#[derive(Args)]
+#[command(after_help = "Example:\n  referee verify games.jsonl")]
+pub struct Verify {
+    #[arg(value_name = "LOG", required = true)]
+    logs: Vec<PathBuf>,
+
+    #[command(flatten)]
+    style: Style,
+}
+
+impl Verify {
+    pub fn run(self) -> Result<Exit> {
+        let (mut games, mut wrong, mut unreadable) = (0, 0, 0);
+        for path in &self.logs {
+            let log = path.to_string_lossy();
+            for (read, logged) in Reader::open(path)?.enumerate() {
+                let Logged { line, record } = match logged {
+                    // A file that is no log at all would give a message for each of its lines.
+                    Err(Error::Input(why)) if read > 0 => {
+                        note!("error: {why}");
+                        unreadable += 1;
+                        continue;
+                    }
+                    other => other?,
+                };
+                games += 1;
+                let Err(mismatch) = Replay::verify(&record) else { continue };
+                wrong += 1;
+                if self.style.json {
+                    let (id, ply, detail) = (record.id, mismatch.ply, mismatch.what);
+                    say_json(
+                        &serde_json::json!({"log": log, "line": line, "id": id, "ply": ply, "detail": detail}),
+                    )?;
+                } else {
+                    say!("{}", text::plain(&format!("{log}, line {line}, {mismatch}")))?;
+                }
+            }
+        }
+        if !self.style.json {
+            let outcome = if wrong == 0 { "no mismatch".into() } else { format!("{wrong} not as recorded") };
+            say!("Replayed {}: {outcome}.", text::count(games, "game"))?;
+        }
+        if unreadable > 0 {
+            return Err(Error::input(format!("{} could not be read", text::count(unreadable, "line"))));
+        }
+        Ok(Exit::from_success(wrong == 0))
+    }
+}

@@ -1,0 +1,188 @@
+//! Copies a bot's files to the cache and builds them there, once for each content.
+
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::cache::{self, Entry};
+use super::{command, files};
+use crate::error::{Context, Error, Result};
+use crate::hash::Hash;
+use crate::output::note;
+use crate::process::{Allowance, Host, Launch, Process, machine};
+use crate::text;
+
+/// The memory of a build in the sandbox.
+const MEMORY: u64 = 4 << 30;
+/// A compiler's first errors are the ones that matter.
+const KEPT_OUTPUT: usize = 16 << 10;
+
+pub enum Source {
+    File { path: PathBuf, content: [u8; 32] },
+    Text(String),
+}
+
+pub struct Recipe {
+    /// By their names in the build's folder.
+    pub files: Vec<(PathBuf, Source)>,
+    pub build: Option<Vec<String>>,
+}
+
+/// The conditions under which bots are built.
+#[derive(Clone, Debug)]
+pub struct Workshop {
+    pub host: Host,
+    /// The memory limit under which they will play.
+    pub memory: Option<u64>,
+    /// In the sandbox: the CPU time of a build, and also the time that it may sleep.
+    pub build_time: Duration,
+    pub quiet: bool,
+}
+
+impl Workshop {
+    /// `origin` is where the bot lies. Its versions share what their compilers keep between builds.
+    pub(super) fn build(&self, recipe: &Recipe, origin: &Path) -> Result<Entry> {
+        let entry = Entry::lease(&self.key(recipe))?;
+        let _turn = entry.take_turn()?;
+        if entry.is_complete() {
+            return Ok(entry);
+        }
+        cache::trim()?;
+        lay_out(recipe, &entry.files())?;
+        if let Some(argv) = &recipe.build {
+            let key =
+                Hash::new("intermediate").field(self.host.confinement()).field(origin.as_os_str().as_bytes());
+            let shared = Entry::lease(&key.hex())?;
+            let _turn = shared.take_turn()?;
+            fs::create_dir_all(shared.files()).system("cannot write to the cache")?;
+            if !self.quiet {
+                note!("Building {} ...", text::plain(&origin.to_string_lossy()));
+            }
+            let built = self.compile(argv, recipe, &entry.files(), &shared.files());
+            // What an untrusted build that failed has left may be what made it fail.
+            if built.is_err() && self.host.sandbox.is_some() {
+                let _ = fs::remove_dir_all(shared.files());
+            }
+            shared.complete()?;
+            built?;
+        }
+        entry.complete()?;
+        Ok(entry)
+    }
+
+    fn key(&self, recipe: &Recipe) -> String {
+        // An untrusted build could have done anything to its folder, and a trusted one read anything.
+        let mut key = Hash::new("build").field(self.host.confinement()).field(std::env::consts::ARCH);
+        for (name, source) in &recipe.files {
+            key = match source {
+                Source::File { path, content } => {
+                    let mode = path.metadata().map_or(0, |file| file.permissions().mode());
+                    key.field(content).number(u64::from(mode & 0o100))
+                }
+                Source::Text(text) => key.field(text),
+            }
+            .field(name.as_os_str().as_bytes());
+        }
+        key.fields(recipe.build.iter().flatten()).hex()
+    }
+
+    fn compile(&self, argv: &[String], recipe: &Recipe, folder: &Path, shared: &Path) -> Result<()> {
+        let within = |name: &str| shared.join(name).to_string_lossy().into_owned();
+        let mut env = vec![
+            ("CARGO_TARGET_DIR".into(), "target".into()),
+            ("CARGO_BUILD_BUILD_DIR".into(), within("cargo")),
+        ];
+        let confined = self.host.sandbox.is_some();
+        if confined {
+            env.push(("GOCACHE".into(), within("go")));
+            // Many cores would otherwise mean more threads than the sandbox allows.
+            env.extend(["CARGO_BUILD_JOBS", "GOMAXPROCS"].map(|name| (name.into(), "4".into())));
+        }
+        // Cargo judges by time stamps, and another version may have been built since these were copied.
+        for (name, _) in &recipe.files {
+            let touched = fs::File::open(folder.join(name))
+                .and_then(|file| file.set_modified(std::time::SystemTime::now()));
+            touched.system("cannot write to the cache")?;
+        }
+        let readable = command::locate(&argv[0], folder)?;
+        let writable = vec![folder.into(), shared.into()];
+        let launch = Launch { argv: argv.to_vec(), folder: Some(folder.into()), env, readable, writable };
+        let time = confined.then_some(self.build_time);
+        let allowance = Allowance { cpu: time, idle: time, memory: confined.then_some(MEMORY) };
+
+        let memory_kills = machine::memory_kills();
+        let (failure, output) = run(&launch, &self.host, allowance)?;
+        let Some(failure) = failure else {
+            // Without namespaces the sandbox ignores chmod, by which linkers mark a program.
+            let is_marked = self.host.sandbox.as_ref().is_none_or(|sandbox| sandbox.has_namespaces());
+            return if is_marked { Ok(()) } else { mark_executable(folder) };
+        };
+        let killed = (machine::memory_kills() > memory_kills).then_some("memory");
+        if let Some(lacking) = killed.or_else(|| machine::shortage(folder)) {
+            return Err(Error::System(format!("a build failed while the machine was out of {lacking}")));
+        }
+        let words = text::plain_lines(&text::excerpt(&output, KEPT_OUTPUT), "");
+        Err(Error::input(format!("the build `{}` {failure}\n{words}", text::shell_line(argv)).trim_end()))
+    }
+}
+
+fn lay_out(recipe: &Recipe, folder: &Path) -> Result<()> {
+    let cannot = "cannot write to the cache";
+    if folder.exists() {
+        fs::remove_dir_all(folder).system(cannot)?;
+    }
+    fs::create_dir_all(folder).system(cannot)?;
+    for (name, source) in &recipe.files {
+        let copy = folder.join(name);
+        fs::create_dir_all(copy.parent().unwrap_or(folder)).system(cannot)?;
+        match source {
+            Source::Text(text) => fs::write(&copy, text).system(cannot)?,
+            Source::File { path, content } => {
+                fs::copy(path, &copy).context(format_args!("cannot copy {}", path.display()))?;
+                if files::content_hash(&copy)? != *content {
+                    return Err(Error::input(format!(
+                        "{} changed while it was read; try again",
+                        path.display()
+                    )));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Runs a program to its end. Gives how it failed, if it did, and the start of all that it printed.
+fn run(launch: &Launch, host: &Host, allowance: Allowance) -> Result<(Option<String>, Vec<u8>)> {
+    let mut process = Process::launch(launch, host)?;
+    process.stdin.close();
+    process.meter.allow(allowance);
+    process.meter.ask(Instant::now());
+    let mut output = Vec::new();
+    loop {
+        crate::interrupt::check()?;
+        process.wait(None, process.meter.due())?;
+        for pipe in [&mut process.stdout, &mut process.stderr] {
+            if process.status.is_some() {
+                pipe.fill().system("cannot read a build's output")?;
+            }
+            output.extend(pipe.take_all().iter().take((KEPT_OUTPUT + 1).saturating_sub(output.len())));
+        }
+        if let Some(status) = process.status {
+            return Ok(((!status.success()).then(|| format!("failed with {status}")), output));
+        }
+        if let Some(breach) = process.meter.check(Instant::now(), true)? {
+            return Ok((Some(format!("was stopped: it {breach}")), output));
+        }
+    }
+}
+
+fn mark_executable(folder: &Path) -> Result<()> {
+    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+    for file in entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
+        fs::set_permissions(file.path(), fs::Permissions::from_mode(0o755))
+            .system("cannot write to the cache")?;
+    }
+    Ok(())
+}

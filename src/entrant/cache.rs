@@ -1,0 +1,153 @@
+//! The user's cache folder. Several referees may use it at once, and it does not grow without bound.
+//!
+//! An entry is a folder with `files/`, a `lease` that its users lock to share, a `turn` that whoever
+//! fills it locks alone, and a `size` that is written once it is complete and dates its last use.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use crate::error::{Context, Error, Result};
+use crate::process::sandbox::folder_size;
+
+/// Beyond this, the entries that have gone unused the longest are removed.
+const MAX_BYTES: u64 = 4 << 30;
+
+/// A folder of this name in `$XDG_CACHE_HOME/referee` or `~/.cache/referee`, made if need be.
+pub fn folder(name: &str) -> Result<PathBuf> {
+    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let path = home
+        .ok_or_else(|| Error::System("set HOME or XDG_CACHE_HOME for the cache".into()))?
+        .join("referee")
+        .join(name);
+    let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(&path);
+    made.system(format_args!("cannot make {} (XDG_CACHE_HOME moves it)", path.display()))?;
+    Ok(path)
+}
+
+/// An entry that nobody removes while this value lives.
+#[derive(Debug)]
+pub struct Entry {
+    path: PathBuf,
+    _lease: File,
+}
+
+fn open_lock(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+impl Entry {
+    pub fn lease(key: &str) -> Result<Self> {
+        let path = folder("builds")?.join(key);
+        let attempt = || {
+            fs::create_dir_all(&path)?;
+            let lease = open_lock(&path.join("lease"))?;
+            lease.lock_shared()?;
+            // It may have been removed while we waited.
+            let is_current = fs::metadata(path.join("lease"))?.ino() == lease.metadata()?.ino();
+            if is_current { Ok(lease) } else { Err(io::Error::from(io::ErrorKind::NotFound)) }
+        };
+        loop {
+            match attempt() {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => crate::interrupt::check()?,
+                lease => return Ok(Self { _lease: lease.system("cannot use the cache")?, path }),
+            }
+        }
+    }
+
+    pub fn files(&self) -> PathBuf {
+        self.path.join("files")
+    }
+
+    /// Waits until nobody else is filling the entry, and keeps them out while the result lives.
+    pub fn take_turn(&self) -> Result<File> {
+        let turn = open_lock(&self.path.join("turn")).system("cannot use the cache")?;
+        loop {
+            match turn.try_lock() {
+                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+                locked => return locked.map(|()| turn).system("cannot lock the cache"),
+            }
+            crate::interrupt::check()?;
+        }
+    }
+
+    /// Whether it has been filled. Asking counts as a use.
+    pub fn is_complete(&self) -> bool {
+        let size = File::options().write(true).open(self.path.join("size"));
+        size.and_then(|file| file.set_modified(SystemTime::now())).is_ok()
+    }
+
+    pub fn complete(&self) -> Result<()> {
+        fs::write(self.path.join("size"), folder_size(&self.path).to_string())
+            .system("cannot write to the cache")
+    }
+}
+
+/// Makes room. It only tidies, so it passes over whatever is in its way.
+pub fn trim() -> Result<()> {
+    trim_to(&folder("builds")?, MAX_BYTES);
+    Ok(())
+}
+
+fn trim_to(builds: &Path, most: u64) {
+    let mut entries = Vec::new();
+    for path in fs::read_dir(builds).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let size = path.join("size");
+        let bytes = fs::read_to_string(&size).ok().and_then(|text| text.parse::<u64>().ok());
+        match bytes.zip(fs::metadata(&size).and_then(|file| file.modified()).ok()) {
+            Some((bytes, used)) => entries.push((std::cmp::Reverse(used), bytes, path)),
+            // What a failed or killed build left.
+            None => remove_unless_leased(&path),
+        }
+    }
+    entries.sort();
+    let mut total = 0;
+    for (_, bytes, path) in entries {
+        total += bytes;
+        if total > most {
+            remove_unless_leased(&path);
+        }
+    }
+}
+
+fn remove_unless_leased(path: &Path) {
+    let Some(_lease) = open_lock(&path.join("lease")).ok().filter(|lease| lease.try_lock().is_ok()) else {
+        return;
+    };
+    // The lease goes last, so nobody can begin to fill the entry while its files are being removed.
+    let _ = fs::remove_file(path.join("size"));
+    let _ = fs::remove_dir_all(path.join("files"));
+    let _ = ["turn", "lease"].map(|name| fs::remove_file(path.join(name)));
+    let _ = fs::remove_dir(path);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_entries_go_unless_they_are_in_use() {
+        let builds = tempfile::tempdir().unwrap();
+        for (age, name) in ["new", "recent", "old", "leased"].into_iter().enumerate() {
+            let size = builds.path().join(name).join("size");
+            fs::create_dir_all(size.with_file_name("files")).unwrap();
+            fs::write(&size, "100").unwrap();
+            File::open(size)
+                .unwrap()
+                .set_modified(SystemTime::now() - Duration::from_secs(age as u64))
+                .unwrap();
+        }
+        fs::create_dir_all(builds.path().join("failed/files")).unwrap();
+        let lease = open_lock(&builds.path().join("leased/lease")).unwrap();
+        lease.lock_shared().unwrap();
+
+        trim_to(builds.path(), 250);
+        let mut left: Vec<_> =
+            fs::read_dir(builds.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        left.sort();
+        assert_eq!(left, ["leased", "new", "recent"]);
+    }
+}

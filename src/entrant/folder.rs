@@ -1,0 +1,132 @@
+//! Bots that are a folder with a `bot.toml`.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use ignore::overrides::OverrideBuilder;
+use serde::Deserialize;
+
+use super::build::{Recipe, Source};
+use super::{Prepared, Program, Workshop, command};
+use crate::error::{Context, Error, Result};
+use crate::hash::Hash;
+use crate::process::Launch;
+use crate::text;
+
+const MANIFEST: &str = "bot.toml";
+const MAX_FILES: usize = 10_000;
+const MAX_BYTES: u64 = 512 << 20;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    run: String,
+    build: Option<String>,
+    files: Option<Vec<String>>,
+}
+
+pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
+    let root = path.canonicalize().context(format_args!("cannot open {}", path.display()))?;
+    let confined = workshop.host.sandbox.is_some();
+    let manifest_path = path.join(MANIFEST);
+    if !manifest_path.is_file() {
+        return Err(Error::input(format!(
+            "the folder {} has no {MANIFEST}; write one with a line such as: run = \"python3 bot.py\"",
+            path.display()
+        )));
+    }
+    require_inside(&root, Path::new(MANIFEST), confined)?;
+    let manifest: Manifest = text::parse_toml(&manifest_path, &text::read_file(&manifest_path)?)?;
+    let words = |key: &str, text: &str| {
+        command::split(text)
+            .map_err(|why| Error::input(format!("{}: `{key}`: {why}", manifest_path.display())))
+    };
+    let argv = words("run", &manifest.run)?;
+    let build = manifest.build.as_deref().map(|text| words("build", text)).transpose()?;
+
+    let names = list(&root, manifest.files.as_deref(), confined)?;
+    let mut digest = Hash::new("folder").field(Hash::new("run").fields(&argv).hex());
+    digest = digest.field(Hash::new("build").fields(build.iter().flatten()).hex());
+    let mut files = Vec::new();
+    for name in &names {
+        let content = super::files::content_hash(&root.join(name))?;
+        // The manifest counts by what it says, not by how it was saved.
+        if name != Path::new(MANIFEST) {
+            digest = digest.field(name.as_os_str().as_bytes()).field(content);
+        }
+        files.push((name.clone(), Source::File { path: root.join(name), content }));
+    }
+
+    let build = workshop.build(&Recipe { files, build }, &root)?;
+    let mut readable = command::locate(&argv[0], &build.files())?;
+    readable.push(build.files());
+    let launch = Launch { argv, folder: Some(build.files()), readable, ..Launch::default() };
+    let own_files = names.iter().map(|name| root.join(name)).collect();
+    Ok(Prepared { program: Program { launch, stamps: Vec::new(), _build: Some(build) }, digest, own_files })
+}
+
+/// The bot's files, relative to its folder and in order.
+fn list(root: &Path, globs: Option<&[String]>, confined: bool) -> Result<Vec<PathBuf>> {
+    let mut walk = WalkBuilder::new(root);
+    walk.standard_filters(false).follow_links(!confined).sort_by_file_name(Ord::cmp);
+    let bad_glob = |error| Error::input(format!("{MANIFEST}: `files`: {error}"));
+    if let Some(globs) = globs {
+        let mut chosen = OverrideBuilder::new(root);
+        for glob in globs.iter().map(|glob| glob.trim_start_matches("./").trim_end_matches('/')) {
+            // A folder stands for all that is in it.
+            chosen.add(glob).and_then(|chosen| chosen.add(&format!("{glob}/**"))).map_err(bad_glob)?;
+        }
+        walk.overrides(chosen.build().map_err(bad_glob)?);
+    } else {
+        // The walk would follow a .gitignore that is a link, or wait for ever on one that is a pipe.
+        walk.hidden(true).git_ignore(true).require_git(false);
+        let is_odd =
+            |folder: &Path| folder.join(".gitignore").symlink_metadata().is_ok_and(|file| !file.is_file());
+        let odd_folders = WalkBuilder::new(root).standard_filters(false).hidden(true).build().flatten();
+        if confined && let Some(folder) = odd_folders.into_iter().find(|entry| is_odd(entry.path())) {
+            return Err(Error::input(format!(
+                "the .gitignore in {} is not a plain file",
+                folder.path().display()
+            )));
+        }
+    }
+    let (mut names, mut bytes) = (Vec::new(), 0);
+    for entry in walk.build() {
+        let entry = entry.map_err(|error| Error::input(format!("cannot list the bot's files: {error}")))?;
+        let name = entry.path().strip_prefix(root).unwrap_or(entry.path());
+        if entry.file_type().is_some_and(|kind| kind.is_symlink()) {
+            require_inside(root, name, confined)?;
+        }
+        let Some(file) = entry.path().metadata().ok().filter(|file| file.is_file()) else { continue };
+        if globs.is_none() && is_log(entry.path()) {
+            continue;
+        }
+        bytes += file.len();
+        names.push(name.to_owned());
+        if names.len() > MAX_FILES || bytes > MAX_BYTES {
+            return Err(Error::input(format!(
+                "the folder holds more than {MAX_FILES} files or {} MiB; list the bot's under `files` in {MANIFEST}",
+                MAX_BYTES >> 20
+            )));
+        }
+    }
+    Ok(names)
+}
+
+/// An untrusted bot must not get a copy of someone else's file by linking to it.
+fn require_inside(root: &Path, name: &Path, confined: bool) -> Result<()> {
+    if confined && !root.join(name).canonicalize().is_ok_and(|real| real.starts_with(root)) {
+        return Err(Error::input(format!("{} is a link that leaves the bot's folder", name.display())));
+    }
+    Ok(())
+}
+
+/// Logs grow with every game, which must not make a new version of the bot beside them.
+fn is_log(path: &Path) -> bool {
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("log") => true,
+        Some("jsonl") => crate::log::is_log(path) || path.metadata().is_ok_and(|file| file.len() == 0),
+        _ => false,
+    }
+}

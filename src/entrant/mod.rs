@@ -1,0 +1,159 @@
+//! From a bot as the user names it to one that is built and ready to launch.
+
+mod build;
+pub mod cache;
+mod command;
+mod course;
+mod files;
+mod folder;
+mod java;
+mod language;
+mod spec;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+pub use build::Workshop;
+use files::Stamp;
+use referee_rules::Move;
+pub use spec::{Kind, Spec};
+
+use crate::arena::pool::locked;
+use crate::error::{Error, Result, Unfit};
+use crate::hash::Hash;
+use crate::process::Launch;
+use crate::process::machine::OWN_PROGRAM;
+
+/// A bot that can be seated at any number of games.
+#[derive(Debug)]
+pub struct Entrant {
+    pub name: String,
+    /// Tells the versions of a bot apart, wherever their files lie.
+    pub digest: String,
+    /// Its time a move, if that is not the run's.
+    pub move_ms: Option<u64>,
+    pub own_files: Vec<PathBuf>,
+    pub mover: Mover,
+}
+
+/// Who makes an entrant's moves.
+#[derive(Debug)]
+pub enum Mover {
+    Program(Program),
+    Human,
+    /// Follows this game, both sides' moves from ply 0, and resigns when the game leaves it.
+    Script(Vec<Move>),
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub launch: Launch,
+    /// The files that are run where they lie, and so could be edited in mid-run.
+    stamps: Vec<Stamp>,
+    /// Keeps its build in the cache.
+    _build: Option<cache::Entry>,
+}
+
+/// What each kind of bot comes to, before the user's `--set` is applied.
+struct Prepared {
+    program: Program,
+    digest: Hash,
+    own_files: Vec<PathBuf>,
+}
+
+impl Entrant {
+    /// Finds and builds the bot. A failure that is this bot's alone is [`Error::Unfit`].
+    pub fn prepare(spec: &Spec, workshop: &Workshop) -> Result<Self> {
+        Self::prepare_unnamed(spec, workshop).map_err(|error| error.of_bot(&spec.name))
+    }
+
+    /// Prepares many bots, `jobs` at once. One that is unfit does not stop the others.
+    pub fn prepare_all(specs: &[Spec], workshop: &Workshop, jobs: usize) -> Result<Vec<Result<Self, Unfit>>> {
+        let (queue, results) = (Mutex::new(specs.iter().enumerate()), Mutex::new(BTreeMap::new()));
+        let next = || locked(&queue).next();
+        let work = || {
+            while let Some((at, spec)) = next() {
+                let result = crate::interrupt::check().and_then(|()| Self::prepare(spec, workshop));
+                locked(&results).insert(at, result);
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..jobs.min(specs.len()) {
+                // With fewer threads it only takes longer.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        std::mem::take(&mut *locked(&results)).into_values().map(Unfit::apart).collect()
+    }
+
+    fn prepare_unnamed(spec: &Spec, workshop: &Workshop) -> Result<Self> {
+        let Prepared { mut program, digest, mut own_files } = match &spec.kind {
+            Kind::Human => return Ok(Self::without_program(&spec.name, Mover::Human)),
+            Kind::BuiltIn(text) => built_in(text)?,
+            Kind::Folder(path) => folder::prepare(path, workshop)?,
+            Kind::File(path) => language::prepare(path, workshop)?,
+            Kind::Command(text) => command::prepare(text, &spec.base)?,
+        };
+        let launch = &mut program.launch;
+        launch.folder.get_or_insert_with(|| spec.base.clone());
+        let (arguments, named) = command::digest_words(Hash::new("arguments"), &spec.args, &spec.base)?;
+        launch.readable.extend(named.iter().cloned());
+        own_files.extend(named);
+        launch.argv.extend(spec.args.iter().cloned());
+        launch.env.extend(spec.env.iter().cloned());
+        java::fit_to_memory(&mut launch.argv, workshop.memory);
+        if let Some(sandbox) = &workshop.host.sandbox {
+            own_files.iter().try_for_each(|file| sandbox.require_hidden(file))?;
+        }
+        let digest =
+            digest.field(arguments.hex()).fields(spec.env.iter().flat_map(|(name, value)| [name, value]));
+        let (name, mover) = (spec.name.clone(), Mover::Program(program));
+        Ok(Self { name, digest: digest.hex(), move_ms: spec.move_ms, own_files, mover })
+    }
+
+    /// An opponent that needs no process: see [`Mover::Script`].
+    pub fn script(name: &str, moves: Vec<Move>) -> Self {
+        Self::without_program(name, Mover::Script(moves))
+    }
+
+    fn without_program(name: &str, mover: Mover) -> Self {
+        let digest = Hash::new("no program").hex();
+        Self { name: name.into(), digest, move_ms: None, own_files: Vec::new(), mover }
+    }
+
+    /// The command as the log has it.
+    pub fn command(&self) -> Vec<String> {
+        let Mover::Program(program) = &self.mover else { return Vec::new() };
+        let shown = |word: &String| if word == OWN_PROGRAM { "referee".into() } else { word.clone() };
+        program.launch.argv.iter().map(shown).collect()
+    }
+
+    /// Fails if a new launch would no longer be the bot that the digest stands for.
+    pub fn require_unchanged(&self) -> Result<()> {
+        let Mover::Program(program) = &self.mover else { return Ok(()) };
+        match program.stamps.iter().find(|stamp| stamp.has_changed()) {
+            None => Ok(()),
+            Some(stamp) => Err(Error::System(format!(
+                "{} was changed in mid-run. Name a folder with a bot.toml to go on editing during a run",
+                stamp.path.display()
+            ))),
+        }
+    }
+}
+
+fn built_in(text: &str) -> Result<Prepared> {
+    drop(referee_bots::configure(text).map_err(Error::Input)?);
+    // An option may name a file, such as a model.
+    let words: Vec<String> = text.split([':', ',']).map(String::from).collect();
+    let version =
+        referee_bots::BUILT_INS.iter().find(|bot| bot.name == words[0]).map_or(0, |bot| bot.version);
+    let version = Hash::new("built-in").number(version.into()).field(&words[0]);
+    let options: Vec<String> = words[1..].to_vec();
+    let (digest, own_files) = command::digest_words(version, &options, ".".as_ref())?;
+    let argv = vec![OWN_PROGRAM.into(), "bot".into(), text.into()];
+    let launch = Launch { argv, readable: own_files.clone(), ..Launch::default() };
+    let stamps = own_files.iter().map(|file| Stamp::new(file)).collect::<Result<_>>()?;
+    Ok(Prepared { program: Program { launch, stamps, _build: None }, digest, own_files })
+}

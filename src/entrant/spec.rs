@@ -1,0 +1,152 @@
+//! `[NAME=]WHAT`: which kind of bot an argument is, and what it is called.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::units;
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Human,
+    /// Without its `@`.
+    BuiltIn(String),
+    Folder(PathBuf),
+    File(PathBuf),
+    Command(String),
+}
+
+/// A bot as the user named it. Nothing has been checked or built yet.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub name: String,
+    pub kind: Kind,
+    /// The folder to which its paths are relative, and in which a file or a command runs.
+    pub base: PathBuf,
+    pub move_ms: Option<u64>,
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    /// `None` if the user gave the name. Otherwise the folders around the bot, innermost first.
+    parents: Option<Vec<String>>,
+}
+
+impl Spec {
+    pub fn parse(argument: &str, base: &Path) -> Self {
+        let exists = |text: &str| !text.is_empty() && base.join(text).exists();
+        let is_name =
+            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+        let (given, what) = match argument.split_once('=') {
+            Some((name, what)) if is_name(name) && !exists(argument) => (Some(name), what),
+            _ => (None, argument),
+        };
+        let kind = match what.strip_prefix('@') {
+            Some("human") => Kind::Human,
+            Some(text) => Kind::BuiltIn(text.into()),
+            None if !exists(what) => Kind::Command(what.into()),
+            None if base.join(what).is_dir() => Kind::Folder(base.join(what)),
+            None => Kind::File(base.join(what)),
+        };
+        let (derived, parents) = derive_name(&kind, base).unwrap_or_else(|| (what.into(), Vec::new()));
+        Self {
+            name: given.map_or(derived, String::from),
+            kind,
+            base: base.into(),
+            move_ms: None,
+            args: Vec::new(),
+            env: Vec::new(),
+            parents: given.is_none().then_some(parents),
+        }
+    }
+
+    /// The bots of one command, with distinct names and with each `--set NAME:KEY=VALUE` applied.
+    pub fn parse_all(arguments: &[String], sets: &[String]) -> Result<Vec<Self>> {
+        let mut specs: Vec<_> =
+            arguments.iter().map(|argument| Self::parse(argument, Path::new("."))).collect();
+        Self::tell_apart(&mut specs)?;
+        for set in sets {
+            apply(set, &mut specs).map_err(|why| Error::input(format!("--set {set}: {why}")))?;
+        }
+        Ok(specs)
+    }
+
+    /// Makes the names distinct: derived ones take their parent folders, and failing that a number.
+    pub fn tell_apart(specs: &mut [Self]) -> Result<()> {
+        let mut taken = HashSet::new();
+        let mut namesakes: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (at, spec) in specs.iter().enumerate() {
+            if spec.parents.is_some() {
+                namesakes.entry(spec.name.clone()).or_default().push(at);
+            } else if !taken.insert(spec.name.clone()) {
+                return Err(Error::input(format!(
+                    "two bots are named {}; give each a name of its own",
+                    spec.name
+                )));
+            }
+        }
+        for group in namesakes.values() {
+            let distinct =
+                |depth| group.iter().map(|&at| specs[at].with_parents(depth)).collect::<HashSet<_>>().len();
+            let deepest =
+                group.iter().filter_map(|&at| specs[at].parents.as_ref()).map(Vec::len).max().unwrap_or(0);
+            let most = distinct(deepest);
+            let depth = (0..deepest).find(|&depth| distinct(depth) == most).unwrap_or(deepest);
+            for &at in group {
+                let wanted = specs[at].with_parents(depth);
+                let (mut name, mut number) = (wanted.clone(), 1);
+                while !taken.insert(name.clone()) {
+                    number += 1;
+                    name = format!("{wanted}.{number}");
+                }
+                specs[at].name = name;
+            }
+        }
+        Ok(())
+    }
+
+    fn with_parents(&self, depth: usize) -> String {
+        self.parents
+            .iter()
+            .flatten()
+            .take(depth)
+            .fold(self.name.clone(), |name, parent| format!("{parent}/{name}"))
+    }
+}
+
+fn derive_name(kind: &Kind, base: &Path) -> Option<(String, Vec<String>)> {
+    let path = match kind {
+        Kind::Human | Kind::BuiltIn(_) => return None,
+        // `.` and `..` have no name until they are resolved.
+        Kind::Folder(path) if path.file_name().is_none() => path.canonicalize().ok()?,
+        Kind::Folder(path) | Kind::File(path) => path.clone(),
+        Kind::Command(text) => {
+            let words = shlex::split(text)?;
+            let paths = || words.iter().map(|word| base.join(word));
+            paths()
+                .find(|path| path.is_file() && super::language::is_script(path))
+                .or_else(|| paths().next())?
+        }
+    };
+    let name = if path.is_dir() { path.file_name() } else { path.file_stem() }?;
+    let around = path.parent()?.canonicalize().unwrap_or_default();
+    let parents = around.ancestors().filter_map(Path::file_name).map(|name| name.to_string_lossy().into());
+    Some((name.to_string_lossy().into(), parents.collect()))
+}
+
+fn apply(set: &str, specs: &mut [Spec]) -> Result<(), String> {
+    // A built-in's name may hold colons itself, so the longest name that fits is meant.
+    let fits = |spec: &Spec| set.strip_prefix(&spec.name).is_some_and(|rest| rest.starts_with(':'));
+    let Some(at) = (0..specs.len()).filter(|&at| fits(&specs[at])).max_by_key(|&at| specs[at].name.len())
+    else {
+        let names: Vec<_> = specs.iter().map(|spec| spec.name.as_str()).collect();
+        return Err(format!("write NAME:KEY=VALUE, where NAME is one of {}", names.join(", ")));
+    };
+    let spec = &mut specs[at];
+    let (key, value) = set[spec.name.len() + 1..].split_once('=').ok_or("write NAME:KEY=VALUE")?;
+    match (key, key.strip_prefix("env.")) {
+        ("move-time", _) => spec.move_ms = Some(units::milliseconds(value)?),
+        ("args", _) => spec.args.extend(shlex::split(value).ok_or("a quote is not closed")?),
+        (_, Some(variable)) if !variable.is_empty() => spec.env.push((variable.into(), value.into())),
+        _ => return Err("the keys are move-time, args and env.VARIABLE".into()),
+    }
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! The one reader of logs. It holds a line at a time.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::{FORMAT, RECORD_START, Record};
+use crate::error::{Context, Error, Result};
+use crate::output::note;
+use crate::text;
+
+/// More than the longest game with the largest `info` on every move.
+const MAX_LINE: u64 = 64 << 20;
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// A record, and the number of the line on which it stands.
+pub struct Logged {
+    pub line: u64,
+    pub record: Record,
+}
+
+/// Gives each record in turn. After an error about one line, it can go on with the next.
+pub struct Reader {
+    name: String,
+    input: Box<dyn BufRead + Send>,
+    number: u64,
+    line: Vec<u8>,
+    /// Where the unread part of the line begins. `cat` can leave two records on one.
+    at: usize,
+    warns: bool,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).context(format_args!("cannot read the log {}", path.display()))?;
+        Ok(Self::new(&path.to_string_lossy(), file))
+    }
+
+    pub fn new(name: &str, bytes: impl Read + Send + 'static) -> Self {
+        let input = Box::new(BufReader::with_capacity(1 << 16, text::decoded(bytes)));
+        Self { name: text::plain(name), input, number: 0, line: Vec::new(), at: 0, warns: true }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Skips lines that are cut short without saying so.
+    pub fn silently(self) -> Self {
+        Self { warns: false, ..self }
+    }
+
+    /// False at the end.
+    fn next_line(&mut self) -> Result<bool> {
+        self.line.clear();
+        (self.at, self.number) = (0, self.number + 1);
+        let read = match self.input.by_ref().take(MAX_LINE).read_until(b'\n', &mut self.line) {
+            Ok(read) if read as u64 == MAX_LINE => {
+                Err(self.error(format!("it is longer than {} MiB", MAX_LINE >> 20)))
+            }
+            read => read.context(format_args!("cannot read the log {}", self.name)),
+        };
+        if read.is_err() {
+            self.line.clear();
+            self.input = Box::new(std::io::empty());
+        }
+        Ok(read? > 0)
+    }
+
+    fn error(&self, why: String) -> Error {
+        Error::input(format!("{}, line {}: {why}", self.name, self.number))
+    }
+
+    /// The next record on this line, or `None` for a part that holds none.
+    fn next_on_line(&mut self) -> Result<Option<Record>> {
+        let start = std::mem::replace(&mut self.at, self.line.len());
+        let rest = &self.line[start..];
+        let mut parsed = parse(rest);
+        // `info` may hold the same bytes, so a line is split only if it cannot be read whole.
+        if parsed.is_err()
+            && let Some(glued) = memchr::memmem::rfind(rest, RECORD_START).filter(|&glued| glued > 0)
+            && parse(&rest[glued..]).is_ok()
+        {
+            self.at = start + glued;
+            parsed = parse(&rest[..glued]);
+        }
+        let part = trimmed(&self.line[start..self.at]);
+        #[derive(Deserialize)]
+        struct Header {
+            format: u64,
+        }
+        let format = match &parsed {
+            Ok(record) => Some(record.format.into()),
+            Err(_) => serde_json::from_slice(part).ok().map(|header: Header| header.format),
+        };
+        if let Some(format) = format.filter(|&format| format != u64::from(FORMAT)) {
+            let why =
+                format!("it has format {format}, and this referee reads format {FORMAT}; use a newer one");
+            return Err(self.error(why));
+        }
+        match parsed {
+            Ok(record) => Ok(Some(record)),
+            Err(_) if part.is_empty() => Ok(None),
+            Err(error) if error.is_eof() && part.starts_with(b"{") => {
+                if self.warns {
+                    note!("warning: {}, line {}: skipped a game that is cut short", self.name, self.number);
+                }
+                Ok(None)
+            }
+            Err(error) => {
+                let start = text::plain(&text::excerpt(part, 40));
+                let why = text::plain(&error.to_string()).replace("at line 1 column", "at column");
+                Err(self
+                    .error(format!("`{start}` is no game record ({why}); a log has one JSON object a line")))
+            }
+        }
+    }
+}
+
+/// Without what editors, `cat` and a power cut leave around a record.
+fn trimmed(part: &[u8]) -> &[u8] {
+    let part = part.strip_prefix(BYTE_ORDER_MARK).unwrap_or(part).trim_ascii();
+    let part = part.strip_suffix(BYTE_ORDER_MARK).unwrap_or(part);
+    &part[..part.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}
+
+fn parse(part: &[u8]) -> serde_json::Result<Record> {
+    serde_json::from_slice(trimmed(part))
+}
+
+impl Iterator for Reader {
+    type Item = Result<Logged>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if self.at == self.line.len() {
+                match self.next_line() {
+                    Ok(true) => {}
+                    Ok(false) => return None,
+                    Err(error) => return Some(Err(error)),
+                }
+            }
+            if let Some(record) = self.next_on_line().transpose() {
+                return Some(record.map(|record| Logged { line: self.number, record }));
+            }
+        }
+    }
+}

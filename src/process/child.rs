@@ -1,0 +1,195 @@
+//! The referee's handle on one tree of processes, which dies when the handle is dropped.
+
+use std::fmt;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Instant;
+
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, ppoll};
+use nix::sys::signal::Signal;
+use tempfile::TempDir;
+
+use super::linux::clock::Clock;
+use super::linux::keeper::{Keeper, Orders, Report};
+use super::meter::Meter;
+use super::pipes::{Inbox, Outbox};
+use super::{Host, Launch};
+use crate::error::{Context, Error, Result};
+
+/// How a program ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status(ExitStatus);
+
+impl Status {
+    pub fn success(self) -> bool {
+        self.0.success()
+    }
+
+    /// The signal that ended the program, or that a shell reports for its child.
+    pub fn signal(self) -> Option<Signal> {
+        Signal::try_from(self.0.signal().or(self.0.code().map(|code| code - 128))?).ok()
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0.code(), self.signal()) {
+            (Some(code), _) => write!(f, "exit code {code}"),
+            (None, Some(signal)) => write!(f, "signal {signal}"),
+            (None, None) => self.0.fmt(f),
+        }
+    }
+}
+
+pub struct Process {
+    pub stdin: Outbox,
+    pub stdout: Inbox,
+    pub stderr: Inbox,
+    pub meter: Meter,
+    /// Set once the first process has ended.
+    pub status: Option<Status>,
+    killed: bool,
+    program: String,
+    // Dropped in this order: the keeper waits for the tree to die, and then its folder can go.
+    keeper: Keeper,
+    _scratch: Option<TempDir>,
+}
+
+#[derive(Clone, Copy)]
+enum Channel {
+    Stdin,
+    Stdout,
+    Stderr,
+    Keeper,
+}
+
+impl Process {
+    pub fn launch(launch: &Launch, host: &Host) -> Result<Self> {
+        Self::start(launch, host).system("cannot start a process")
+    }
+
+    fn start(launch: &Launch, host: &Host) -> io::Result<Self> {
+        let (stdin, their_stdin) = Outbox::new()?;
+        let (stdout, their_stdout) = Inbox::new()?;
+        let (stderr, their_stderr) = Inbox::new()?;
+        let scratch = host.sandbox.as_ref().map(|_| TempDir::with_prefix("referee-scratch-")).transpose()?;
+        let cell = host
+            .sandbox
+            .as_ref()
+            .zip(scratch.as_ref())
+            .map(|(sandbox, dir)| sandbox.cell(dir.path(), launch));
+        let watched = cell.as_ref().map(|cell| cell.watched(launch));
+        // The clock is attached while the keeper still waits for its orders, so it misses nothing.
+        let (mut keeper, clock) = Clock::attach(host.clock, || Keeper::spawn(their_stdout, their_stderr))?;
+        keeper.order(&Orders { launch: launch.clone(), cell }, their_stdin)?;
+        let meter = Meter::new(clock, watched);
+        let program = launch.argv[0].clone();
+        Ok(Self {
+            stdin,
+            stdout,
+            stderr,
+            meter,
+            status: None,
+            killed: false,
+            program,
+            keeper,
+            _scratch: scratch,
+        })
+    }
+
+    /// Sleeps until a pipe has been served or `until` has come.
+    ///
+    /// `other` is the bot that is not being asked: its stdin and stderr are served, and the rest waits for
+    /// its turn.
+    pub fn wait(&mut self, mut other: Option<&mut Self>, until: Instant) -> Result<()> {
+        use Channel::{Keeper, Stderr, Stdin, Stdout};
+        const WATCHED: [(bool, Channel); 6] =
+            [(true, Stdout), (true, Stderr), (true, Stdin), (true, Keeper), (false, Stderr), (false, Stdin)];
+
+        let mut polled: [_; WATCHED.len()] =
+            std::array::from_fn(|_| PollFd::new(self.keeper.fd(), PollFlags::empty()));
+        let (mut sources, mut count) = (WATCHED, 0);
+        for (is_self, channel) in WATCHED {
+            let process = if is_self { Some(&*self) } else { other.as_deref() };
+            if let Some((fd, flags)) = process.and_then(|process| process.interest(channel)) {
+                (polled[count], sources[count]) = (PollFd::new(fd, flags), (is_self, channel));
+                count += 1;
+            }
+        }
+        let timeout = until.saturating_duration_since(Instant::now());
+        match ppoll(&mut polled[..count], Some(timeout.into()), None) {
+            Err(Errno::EINTR) => return Ok(()),
+            result => result.system("cannot wait for a bot")?,
+        };
+        let ready = polled.map(|fd| fd.any() != Some(false));
+        for (&(is_self, channel), _) in sources[..count].iter().zip(ready).filter(|(_, ready)| *ready) {
+            if let Some(process) = if is_self { Some(&mut *self) } else { other.as_deref_mut() } {
+                process.serve(channel)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn interest(&self, channel: Channel) -> Option<(BorrowedFd<'_>, PollFlags)> {
+        let readable = match channel {
+            Channel::Stdin => return Some((self.stdin.blocked()?, PollFlags::POLLOUT)),
+            // Nothing is heard from a bot that is behind with its reading, or requests could pile up.
+            Channel::Stdout => self.stdout.open().filter(|_| self.stdin.blocked().is_none())?,
+            Channel::Stderr => self.stderr.open()?,
+            Channel::Keeper => self.keeper.fd(),
+        };
+        Some((readable, PollFlags::POLLIN))
+    }
+
+    fn serve(&mut self, channel: Channel) -> Result<()> {
+        let served = match channel {
+            Channel::Stdin => self.stdin.flush(),
+            Channel::Stdout => self.stdout.fill().map(drop),
+            Channel::Stderr => self.stderr.fill().map(drop),
+            Channel::Keeper => return self.hear_keeper(),
+        };
+        served.system("cannot talk to a bot")
+    }
+
+    fn hear_keeper(&mut self) -> Result<()> {
+        match self.keeper.report().system("the process that looks after a bot was ended from outside")? {
+            Report::Ended(raw) => {
+                self.status = Some(Status(ExitStatus::from_raw(raw)));
+                self.stdin.close();
+                Ok(())
+            }
+            Report::CannotRun(errno) => {
+                Err(Errno::from_raw(errno)).context(format_args!("cannot run {}", self.program))
+            }
+            Report::Failed(why) => Err(Error::System(format!("cannot start a process: {why}"))),
+        }
+    }
+
+    /// Kills the whole tree now. What it has written can still be read.
+    pub fn kill(&mut self) {
+        self.meter.clock.kill_known();
+        self.keeper.dismiss();
+        self.killed = true;
+    }
+
+    /// False once the first process is known to have ended.
+    pub fn is_alive(&self) -> bool {
+        self.status.is_none() && !self.killed
+    }
+
+    /// Lets the keeper begin to clear up, so that several trees can end side by side.
+    pub fn release(&mut self) {
+        self.keeper.release();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if !self.keeper.dismiss() {
+            self.meter.clock.kill_known();
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Reading `/proc`, as proc(5) describes it.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::DirEntryExt;
+use std::time::Duration;
+
+use nix::errno::Errno;
+use nix::unistd::{Pid, SysconfVar, sysconf};
+
+/// What `/proc/PID/stat` says of a process or a thread.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stat {
+    pub state: u8,
+    pub parent: i32,
+    pub group: i32,
+    /// Page faults of the children that it has waited for: a fine sign that there was one.
+    pub reaped_faults: u64,
+    /// CPU time of those children, rounded down to clock ticks.
+    pub reaped_time: Duration,
+    pub threads: usize,
+    pub resident: u64,
+}
+
+impl Stat {
+    /// Running, waiting for a core, or waiting for the disk.
+    pub fn is_busy(&self) -> bool {
+        matches!(self.state, b'R' | b'D')
+    }
+
+    fn parse(text: &[u8]) -> Option<Self> {
+        // The second field is the program's name in brackets, which may itself hold anything.
+        let rest = std::str::from_utf8(&text[memchr::memrchr(b')', text)? + 1..]).ok()?;
+        let fields: Vec<&str> = rest.split_ascii_whitespace().take(22).collect();
+        let field = |number: usize| fields.get(number - 3)?.parse::<i64>().ok();
+        Some(Self {
+            state: fields.first()?.as_bytes()[0],
+            parent: field(4)? as i32,
+            group: field(5)? as i32,
+            reaped_faults: field(11)? as u64,
+            reaped_time: ticks((field(16)? + field(17)?) as u64),
+            threads: field(20)? as usize,
+            resident: field(24)? as u64 * constant(SysconfVar::PAGE_SIZE),
+        })
+    }
+}
+
+fn constant(name: SysconfVar) -> u64 {
+    sysconf(name).ok().flatten().expect("Linux defines this constant") as u64
+}
+
+/// Clock ticks, the unit of times in `/proc`, as a duration.
+pub fn ticks(count: u64) -> Duration {
+    Duration::from_micros(count * (1_000_000 / constant(SysconfVar::CLK_TCK)))
+}
+
+/// `None` for a process that is gone or hidden from us. A shortage of our own stays an error.
+fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result.as_ref().err().and_then(io::Error::raw_os_error).map(Errno::from_raw) {
+        Some(Errno::ENOENT | Errno::ESRCH | Errno::EACCES | Errno::EPERM) => Ok(None),
+        _ => result.map(Some),
+    }
+}
+
+/// `id` may be a thread's.
+pub fn stat(id: Pid) -> io::Result<Option<Stat>> {
+    let mut text = [0; 1024];
+    let length =
+        unless_gone(File::open(format!("/proc/{id}/stat")).and_then(|mut file| file.read(&mut text)))?;
+    Ok(length.and_then(|length| Stat::parse(&text[..length])))
+}
+
+/// A process in a listing. The inode tells it from an earlier one with the same id.
+pub type Listed = (Pid, u64);
+
+fn numbered(folder: &str) -> io::Result<Vec<Listed>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if let Some(id) = entry.file_name().to_str().and_then(|name| name.parse().ok()) {
+            found.push((Pid::from_raw(id), entry.ino()));
+        }
+    }
+    found.sort_unstable();
+    Ok(found)
+}
+
+/// Every process, in ascending order.
+pub fn processes() -> io::Result<Vec<Listed>> {
+    numbered("/proc")
+}
+
+pub fn threads(pid: Pid) -> io::Result<impl Iterator<Item = Pid>> {
+    Ok(unless_gone(numbered(&format!("/proc/{pid}/task")))?.into_iter().flatten().map(|(id, _)| id))
+}
+
+/// The number after `key` in a file with one key a line.
+pub fn keyed(path: &str, key: &str) -> io::Result<Option<u64>> {
+    let text = unless_gone(fs::read_to_string(path))?.unwrap_or_default();
+    Ok(text.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse().ok()))
+}
+
+/// Resident bytes, with each shared page divided among those who share it.
+pub fn proportional_size(id: Pid) -> io::Result<Option<u64>> {
+    Ok(keyed(&format!("/proc/{id}/smaps_rollup"), "Pss:")?.map(|kib| kib << 10))
+}
+
+/// The time that a hypervisor has withheld from this machine's cores, all together.
+pub fn stolen_time() -> io::Result<Duration> {
+    let mut start = [0; 256];
+    let length = File::open("/proc/stat")?.read(&mut start)?;
+    let steal =
+        String::from_utf8_lossy(&start[..length]).split_whitespace().nth(8).and_then(|n| n.parse().ok());
+    Ok(ticks(steal.unwrap_or(0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_forge_the_fields() {
+        let line = b"7 (x) R 1 1 \xff) S 3 4 4 0 -1 0 9 55 0 0 1 2 30 40 20 0 6 0 99 1000 0 rest";
+        let stat = Stat::parse(line).unwrap();
+        assert_eq!((stat.state, stat.parent, stat.group), (b'S', 3, 4));
+        assert_eq!((stat.reaped_faults, stat.reaped_time, stat.threads), (55, ticks(70), 6));
+    }
+}

@@ -1,0 +1,157 @@
+//! The system calls that `nix` has no safe form of.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io::{self, IoSlice, IoSliceMut, PipeReader};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use nix::errno::Errno;
+use nix::libc::{self, c_int, c_long, c_ulong};
+use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
+use nix::unistd::{ForkResult, Pid};
+
+fn checked(result: impl Into<c_long>) -> io::Result<c_long> {
+    Ok(Errno::result(result.into())?)
+}
+
+/// A counter of the nanoseconds that `pid` and all its future descendants spend on a core.
+pub fn open_task_clock(pid: Pid) -> io::Result<File> {
+    /// The first version of `perf_event_attr`, which every kernel takes.
+    #[repr(C)]
+    struct Attributes {
+        kind: u32,
+        size: u32,
+        config: u64,
+        sampling: [u64; 3],
+        flags: u64,
+        rest: [u64; 2],
+    }
+    const SOFTWARE: u32 = 1;
+    const TASK_CLOCK: u64 = 1;
+    const INHERIT: u64 = 1 << 1;
+    // Ordinary users must ask for these two. They limit sampling only: the count includes kernel time.
+    const EXCLUDE_KERNEL_AND_HYPERVISOR: u64 = 1 << 5 | 1 << 6;
+    const CLOSE_ON_EXEC: c_ulong = 1 << 3;
+    let attributes = Attributes {
+        kind: SOFTWARE,
+        size: size_of::<Attributes>() as u32,
+        config: TASK_CLOCK,
+        sampling: [0; 3],
+        flags: INHERIT | EXCLUDE_KERNEL_AND_HYPERVISOR,
+        rest: [0; 2],
+    };
+    // SAFETY: the attributes are as long as they say, and the descriptor returned is new and ours alone.
+    unsafe {
+        let opened =
+            libc::syscall(libc::SYS_perf_event_open, &attributes, pid.as_raw(), -1, -1, CLOSE_ON_EXEC);
+        Ok(File::from_raw_fd(checked(opened)? as RawFd))
+    }
+}
+
+/// Whether two processes have one address space, as between `vfork` and `exec`.
+pub fn share_memory(one: Pid, other: Pid) -> bool {
+    const KCMP_VM: c_int = 1;
+    // SAFETY: the call takes integers only.
+    unsafe { libc::syscall(libc::SYS_kcmp, one.as_raw(), other.as_raw(), KCMP_VM, 0, 0) == 0 }
+}
+
+/// Reaps a child that has ended, and gives its raw status, which unlike `nix`'s can hold any signal.
+pub fn reap(block: bool) -> nix::Result<Option<(Pid, i32)>> {
+    let (mut status, flags) = (0, libc::__WALL | if block { 0 } else { libc::WNOHANG });
+    // SAFETY: `status` outlives the call.
+    let pid = Errno::result(unsafe { libc::waitpid(-1, &mut status, flags) })?;
+    Ok((pid != 0).then(|| (Pid::from_raw(pid), status)))
+}
+
+/// Sends one end of a pipe, with one byte.
+pub fn send_pipe(socket: &UnixStream, pipe: PipeReader) -> io::Result<()> {
+    let rights = [ControlMessage::ScmRights(&[pipe.as_raw_fd()])];
+    sendmsg::<()>(socket.as_raw_fd(), &[IoSlice::new(&[0])], &rights, MsgFlags::MSG_NOSIGNAL, None)?;
+    Ok(())
+}
+
+pub fn receive_pipe(socket: &UnixStream) -> io::Result<OwnedFd> {
+    let (mut byte, mut space) = ([0], nix::cmsg_space!(RawFd));
+    let mut data = [IoSliceMut::new(&mut byte)];
+    let message = recvmsg::<()>(socket.as_raw_fd(), &mut data, Some(&mut space), MsgFlags::MSG_CMSG_CLOEXEC)?;
+    match message.cmsgs()?.next() {
+        Some(ControlMessageOwned::ScmRights(fds)) if fds.len() == 1 => {
+            // SAFETY: the kernel has just made this descriptor for us.
+            Ok(unsafe { OwnedFd::from_raw_fd(fds[0]) })
+        }
+        _ => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
+}
+
+/// Forks the keeper. The parent gets the child's id.
+pub fn fork_keeper() -> io::Result<Option<Pid>> {
+    // SAFETY: the keeper has one thread, so the child inherits no lock that is held.
+    Ok(match unsafe { nix::unistd::fork() }? {
+        ForkResult::Parent { child } => Some(child),
+        ForkResult::Child => None,
+    })
+}
+
+/// Runs `prepare` in the keeper's child, between `fork` and `exec`.
+pub fn before_exec(command: &mut Command, prepare: impl FnMut() -> io::Result<()> + Send + Sync + 'static) {
+    // SAFETY: the keeper has one thread, so the child may do anything, even allocate.
+    unsafe { command.pre_exec(prepare) };
+}
+
+/// Keeps every descriptor but the standard three from the program that is executed next.
+pub fn close_others_on_exec() -> io::Result<()> {
+    // SAFETY: this only sets a flag on descriptors; all stay valid in this process.
+    checked(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) }).map(drop)
+}
+
+/// Makes every mount in this namespace read-only, or the one at `path` writable again.
+pub fn set_read_only(path: &std::path::Path, read_only: bool) -> io::Result<()> {
+    const READ_ONLY: u64 = 1;
+    // `struct mount_attr`: flags to set, flags to clear, propagation, user namespace.
+    let change: [u64; 4] = if read_only { [READ_ONLY, 0, 0, 0] } else { [0, READ_ONLY, 0, 0] };
+    let flags = if read_only { libc::AT_RECURSIVE } else { 0 };
+    // SAFETY: the path and the structure, whose size is given, outlive the call.
+    let set = |path: &std::ffi::CStr| unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            flags,
+            &change,
+            size_of_val(&change),
+        )
+    };
+    checked(nix::NixPath::with_nix_path(path, set)?).map(drop)
+}
+
+/// The version of Landlock in this kernel, or 0.
+pub fn landlock_version() -> i64 {
+    const ASK_VERSION: u32 = 1;
+    // SAFETY: with this flag the call reads no memory.
+    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0)
+}
+
+fn prctl(option: c_int, first: c_int, second: u32) -> io::Result<()> {
+    let unused: c_ulong = 0;
+    // SAFETY: the options used here take integers only.
+    checked(unsafe { libc::prctl(option, first as c_ulong, c_ulong::from(second), unused, unused) }).map(drop)
+}
+
+/// Lets capabilities outlast a change of user, and keeps user 0 from gaining any by `exec`.
+pub fn detach_capabilities_from_user() -> io::Result<()> {
+    prctl(libc::PR_SET_SECUREBITS, libc::SECBIT_NO_SETUID_FIXUP | libc::SECBIT_NOROOT, 0)
+}
+
+/// Gives up all capabilities but `kept`, which is handed on through `exec`.
+pub fn keep_only_capability(kept: Option<u32>) -> io::Result<()> {
+    const VERSION_3: u32 = 0x2008_0522;
+    let mask = kept.map_or(0, |capability| 1 << capability);
+    // The header names this process. The data are effective, permitted and inheritable, low half first.
+    let (mut header, data): ([u32; 2], [u32; 6]) = ([VERSION_3, 0], [mask, mask, mask, 0, 0, 0]);
+    // SAFETY: both arrays have the layout that version 3 prescribes.
+    checked(unsafe { libc::syscall(libc::SYS_capset, &mut header, &data) })?;
+    kept.map_or(Ok(()), |capability| prctl(libc::PR_CAP_AMBIENT, libc::PR_CAP_AMBIENT_RAISE, capability))
+}

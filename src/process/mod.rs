@@ -1,0 +1,52 @@
+//! A bot or a compiler as a tree of processes: launch, pipes, CPU clock and confinement.
+//!
+//! What is particular to the kernel is in [`linux`].
+
+mod child;
+mod linux;
+mod meter;
+mod pipes;
+
+use std::path::PathBuf;
+
+pub use child::{Process, Status};
+pub use linux::clock::ClockMethod;
+pub use linux::sandbox::{self, Sandbox};
+pub use linux::{keeper, machine};
+pub use meter::{Allowance, Breach};
+pub use pipes::MAX_LINE;
+use serde::{Deserialize, Serialize};
+
+/// A program to run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Launch {
+    pub argv: Vec<String>,
+    /// The caller's folder if `None`.
+    pub folder: Option<PathBuf>,
+    pub env: Vec<(String, String)>,
+    /// What the sandbox lets it read, beside the system.
+    pub readable: Vec<PathBuf>,
+    /// What the sandbox lets it write, beside its scratch folder. Only builds have any.
+    pub writable: Vec<PathBuf>,
+}
+
+/// How this machine times and confines what it runs.
+#[derive(Clone, Debug)]
+pub struct Host {
+    pub clock: ClockMethod,
+    pub sandbox: Option<Sandbox>,
+}
+
+impl Host {
+    /// Finds the best methods, and refuses if a sandbox is wanted and none can be had.
+    pub fn probe(sandboxed: bool) -> crate::error::Result<Self> {
+        machine::raise_descriptor_limit();
+        let sandbox = sandboxed.then(Sandbox::probe).transpose()?;
+        Ok(Self { clock: ClockMethod::probe(), sandbox })
+    }
+
+    /// How bots are confined, as the log has it.
+    pub fn confinement(&self) -> &'static str {
+        self.sandbox.as_ref().map_or("none", Sandbox::name)
+    }
+}

@@ -1,0 +1,217 @@
+//! A match or a tournament from its flags to its last game: seeding, building, resuming and logging.
+
+mod flags;
+mod progress;
+mod slurm;
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+pub use flags::RunFlags;
+pub use progress::Progress;
+
+use crate::arena::pool::{self, locked};
+use crate::arena::{Schedule, Slot, draw_seed};
+use crate::entrant::{Entrant, Kind, Spec};
+use crate::error::{Error, Result, Unfit};
+use crate::log::{Appender, Logged, Reader, Record, Replay};
+use crate::output::note;
+use crate::{interrupt, text};
+
+/// Which games a command wants between its bots.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// For each pairing. `None` is no end.
+    pub games: Option<u64>,
+    pub gauntlet: bool,
+    /// Whether a bot that cannot play is listed as failed, instead of stopping the run.
+    pub goes_on: bool,
+    pub quiet: bool,
+}
+
+/// Takes the games of a run, those from the log first.
+pub trait Scorer: Send {
+    /// Breaks when it needs no more.
+    fn add(&mut self, record: &Record) -> Result<ControlFlow<()>>;
+
+    /// A few words for the progress bar.
+    fn status(&self) -> String {
+        String::new()
+    }
+}
+
+pub struct Run<'a> {
+    pub schedule: Schedule,
+    /// In the order in which they were named.
+    pub names: Vec<String>,
+    flags: &'a RunFlags,
+    plan: Plan,
+    jobs: usize,
+    /// Why each bot that cannot play cannot, by name.
+    failed: Mutex<BTreeMap<String, Unfit>>,
+}
+
+impl<'a> Run<'a> {
+    /// Checks everything and builds the bots. Nothing is played or written yet.
+    pub fn prepare(flags: &'a RunFlags, bots: &[String], plan: Plan) -> Result<Self> {
+        interrupt::catch()?;
+        let specs = Spec::parse_all(bots, &flags.set)?;
+        if specs.iter().any(|spec| matches!(spec.kind, Kind::Human)) {
+            return Err(Error::input("@human plays only in `referee play`"));
+        }
+        let mut setup = flags.settings.setup(true)?;
+        setup.fresh = flags.fresh;
+        flags.log.open(&setup.host)?;
+        flags.cluster.check(plan)?;
+        let seed = match flags.seed {
+            Some(seed) => seed,
+            None if flags.resume => last_seed(flags.log.path(), &Schedule::run_hash(&setup, &specs))?,
+            None => draw_seed()?,
+        };
+        let jobs = pool::jobs(flags.jobs.map(usize::from), &setup)?;
+        let entrants = Entrant::prepare_all(&specs, &setup.workshop(plan.quiet), jobs)?;
+        let schedule =
+            Schedule::new(Arc::new(setup), &specs, plan.gauntlet, plan.games, seed).only(flags.shard);
+        let names = specs.into_iter().map(|spec| spec.name).collect();
+        let mut run = Self { schedule, names, flags, plan, jobs, failed: Mutex::default() };
+        for entrant in entrants {
+            match entrant {
+                Ok(entrant) => run.schedule.enter(entrant),
+                Err(unfit) => run.fail(unfit)?,
+            }
+        }
+        Ok(run)
+    }
+
+    /// The bots that could not be built, or declined the game.
+    pub fn failed(&self) -> Vec<Unfit> {
+        locked(&self.failed).values().cloned().collect()
+    }
+
+    fn fail(&self, unfit: Unfit) -> Result<()> {
+        if !self.plan.goes_on {
+            return Err(unfit.into());
+        }
+        locked(&self.failed).entry(unfit.name.clone()).or_insert(unfit);
+        Ok(())
+    }
+
+    /// Whether both bots of this game can still play.
+    fn is_playable(&self, slot: Slot) -> bool {
+        let failed = locked(&self.failed);
+        self.schedule.bots(slot).is_some_and(|bots| bots.iter().all(|bot| !failed.contains_key(&bot.name)))
+    }
+
+    /// Hands every game of the schedule to `scorer` once, and plays and logs those that the log lacks.
+    pub fn play(&self, scorer: &mut dyn Scorer) -> Result<()> {
+        let played = self.play_missing(scorer);
+        if matches!(played, Err(Error::Interrupted | Error::System(_))) && self.flags.log.path().is_some() {
+            let mut command = own_command();
+            command.extend(
+                self.flags
+                    .seed
+                    .is_none()
+                    .then(|| ["--seed".into(), self.schedule.seed.to_string()])
+                    .into_iter()
+                    .flatten(),
+            );
+            command.extend((!self.flags.resume).then(|| "--resume".into()));
+            note!("Stopped. Every finished game is in the log. To go on:\n  {}", text::shell_line(&command));
+        }
+        played
+    }
+
+    fn play_missing(&self, scorer: &mut dyn Scorer) -> Result<()> {
+        let (mut logged, mut wants_more) = (HashSet::new(), true);
+        if let Some(path) = self.flags.log.path().filter(|path| path.is_file()) {
+            self.read_games(Reader::open(path)?, &mut logged, |record| {
+                wants_more &= scorer.add(record)?.is_continue();
+                interrupt::check()
+            })?;
+        }
+        if !self.plan.quiet {
+            note!("Seed {}.", self.schedule.seed);
+            if !logged.is_empty() {
+                note!("Skipping {} that the log already holds.", text::count(logged.len() as u64, "game"));
+            }
+        }
+        if !wants_more {
+            return Ok(());
+        }
+        let mut sink = Sink {
+            appender: self.flags.log.open(&self.schedule.setup.host)?,
+            progress: Progress::new(self.schedule.len(), logged.len() as u64, self.plan.quiet),
+            scorer,
+        };
+        if self.flags.cluster.slurm.is_some() {
+            return slurm::submit(self, logged, &mut sink);
+        }
+        let missing = self.schedule.slots().filter(|slot| !logged.contains(slot) && self.is_playable(*slot));
+        let played =
+            pool::play(self.jobs, missing.filter_map(|slot| self.schedule.fixture(slot)), |result| {
+                match result {
+                    Ok(record) => sink.add(&record),
+                    Err(unfit) => self.fail(unfit).map(ControlFlow::Continue),
+                }
+            });
+        match &played {
+            Ok(()) => slurm::sign_off(self, None),
+            Err(Error::Unfit(unfit)) => slurm::sign_off(self, Some(unfit)).and(played),
+            Err(_) => played,
+        }
+    }
+
+    /// Hands on the records of this run's games that are not among `known`, and adds them there.
+    fn read_games(
+        &self,
+        reader: Reader,
+        known: &mut HashSet<Slot>,
+        mut take: impl FnMut(&Record) -> Result<()>,
+    ) -> Result<()> {
+        let name = reader.name().to_owned();
+        for logged in reader {
+            let Logged { line, record } = logged?;
+            if self.schedule.slot_of(&record).is_some_and(|slot| known.insert(slot)) {
+                Replay::verify(&record).map_err(|mismatch| mismatch.in_log(&name, line))?;
+                take(&record)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where a game goes once it is played.
+struct Sink<'a> {
+    appender: Option<Appender>,
+    progress: Progress,
+    scorer: &'a mut dyn Scorer,
+}
+
+impl Sink<'_> {
+    fn add(&mut self, record: &Record) -> Result<ControlFlow<()>> {
+        self.appender.as_mut().map_or(Ok(()), |appender| appender.append(record))?;
+        let flow = self.scorer.add(record)?;
+        self.progress.advance(|| self.scorer.status());
+        Ok(flow)
+    }
+}
+
+/// The words by which this program was started.
+fn own_command() -> Vec<String> {
+    std::env::args_os().map(|word| word.to_string_lossy().into()).collect()
+}
+
+fn last_seed(log: Option<&Path>, run: &str) -> Result<u64> {
+    let mut seed = None;
+    for logged in
+        log.filter(|log| log.is_file()).map(Reader::open).transpose()?.into_iter().flat_map(Reader::silently)
+    {
+        let record = logged?.record;
+        seed = record.seed.filter(|_| record.run.as_deref() == Some(run)).or(seed);
+    }
+    seed.ok_or_else(|| {
+        Error::input("there is nothing to resume: the log has no game with these bots and settings; leave out --resume")
+    })
+}

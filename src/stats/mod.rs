@@ -1,0 +1,27 @@
+//! Ratings, tests and game statistics: pure functions of records. `docs/statistics.md` gives the methods.
+
+mod duel;
+mod elo;
+mod facts;
+mod ratings;
+#[cfg(test)]
+mod simulation;
+mod sprt;
+mod standings;
+mod tally;
+
+pub use duel::{Duel, Totals};
+pub use elo::Estimate;
+pub use facts::{Activity, Facts};
+pub use sprt::{Decision, Sprt};
+pub use standings::{Standing, Standings};
+pub use tally::{Contestant, Score, Tally};
+
+/// The half-width of a 95% interval, in standard deviations.
+const Z_95: f64 = 1.959_963_984_540_054;
+/// Elo points for one unit of log-odds.
+const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+
+fn logistic(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
+}

@@ -1,0 +1,106 @@
+//! Reading the text files that users write, and showing text from users and bots as mere text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Context, Error, Result};
+
+/// The greatest size of a file that is read whole: a position, a bot.toml, a suite.
+const MAX_FILE: u64 = 16 << 20;
+
+/// The bytes as UTF-8, going by a byte-order mark if there is one.
+pub fn decoded<R: Read>(bytes: R) -> impl Read + use<R> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+pub fn read_file(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| decoded(file).take(MAX_FILE + 1).read_to_end(&mut bytes))
+        .context(format_args!("cannot read {}", path.display()))?;
+    if bytes.len() as u64 > MAX_FILE {
+        return Err(Error::input(format!("{} is larger than {} MiB", path.display(), MAX_FILE >> 20)));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Parses the text of the TOML file at `path`. An error points at its line.
+pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    toml::from_str(text)
+        .map_err(|error| Error::input(format!("{}: {}", path.display(), error.to_string().trim_end())))
+}
+
+/// One line that cannot steer a terminal: control characters appear as escapes.
+pub fn plain(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if (c.is_control() && c != '\t') || reorders {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Several [`plain`] lines, each behind `prefix`.
+pub fn plain_lines(text: &str, prefix: &str) -> String {
+    text.lines().map(|line| format!("{prefix}{}", plain(line))).collect::<Vec<_>>().join("\n")
+}
+
+/// The start of something that may be long, or not text at all.
+pub fn excerpt(bytes: &[u8], most: usize) -> String {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(most)]);
+    if bytes.len() > most { format!("{start}…") } else { start.into_owned() }
+}
+
+/// A command as it can be pasted into a shell.
+pub fn shell_line<S: AsRef<str>>(words: &[S]) -> String {
+    let quoted = |word: &S| {
+        let word = word.as_ref();
+        let bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "@%+=:,./-_".contains(c));
+        if bare { word.into() } else { shlex::try_quote(word).map_or_else(|_| plain(word), Into::into) }
+    };
+    words.iter().map(quoted).collect::<Vec<String>>().join(" ")
+}
+
+/// Rows as CSV. A cell that a spreadsheet would run as a formula gets an apostrophe in front.
+pub fn csv_bytes(rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row.iter().map(|cell| {
+            let cell = plain_lines(cell, "");
+            let is_formula =
+                cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+            if is_formula { format!("'{cell}") } else { cell }
+        }))?;
+    }
+    writer.into_inner().map_err(|error| error.into_error())
+}
+
+/// A duration to about three figures: `35 µs`, `1.25 ms`, `2.00 s`.
+pub fn duration(time: Duration) -> String {
+    let (value, unit) = match time.as_micros() {
+        micros @ 0..1000 => return format!("{micros} µs"),
+        1000..1_000_000 => (time.as_secs_f64() * 1e3, "ms"),
+        _ => (time.as_secs_f64(), "s"),
+    };
+    let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
+    format!("{value:.decimals$} {unit}")
+}
+
+/// `1 game`, `2 games`.
+pub fn count(number: u64, noun: &str) -> String {
+    match (number, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "ply") => format!("{number} plies"),
+        (_, "loss") => format!("{number} losses"),
+        _ => format!("{number} {noun}s"),
+    }
+}

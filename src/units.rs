@@ -1,0 +1,31 @@
+//! Times, sizes and seeds as users type them.
+
+use bytesize::ByteSize;
+
+const MAX_MS: u128 = 7 * 24 * 3600 * 1000;
+const MIN_BYTES: u64 = 8 << 20;
+/// Above this, JSON readers round integers.
+pub const SEED_LIMIT: u64 = 1 << 53;
+
+/// `50ms`, `0.5s`, `2m`: a whole number of milliseconds.
+pub fn milliseconds(text: &str) -> Result<u64, String> {
+    let time = humantime::parse_duration(&text.trim().to_lowercase())
+        .map_err(|_| format!("{text:?} is no time; write a number and a unit, such as 50ms, 1s or 0.5s"))?;
+    if time.subsec_nanos() % 1_000_000 != 0 || !(1..=MAX_MS).contains(&time.as_millis()) {
+        return Err("a time is a whole number of milliseconds, from 1ms to 7 days".into());
+    }
+    Ok(time.as_millis() as u64)
+}
+
+/// `512MiB`, `2GB`.
+pub fn bytes(text: &str) -> Result<u64, String> {
+    match text.trim().parse::<ByteSize>() {
+        Ok(ByteSize(bytes @ MIN_BYTES..SEED_LIMIT)) => Ok(bytes),
+        _ => Err(format!("{text:?} is no amount of memory from 8MiB up; write one such as 512MiB or 2GiB")),
+    }
+}
+
+pub fn seed(text: &str) -> Result<u64, String> {
+    let seed = text.parse().ok().filter(|&seed| seed < SEED_LIMIT);
+    seed.ok_or_else(|| format!("a seed is a whole number from 0 to {}", SEED_LIMIT - 1))
+}

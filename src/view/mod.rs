@@ -1,0 +1,13 @@
+//! Games and results as people read them. Text from users and bots stays text in all of it.
+
+mod board;
+mod debugging;
+pub mod duel;
+mod narrator;
+pub mod standings;
+mod table;
+
+pub use board::board;
+pub use debugging::{StderrEcho, Transcript};
+pub use narrator::{Narrator, ending};
+pub use table::table;

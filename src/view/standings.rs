@@ -1,0 +1,149 @@
+//! Standings and statistics as tables.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+
+use super::table;
+use crate::stats::{Standing, Standings};
+use crate::text::{count, duration, plain};
+
+/// A cross table of more bots is wider than a terminal.
+const WIDEST_CROSS_TABLE: usize = 16;
+
+/// `chain-reaction 9x6, 1.00 s a move with credit`, and any other limit that is unusual.
+pub fn conditions(group: &Standings) -> String {
+    let conditions = &group.conditions;
+    let mut title = format!("{} {}x{}", plain(&conditions.game), conditions.rows, conditions.cols);
+    let Some(clock) = conditions.clock else { return title };
+    let (usual, time) = (crate::arena::DEFAULT_LIMITS, |ms| duration(Duration::from_millis(ms)));
+    let credit = if clock.has_credit() { "with" } else { "without" };
+    let unusual = |limit: Option<u64>, usual| limit.filter(|_| limit != usual);
+    title.extend(clock.move_ms.map(|ms| format!(", {} a move {credit} credit", time(ms))));
+    title.extend(unusual(clock.start_ms, usual.start_ms).map(|ms| format!(", {} to start", time(ms))));
+    title.extend(unusual(clock.idle_ms, usual.idle_ms).map(|ms| format!(", {} idle", time(ms))));
+    title.extend(
+        unusual(clock.memory_bytes, usual.memory_bytes).map(|bytes| format!(", {}", ByteSize(bytes))),
+    );
+    title.extend(clock.max_plies.map(|plies| format!(", at most {plies} plies")));
+    title
+}
+
+/// A warning, if so many games are repeats that the figures claim too much.
+pub fn repeats(games: u64, distinct: u64) -> Option<String> {
+    (distinct * 10 < games * 9).then(|| {
+        format!(
+            "Only {distinct} of the {games} games are distinct, so the figures claim more than is known.\n\
+             Bots that use no random numbers need random openings: --opening-plies."
+        )
+    })
+}
+
+pub fn ranking(group: &Standings) -> String {
+    let header = ["rank", "bot", "score", "games", "wins", "draws", "losses", "forfeits", "Elo", "95%"];
+    let rows = group.standings.iter().map(|bot| {
+        let counts = [bot.games, bot.score.wins, bot.score.draws, bot.score.losses, bot.forfeits];
+        let mut row = vec![bot.rank.to_string(), bot.label.clone(), bot.score.points().to_string()];
+        row.extend(counts.map(|count| count.to_string()));
+        row.extend([
+            format!("{:+}", bot.elo.round() as i64),
+            format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0),
+        ]);
+        row
+    });
+    let mut text =
+        format!("{}: {}\n\n{}", conditions(group), count(group.games, "game"), table(&header, rows));
+    text.extend(repeats(group.games, group.distinct).map(|warning| format!("\n\n{warning}")));
+    text
+}
+
+/// Each bot's points against each other one.
+pub fn cross_table(group: &Standings) -> String {
+    let bots = group.standings.len();
+    if bots > WIDEST_CROSS_TABLE {
+        return format!("The cross table of {bots} bots is too wide to print; --json has it.");
+    }
+    let mut cells = vec![vec![String::new(); bots]; bots];
+    for pairing in &group.pairings {
+        let [one, other] = pairing.bots;
+        cells[one][other] = format!("{}/{}", pairing.score.points(), pairing.score.games());
+        cells[other][one] = format!("{}/{}", pairing.score.reversed().points(), pairing.score.games());
+    }
+    let header: Vec<_> = [String::new(), "points against".into()]
+        .into_iter()
+        .chain((1..=bots).map(|n| n.to_string()))
+        .collect();
+    let rows = group.standings.iter().zip(cells).zip(1..);
+    table(
+        &header,
+        rows.map(|((bot, cells), number)| [vec![format!("{number}"), bot.label.clone()], cells].concat()),
+    )
+}
+
+pub fn statistics(group: &Standings) -> String {
+    let micros = |us: Option<u64>| us.map_or("-".into(), |us| duration(Duration::from_micros(us)));
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let mut header = vec!["bot", "mean move", "longest move", "budget used", "mean plies"];
+    if group.standings.iter().any(|bot| bot.statistics.chains.is_some()) {
+        header.extend(["captured", "lost", "overflows", "longest chain", "board held", "comebacks"]);
+    }
+    let row = |Standing { label, statistics: own, .. }: &Standing| {
+        let mut row = vec![label.clone(), micros(own.mean_move_us), micros(own.max_move_us)];
+        row.extend([own.budget_used.map_or("-".into(), percent), format!("{:.1}", own.mean_plies)]);
+        if let Some(chains) = &own.chains {
+            row.extend(
+                [chains.captured, chains.lost, chains.overflows, chains.longest_chain.into()]
+                    .map(|n| n.to_string()),
+            );
+            row.extend([percent(chains.board_held), chains.comebacks.to_string()]);
+        }
+        row
+    };
+    table(&header, group.standings.iter().map(row))
+}
+
+pub fn longest_games(group: &Standings) -> String {
+    let rows = group.longest.iter().map(|game| {
+        let id = game.id.as_deref().map_or("none".into(), crate::log::short_id);
+        let result = ["0-1", "½-½", "1-0"][(1 + game.winner.signum()) as usize];
+        vec![id, game.plies.to_string(), game.bots[0].clone(), game.bots[1].clone(), result.into()]
+    });
+    table(&["longest games", "plies", "player 1", "player -1", "result"], rows)
+}
+
+/// A header, and a row for each bot in each group. The columns are the fields of `--json`.
+pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
+    const OF_GROUP: [&str; 5] = ["/game", "/rows", "/cols", "/clock/move_ms", "/clock/credit"];
+    const OF_BOT: [&str; 11] = [
+        "rank", "name", "digest", "games", "wins", "losses", "draws", "forfeits", "elo", "elo_low",
+        "elo_high",
+    ];
+    const STATISTICS: [&str; 10] = [
+        "mean_move_us",
+        "max_move_us",
+        "budget_used",
+        "mean_plies",
+        "captured",
+        "lost",
+        "overflows",
+        "longest_chain",
+        "board_held",
+        "comebacks",
+    ];
+    let cell = |value: Option<&serde_json::Value>| match value {
+        None | Some(serde_json::Value::Null) => String::new(),
+        Some(value) => value.as_str().map_or_else(|| value.to_string(), String::from),
+    };
+    let titles = OF_GROUP.iter().filter_map(|path| path.rsplit('/').next()).chain(OF_BOT).chain(STATISTICS);
+    let mut rows = vec![titles.map(String::from).collect()];
+    for (group, bot) in groups.iter().flat_map(|group| group.standings.iter().map(move |bot| (group, bot))) {
+        let (mut group, bot) = (serde_json::json!(group.conditions), serde_json::json!(bot));
+        if let Some(own) = bot.get("move_ms") {
+            group["clock"]["move_ms"] = own.clone();
+        }
+        let values =
+            OF_GROUP.iter().map(|path| group.pointer(path)).chain(OF_BOT.map(|field| bot.get(field)));
+        rows.push(values.chain(STATISTICS.map(|field| bot["statistics"].get(field))).map(cell).collect());
+    }
+    rows
+}

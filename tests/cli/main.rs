@@ -1,0 +1,5 @@
+//! Tests through the real binary, with real child processes: a module for each topic.
+#![allow(dead_code)]
+
+mod play;
+mod support;
