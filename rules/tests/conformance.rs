@@ -137,6 +137,42 @@ fn orbs(board: &Board) -> u32 {
     board.cells().iter().map(|cell| u32::from(cell.unsigned_abs())).sum()
 }
 
+/// Holds a move to the rule as the manual words it: wave by wave, over the whole board.
+fn assert_chain_is_as_worded(position: &Position, mv: Move) {
+    let (size, sign, mut board) = (position.size(), position.player.sign(), position.board.clone());
+    let theirs = |board: &Board| board.cells().iter().map(|cell| (-cell * sign).max(0) as u32).sum::<u32>();
+    let (mut waves, mut overflows) = (Vec::new(), 0);
+    board[move_cell(mv)] += sign;
+    while waves.is_empty() || theirs(&board) > 0 {
+        let cells = (0..size.rows).flat_map(|row| (0..size.cols).map(move |col| (row, col)));
+        let full: Vec<_> =
+            cells.filter(|&cell| board[cell].abs() >= chain_reaction::capacity(size, cell)).collect();
+        if full.is_empty() {
+            break;
+        }
+        waves.push(board.clone());
+        overflows += full.len() as u32;
+        for cell in full {
+            for next in chain_reaction::neighbours(size, cell) {
+                board[cell] -= sign;
+                board[next] = (board[next].abs() + 1) * sign;
+            }
+        }
+    }
+    let mut played = position.clone();
+    let effect = ChainReaction.play(&mut played, mv).unwrap();
+    assert_eq!(played.board, board);
+    let captured = theirs(&position.board) - theirs(&board);
+    assert_eq!((effect.waves, effect.overflows, effect.captured), (waves.len() as u32, overflows, captured));
+    assert_eq!(ChainReaction.outcome(&played).is_some(), !waves.is_empty() && theirs(&board) == 0);
+    assert_eq!(ChainReaction.waves(position, mv).unwrap(), waves);
+}
+
+#[test]
+fn chains_follow_the_rule_as_worded() {
+    along_random_games(&ChainReaction, assert_chain_is_as_worded);
+}
+
 #[test]
 fn orbs_are_conserved_in_every_wave() {
     along_random_games(&ChainReaction, |position, mv| {
@@ -150,7 +186,7 @@ fn orbs_are_conserved_in_every_wave() {
 fn chains_on_crowded_boards_end_within_the_bound() {
     let mut random = Random::new(1);
     let mut longest = 0;
-    for size in [Size::new(2, 2), Size::new(2, 32), Size::new(9, 6), Size::new(31, 17), Size::new(32, 32)] {
+    for size in [Size::new(2, 2), Size::new(2, 32), Size::new(9, 7), Size::new(31, 17), Size::new(32, 32)] {
         for round in 0..60 {
             // Nearly every cell is one orb short, and the opponent's only orb is in the last corner.
             let mut board = Board::new(size.rows, size.cols);
@@ -166,6 +202,9 @@ fn chains_on_crowded_boards_end_within_the_bound() {
             board[move_cell(mv)] = chain_reaction::capacity(size, move_cell(mv)) - 1;
 
             let mut position = Position::new(board.clone(), Player::First);
+            if round % 10 == 0 {
+                assert_chain_is_as_worded(&position, mv);
+            }
             let effect = ChainReaction.play(&mut position, mv).unwrap();
             assert!(effect.overflows <= chain_reaction::wave_bound(size));
             assert_eq!(orbs(&position.board), orbs(&board) + 1);

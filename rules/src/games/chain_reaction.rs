@@ -1,9 +1,13 @@
 //! Chain Reaction: a full cell overflows into its neighbours and takes them.
 
+use std::sync::OnceLock;
+
 use crate::{Board, Effect, EndlessChain, Game, Move, Outcome, Player, Position, Size, Sizes};
 use crate::{cell_move, move_cell};
 
 pub struct ChainReaction;
+
+const MAX_SIDE: usize = 32;
 
 /// The orthogonal neighbours of a cell.
 #[inline]
@@ -32,54 +36,102 @@ pub fn wave_bound(size: Size) -> u32 {
     (cells * (size.rows + size.cols) * 4 * cells) as u32
 }
 
+/// Where the orbs of one cell go.
+struct Spill {
+    capacity: i8,
+    /// Always four: past the edge the cell itself stands in, with no gain and a capacity out of reach.
+    shares: [Share; 4],
+}
+
+#[derive(Clone, Copy)]
+struct Share {
+    to: u16,
+    gain: i8,
+    capacity: i8,
+}
+
+/// The spill of each cell in reading order, worked out once for each size.
+#[inline]
+fn spills(size: Size) -> &'static [Spill] {
+    type Spills = OnceLock<Box<[Spill]>>;
+    static ALL: [[Spills; MAX_SIDE]; MAX_SIDE] = [const { [const { Spills::new() }; MAX_SIDE] }; MAX_SIDE];
+    let spill = |at: usize| {
+        let cell = (at / size.cols, at % size.cols);
+        let mut shares = [Share { to: at as u16, gain: 0, capacity: i8::MAX }; 4];
+        for (share, (row, col)) in shares.iter_mut().zip(neighbours(size, cell)) {
+            *share =
+                Share { to: (row * size.cols + col) as u16, gain: 1, capacity: capacity(size, (row, col)) };
+        }
+        Spill { capacity: capacity(size, cell), shares }
+    };
+    ALL[size.rows - 1][size.cols - 1].get_or_init(|| (0..size.rows * size.cols).map(spill).collect())
+}
+
 /// Plays a move, showing `watch` the board before each wave.
 fn play_watched(
     position: &mut Position,
     mv: Move,
-    mut watch: impl FnMut(&Board),
+    watch: impl FnMut(&Board),
 ) -> Result<Effect, EndlessChain> {
     let (size, mover, target) = (position.size(), position.player, move_cell(mv));
-    let sign = mover.sign();
-    let mut effect = Effect::default();
     position.player = mover.opponent();
-    position.board[target] += sign;
+    position.board[target] += mover.sign();
     if position.board[target].abs() < capacity(size, target) {
-        return Ok(effect);
+        return Ok(Effect::default());
     }
+    let first = target.0 * size.cols + target.1;
+    // Clearing the large ring takes longer than most chains on a small board.
+    if size.rows * size.cols < 64 {
+        chain::<64>(position, first, watch)
+    } else {
+        chain::<{ 2 * MAX_SIDE * MAX_SIDE }>(position, first, watch)
+    }
+}
 
-    let opponent_orbs = ChainReaction.material(position, mover.opponent());
-    let board = &mut position.board;
-    let (mut full, mut next) = (Vec::with_capacity(16), Vec::with_capacity(16));
-    full.push(target);
-    while !full.is_empty() {
-        if effect.waves == wave_bound(size) {
-            return Err(EndlessChain(effect.waves));
+/// Runs the chain that the last mover has set off at the cell `first`. `RING` exceeds the number of cells.
+///
+/// The full cells wait in a ring, each once, wave after wave; within a wave their order makes no
+/// difference. A processor cannot guess which cells fill, so this does not branch on it: every cell that
+/// changes is written to the ring's tail, which moves on only if that cell is full.
+fn chain<const RING: usize>(
+    position: &mut Position,
+    first: usize,
+    mut watch: impl FnMut(&Board),
+) -> Result<Effect, EndlessChain> {
+    let (mover, spills, bound) =
+        (position.player.opponent(), spills(position.size()), wave_bound(position.size()));
+    let (sign, opponent_orbs) = (mover.sign(), ChainReaction.material(position, position.player));
+    let (mut ring, mut head, mut wave_end, mut tail) = ([0u16; RING], 0, 0, 1);
+    let (mut waves, mut captured) = (0, 0);
+    ring[0] = first as u16;
+    while waves <= bound {
+        let new_wave = head == wave_end;
+        if new_wave {
+            watch(&position.board);
         }
-        watch(board);
-        effect.waves += 1;
-        effect.overflows += full.len() as u32;
-        // All cells lose before any gains, so a cell joins the next wave once: here, or as it fills.
-        for &cell in &full {
-            board[cell] -= sign * capacity(size, cell);
-            if board[cell].abs() >= capacity(size, cell) {
-                next.push(cell);
-            }
+        waves += u32::from(new_wave);
+        wave_end = std::hint::select_unpredictable(new_wave, tail, wave_end);
+
+        let (cells, at) = (position.board.cells_mut(), usize::from(ring[head % RING]));
+        let spill = &spills[at];
+        let left = cells[at].abs() - spill.capacity;
+        (cells[at], ring[tail % RING]) = (left * sign, at as u16);
+        (head, tail) = (head + 1, tail + usize::from(left >= spill.capacity));
+        for share in &spill.shares {
+            let cell = &mut cells[usize::from(share.to)];
+            captured += (-*cell * sign).max(0) as u32;
+            let orbs = cell.abs() + share.gain;
+            (*cell, ring[tail % RING]) = (orbs * sign, share.to);
+            tail += usize::from(orbs == share.capacity);
         }
-        for cell in full.drain(..).flat_map(|cell| neighbours(size, cell)) {
-            let orbs = board[cell] * sign;
-            effect.captured += (-orbs).max(0) as u32;
-            board[cell] = (orbs.abs() + 1) * sign;
-            if orbs.abs() + 1 == capacity(size, cell) {
-                next.push(cell);
-            }
+
+        let won = captured == opponent_orbs;
+        if head == std::hint::select_unpredictable(won, wave_end, tail) {
+            position.winner = won.then_some(mover);
+            return Ok(Effect { waves, overflows: head as u32, captured });
         }
-        if effect.captured == opponent_orbs {
-            position.winner = Some(mover);
-            break;
-        }
-        std::mem::swap(&mut full, &mut next);
     }
-    Ok(effect)
+    Err(EndlessChain(bound))
 }
 
 impl Game for ChainReaction {
@@ -88,14 +140,22 @@ impl Game for ChainReaction {
     }
 
     fn sizes(&self) -> Sizes {
-        Sizes { default: Size::new(9, 6), min: Size::new(2, 2), max: Size::new(32, 32), square: false }
+        Sizes {
+            default: Size::new(9, 6),
+            min: Size::new(2, 2),
+            max: Size::new(MAX_SIDE, MAX_SIDE),
+            square: false,
+        }
     }
 
     fn push_legal(&self, position: &Position, moves: &mut Vec<Move>) {
         let sign = position.player.sign();
         for (row, cells) in position.board.cells().chunks(position.board.cols()).enumerate() {
-            let open = cells.iter().enumerate().filter(|&(_, cell)| cell * sign >= 0);
-            moves.extend(open.map(|(col, _)| cell_move(row, col)));
+            // Taking a move back is quicker than a branch that cannot be guessed.
+            for (col, cell) in cells.iter().enumerate() {
+                moves.push(cell_move(row, col));
+                moves.truncate(moves.len() - usize::from(cell * sign < 0));
+            }
         }
     }
 
