@@ -8,6 +8,8 @@ mod order;
 mod packing;
 mod search;
 mod side;
+#[cfg(test)]
+mod soundness;
 mod table;
 
 use std::sync::atomic::Ordering::Relaxed;

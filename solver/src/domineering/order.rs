@@ -9,7 +9,8 @@ use super::side::Side;
 #[inline(always)]
 pub fn candidates<B: Bits, S: Side>(empty: B) -> B {
     let private = S::private(empty);
-    // A safe move can wait: nobody can take it away.
+    // A safe move, or a spare one, can wait: a domino at the end of a run overlaps only one other of its
+    // side, so to play it now costs that one move at most, which is no more than the safe one costs.
     let moves = S::dominoes(empty) & !S::dominoes(private);
     // A domino one cell from the end of its run, whose inner cell is private, does better to slide to
     // that end: it blocks as much and wastes less.
