@@ -18,7 +18,7 @@ pub fn hash(key: &[u32]) -> u64 {
 /// Keys are a few words long, too short to be worth the call to `memcmp` that `==` makes.
 #[inline]
 pub fn equal(a: &[u32], b: &[u32]) -> bool {
-    a.iter().zip(b).all(|(a, b)| a == b)
+    a.iter().zip(b).fold(0, |differ, (a, b)| differ | a ^ b) == 0
 }
 
 /// Scales 32 bits of a hash to an index below `len`.

@@ -17,6 +17,7 @@
 //! ```
 
 mod analysis;
+mod cache;
 pub mod domineering;
 mod keys;
 mod limits;

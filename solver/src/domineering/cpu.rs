@@ -28,13 +28,3 @@ pub fn expand<B: Bits, S: Side>(worker: &mut Worker<B>, board: &Board<B>) -> Res
 fn portable<B: Bits, S: Side>(worker: &mut Worker<B>, board: &Board<B>) -> Result<Option<u32>, Unwind> {
     worker.expand::<S>(board)
 }
-
-#[inline(always)]
-pub fn prefetch<T>(_value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing that a program can see.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_value).cast());
-    }
-}

@@ -6,6 +6,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::cache;
+
 const FIRST_BUCKETS: usize = 1 << 10;
 const GROWTH: usize = 4;
 const WAYS: usize = 4;
@@ -104,8 +106,7 @@ impl Table {
 
     /// Moves to a larger table. That takes seconds for a large one, so `go_on` is asked along the way.
     pub fn grow<E>(&mut self, mut go_on: impl FnMut() -> Result<(), E>) -> Result<(), E> {
-        let mut buckets = Vec::new();
-        let Some(len) = self.next_len().filter(|&len| buckets.try_reserve_exact(len).is_ok()) else {
+        let Some((len, mut buckets)) = self.next_len().and_then(|len| Some((len, cache::table(len)?))) else {
             self.memory = 0;
             return Ok(());
         };
@@ -127,7 +128,7 @@ impl Table {
     /// Starts to bring a position's bucket into the cache.
     #[inline(always)]
     pub fn prefetch(&self, hash: u128) {
-        super::cpu::prefetch(self.bucket(hash));
+        cache::prefetch(self.bucket(hash));
     }
 
     /// Whether the mover wins, if that is known.

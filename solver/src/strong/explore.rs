@@ -109,21 +109,25 @@ pub fn explore<'g>(game: &'g dyn Game, root: &Position, limits: &mut Limits) -> 
 impl Walk<'_> {
     fn run(&mut self, limits: &mut Limits) -> Result<(), Stop> {
         self.reserve_steps(1)?;
-        self.push_step(Move::default(), false);
+        self.game.push_key(&self.child, &mut self.keys);
+        self.steps.push(Step { hash: keys::hash(&self.keys), mv: Move::default(), passes: false });
+        self.table.find_or_add(&self.keys, self.steps[0].hash, &mut self.memory)?;
         self.enter()?;
         let mut work = 0;
         while let Some(frame) = self.frames[..self.depth].last() {
             if self.steps.len() == frame.first_step {
-                self.leave()?;
+                self.depth -= 1;
+                self.leave(frame.best)?;
                 continue;
             }
             let step = self.steps.len() - 1;
-            if let Some(entry) = self.entry(step) {
+            let (Step { hash, mv, .. }, key) = (self.steps[step], &self.keys[step * self.key_words..]);
+            if let Some(entry) = self.table.find_or_add(key, hash, &mut self.memory)? {
                 self.score_step(entry)?;
                 continue;
             }
             self.child.clone_from(&frame.position);
-            self.game.play(&mut self.child, self.steps[step].mv)?;
+            self.game.play(&mut self.child, mv)?;
             self.enter()?;
             work += (self.moves.len() + 1) * self.child.board.cells().len();
             if work >= CELLS_PER_REPORT {
@@ -139,9 +143,8 @@ impl Walk<'_> {
         self.found += 1;
         let first_step = self.steps.len();
         if let Some(outcome) = self.game.outcome(&self.child) {
-            return Ok(self.set(first_step - 1, Entry::new(Value::of(outcome, self.child.player), 0))?);
+            return Ok(self.leave(Entry::new(Value::of(outcome, self.child.player), 0))?);
         }
-        self.set(first_step - 1, Entry::UNSCORED)?;
         if self.depth == self.frames.len() {
             self.memory.reserve(&mut self.frames, 1)?;
             self.memory.take(self.child.board.cells().len() + ALLOCATION_OVERHEAD)?;
@@ -154,27 +157,33 @@ impl Walk<'_> {
         self.moves.clear();
         self.game.push_legal(&frame.position, &mut self.moves);
         self.reserve_steps(self.moves.len())?;
-        for at in 0..self.moves.len() {
-            let position = &self.frames[self.depth].position;
-            self.child.clone_from(position);
-            self.game.play(&mut self.child, self.moves[at])?;
-            self.push_step(self.moves[at], self.child.player != position.player);
+        let position = &self.frames[self.depth].position;
+        for &mv in &self.moves {
+            let (child, start) = (&mut self.child, self.keys.len());
+            child.clone_from(position);
+            self.game.play(child, mv)?;
+            self.game.push_key(child, &mut self.keys);
+            assert_eq!(self.keys.len() - start, self.key_words, "a game's keys must be equally long");
+            let (hash, passes) = (keys::hash(&self.keys[start..]), child.player != position.player);
+            self.steps.push(Step { hash, mv, passes });
         }
         self.depth += 1;
-        let touched = self.steps[first_step..].iter().fold(0, |all, step| all | self.table.touch(step.hash));
-        std::hint::black_box(touched);
+        // All in a row, so that their cache misses overlap.
+        self.steps[first_step..].iter().rev().for_each(|step| self.table.prefetch(step.hash));
         Ok(())
     }
 
-    /// Stores the score of the position whose steps are all done.
-    fn leave(&mut self) -> Result<(), Full> {
-        self.depth -= 1;
-        let Frame { best, first_step, .. } = self.frames[self.depth];
-        match self.entry(first_step - 1).and_then(Entry::waiting_id) {
+    /// Stores the best score of the position to which the last step leads, and goes back from it.
+    #[inline]
+    fn leave(&mut self, best: Entry) -> Result<(), Full> {
+        let step = self.steps.len() - 1;
+        let entry = self.table.entry(&self.keys[step * self.key_words..], self.steps[step].hash);
+        match Entry(*entry).waiting_id() {
             Some(id) => self.waiting.set_best(id, best),
-            None => self.set(first_step - 1, best)?,
+            None => *entry = best.0,
         }
-        Ok(())
+        let entry = Entry(*entry);
+        if self.depth == 0 { Ok(()) } else { self.score_step(entry) }
     }
 
     /// Takes off the last step, which leads to `entry`.
@@ -196,37 +205,18 @@ impl Walk<'_> {
 
     /// The number under which a step's position waits, given to it now if it has none.
     fn waiting_id(&mut self, step: usize) -> Result<u32, Full> {
-        if let Some(id) = self.entry(step).and_then(Entry::waiting_id) {
+        let key = &self.keys[step * self.key_words..][..self.key_words];
+        let entry = self.table.entry(key, self.steps[step].hash);
+        if let Some(id) = Entry(*entry).waiting_id() {
             return Ok(id);
         }
         let id = self.waiting.add(&mut self.memory)?;
-        self.set(step, Entry::waiting(id))?;
+        *entry = Entry::waiting(id).0;
         Ok(id)
     }
 
     fn reserve_steps(&mut self, count: usize) -> Result<(), Full> {
         self.memory.reserve(&mut self.steps, count)?;
         self.memory.reserve(&mut self.keys, count * self.key_words)
-    }
-
-    /// Adds the step that leads to `self.child`.
-    #[inline]
-    fn push_step(&mut self, mv: Move, passes: bool) {
-        let start = self.keys.len();
-        self.game.push_key(&self.child, &mut self.keys);
-        assert_eq!(self.keys.len() - start, self.key_words, "a game's keys must be equally long");
-        self.steps.push(Step { hash: keys::hash(&self.keys[start..]), mv, passes });
-    }
-
-    #[inline]
-    fn entry(&self, step: usize) -> Option<Entry> {
-        let key = &self.keys[step * self.key_words..][..self.key_words];
-        self.table.find(key, self.steps[step].hash).map(|(entry, _)| entry)
-    }
-
-    #[inline]
-    fn set(&mut self, step: usize, entry: Entry) -> Result<(), Full> {
-        let key = &self.keys[step * self.key_words..][..self.key_words];
-        self.table.set(key, self.steps[step].hash, entry, &mut self.memory)
     }
 }

@@ -2,10 +2,11 @@
 
 use super::entry::Entry;
 use super::memory::{Full, Memory};
-use crate::keys;
+use crate::{cache, keys};
 
 /// Each shard grows by itself, so growing neither doubles the memory in use nor stalls the solver.
-pub const SHARDS: usize = 256;
+/// Few enough, too, that those of a large table span huge pages.
+pub const SHARDS: usize = 32;
 
 #[derive(Default)]
 struct Shard {
@@ -17,12 +18,22 @@ struct Shard {
 
 impl Shard {
     /// The slot that holds `key`, or else the free one where it belongs.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, key: &[u32], hash: u64) -> usize {
+        // The games that fit in memory have short keys, which get a loop of their own each.
+        match *key {
+            [a] => self.scan(&[a], hash),
+            [a, b] => self.scan(&[a, b], hash),
+            _ => self.scan(key, hash),
+        }
+    }
+
+    #[inline(always)]
+    fn scan(&self, key: &[u32], hash: u64) -> usize {
         let mut slot = self.home(hash);
         loop {
             let words = &self.words[slot * (key.len() + 1)..][..=key.len()];
-            if words[0] == 0 || keys::equal(&words[1..], key) {
+            if (words[0] == 0) | keys::equal(&words[1..], key) {
                 return slot;
             }
             slot = if slot + 1 == self.slots { 0 } else { slot + 1 };
@@ -34,20 +45,25 @@ impl Shard {
         keys::index((hash >> 24) as u32, self.slots)
     }
 
-    #[inline]
-    fn put(&mut self, entry: u32, key: &[u32], hash: u64) {
-        let at = self.probe(key, hash) * (key.len() + 1);
-        self.len += usize::from(self.words[at] == 0);
-        self.words[at] = entry;
-        self.words[at + 1..][..key.len()].copy_from_slice(key);
+    /// Writes a free slot.
+    #[inline(always)]
+    fn fill(&mut self, slot: usize, entry: u32, key: &[u32]) {
+        let words = &mut self.words[slot * (key.len() + 1)..][..=key.len()];
+        words[0] = entry;
+        words[1..].iter_mut().zip(key).for_each(|(word, key)| *word = *key);
+        self.len += 1;
     }
 
+    #[cold]
     fn grow(&mut self, stride: usize, memory: &mut Memory) -> Result<(), Full> {
-        let slots = self.slots + self.slots * 3 / 4 + 2;
+        let slots = self.slots + self.slots * 3 / 4 + 4;
         memory.take(slots * stride * size_of::<u32>())?;
-        let old = std::mem::replace(self, Self { words: vec![0; slots * stride], slots, len: 0 });
+        let mut words = cache::table(slots * stride).ok_or(Full)?;
+        words.resize(slots * stride, 0);
+        let old = std::mem::replace(self, Self { words, slots, len: 0 });
         for words in old.words.chunks_exact(stride).filter(|words| words[0] != 0) {
-            self.put(words[0], &words[1..], keys::hash(&words[1..]));
+            let key = &words[1..];
+            self.fill(self.probe(key, keys::hash(key)), words[0], key);
         }
         memory.give_back(size_of_val(&*old.words));
         Ok(())
@@ -61,7 +77,7 @@ pub struct Table {
 
 #[inline]
 fn shard_of(hash: u64) -> usize {
-    (hash >> 56) as usize
+    (hash >> (u64::BITS - SHARDS.ilog2())) as usize
 }
 
 impl Table {
@@ -69,11 +85,16 @@ impl Table {
         Self { shards: (0..SHARDS).map(|_| Shard::default()).collect(), stride: key_words + 1 }
     }
 
-    /// Reads where the search for a key begins. Done for many keys in a row, their cache misses overlap.
+    /// Starts to fetch the slot where the search for a key begins, and what follows it.
     #[inline]
-    pub fn touch(&self, hash: u64) -> u32 {
+    pub fn prefetch(&self, hash: u64) {
         let shard = &self.shards[shard_of(hash)];
-        shard.words.get(shard.home(hash) * self.stride).copied().unwrap_or(0)
+        let home = shard.home(hash) * self.stride;
+        for at in [home, home + 2 * self.stride] {
+            if let Some(word) = shard.words.get(at) {
+                cache::prefetch(word);
+            }
+        }
     }
 
     /// A key's entry, and a number that no other key has until the table next grows.
@@ -90,14 +111,32 @@ impl Table {
         self.shards.iter().map(|shard| shard.slots * SHARDS).max().unwrap_or(0)
     }
 
-    #[inline]
-    pub fn set(&mut self, key: &[u32], hash: u64, entry: Entry, memory: &mut Memory) -> Result<(), Full> {
+    /// A key's entry. A new key gives `None`, and is added as [`Entry::UNSCORED`].
+    #[inline(always)]
+    pub fn find_or_add(
+        &mut self,
+        key: &[u32],
+        hash: u64,
+        memory: &mut Memory,
+    ) -> Result<Option<Entry>, Full> {
         let shard = &mut self.shards[shard_of(hash)];
-        if (shard.len + 1) * 10 > shard.slots * 7 {
+        if (shard.len + 1) * 10 > shard.slots * 6 {
             shard.grow(self.stride, memory)?;
         }
-        shard.put(entry.0, key, hash);
-        Ok(())
+        let slot = shard.probe(key, hash);
+        let entry = shard.words[slot * self.stride];
+        if entry == 0 {
+            shard.fill(slot, Entry::UNSCORED.0, key);
+        }
+        Ok((entry != 0).then_some(Entry(entry)))
+    }
+
+    /// The entry of a key that has been added.
+    #[inline(always)]
+    pub fn entry(&mut self, key: &[u32], hash: u64) -> &mut u32 {
+        let shard = &mut self.shards[shard_of(hash)];
+        let slot = shard.probe(key, hash);
+        &mut shard.words[slot * self.stride]
     }
 
     /// Replaces every entry of one shard.
