@@ -12,6 +12,7 @@ mod log;
 mod output;
 mod process;
 mod run;
+mod solving;
 mod stats;
 mod text;
 mod units;

@@ -44,13 +44,30 @@ pub fn say_bytes(bytes: &[u8]) -> Result<()> {
 
 /// Makes or empties a file for a result. A log is never overwritten.
 pub fn create_file(path: &Path) -> Result<File> {
+    refuse_log(path)?;
+    File::create(path).context(format_args!("cannot write {}", path.display()))
+}
+
+/// Fails where [`create_file`] would, but changes nothing: for a result that takes long to find.
+pub fn check_writable(path: &Path) -> Result<()> {
+    refuse_log(path)?;
+    let tried = match std::fs::metadata(path) {
+        // To open a pipe and close it again would end its reader.
+        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+        Ok(_) => File::options().write(true).open(path).map(drop),
+        Err(_) => tempfile::tempfile_in(Path::new(".").join(path).parent().unwrap_or(path)).map(drop),
+    };
+    tried.context(format_args!("cannot write {}", path.display()))
+}
+
+fn refuse_log(path: &Path) -> Result<()> {
     if crate::log::is_log(path) {
         return Err(Error::input(format!(
             "{} is a log, and would be overwritten; name another file",
             path.display()
         )));
     }
-    File::create(path).context(format_args!("cannot write {}", path.display()))
+    Ok(())
 }
 
 /// Writes a finished document to a file: see [`create_file`].

@@ -8,6 +8,7 @@ mod r#match;
 mod play;
 mod replay;
 mod report;
+mod solve;
 mod tournament;
 mod verify;
 
@@ -38,6 +39,7 @@ enum Command {
     Replay(replay::Replay),
     Verify(verify::Verify),
     Doctor(doctor::Doctor),
+    Solve(solve::Solve),
     Bot(bot::Bot),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -60,6 +62,7 @@ pub fn run() -> Result<Exit> {
         Command::Replay(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Doctor(command) => command.run(),
+        Command::Solve(command) => command.run(),
         Command::Bot(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),

@@ -8,13 +8,14 @@ use super::flags::Style;
 use crate::error::{Exit, Result};
 use crate::log::{self, Mismatch, Record, Source};
 use crate::output::{note, say, say_json};
+use crate::solving::{AnalyseFlags, Analysis};
 use crate::text;
-use crate::view::{self, Narrator};
+use crate::view::{self, Narrator, solution};
 
 /// Show a logged game or a course link again, replayed under the rules
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  referee replay games.jsonl\n  referee replay games.jsonl --id 5f0c --json"
+    after_help = "Examples:\n  referee replay games.jsonl\n  referee replay games.jsonl --id 5f0c --json\n  referee replay games.jsonl --analyse"
 )]
 pub struct Replay {
     /// A log, or a course link
@@ -27,6 +28,9 @@ pub struct Replay {
     /// Every game of the log
     #[arg(long, conflicts_with = "id")]
     all: bool,
+
+    #[command(flatten)]
+    analyse: AnalyseFlags,
 
     #[command(flatten)]
     style: Style,
@@ -46,8 +50,9 @@ impl Replay {
     }
 
     fn show(&self, record: &Record) -> Result<Result<(), Mismatch>> {
+        let analysis = self.analyse.analysis(record)?;
         if self.style.json {
-            return Frames::of(record)
+            return Frames::of(record, analysis)
                 .map_or_else(|mismatch| Ok(Err(mismatch)), |frames| say_json(&frames).map(Ok));
         }
         if !self.style.quiet
@@ -57,13 +62,18 @@ impl Replay {
                 Narrator::new(replay.game, [Player::First, Player::Second].map(|side| record.name(side)));
             say!("{}", narrator.beginning(&replay.position, record.seed))?;
             while let Ok(Some(ply)) = replay.step() {
-                say!("{}", narrator.ply(&ply))?;
+                let mistake = analysis.as_ref().and_then(|analysis| analysis.mistake_at(ply.number));
+                let mark = mistake.map(|mistake| format!("?? That {}.\n", solution::mistake(mistake)));
+                say!("{}{}", narrator.ply(&ply), mark.unwrap_or_default())?;
             }
         }
         if let Err(mismatch) = log::Replay::verify(record) {
             return Ok(Err(mismatch));
         }
         say!("{}", view::ending(record))?;
+        if let Some(analysis) = &analysis {
+            say!("{}", solution::summary(analysis, record))?;
+        }
         if self.all && !self.style.quiet {
             say!("")?;
         }
@@ -81,6 +91,8 @@ struct Frames<'a> {
     winner: Option<i8>,
     #[serde(flatten)]
     chains: Option<Chains>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    analysis: Option<Analysis>,
 }
 
 #[derive(Default, Serialize)]
@@ -91,7 +103,7 @@ struct Chains {
 }
 
 impl<'a> Frames<'a> {
-    fn of(record: &'a Record) -> Result<Self, Mismatch> {
+    fn of(record: &'a Record, analysis: Option<Analysis>) -> Result<Self, Mismatch> {
         let mut replay = log::Replay::new(record)?;
         let (mut boards, mut players, mut chains) =
             (vec![replay.position.board.clone()], Vec::new(), Chains::default());
@@ -110,6 +122,7 @@ impl<'a> Frames<'a> {
             players,
             winner: (!record.is_unfinished).then_some(record.result.winner),
             chains: replay.game.has_chains().then_some(chains),
+            analysis,
         })
     }
 }

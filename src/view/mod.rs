@@ -4,6 +4,7 @@ mod board;
 mod debugging;
 pub mod duel;
 mod narrator;
+pub mod solution;
 pub mod standings;
 mod table;
 

@@ -18,7 +18,7 @@ pub struct Narrator<'a> {
 }
 
 /// `mine (player 1)`.
-fn who(name: &str, player: Player) -> String {
+pub(super) fn who(name: &str, player: Player) -> String {
     let (style, side) = (colour(player), format!("player {player}"));
     if name == side {
         format!("{style}{side}{style:#}")

@@ -1,0 +1,162 @@
+//! `referee solve`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use clap::Args;
+use indicatif::HumanCount;
+use referee_rules::{Game, Position};
+use referee_solver::strong::{self, Solution};
+use referee_solver::{Limits, Score, weak};
+use serde_json::{Value, json};
+
+use super::flags::Style;
+use crate::arena::GameSettings;
+use crate::error::{Context, Error, Exit, Result};
+use crate::output::{self, note, say, say_json};
+use crate::process::machine;
+use crate::solving::{self, Progress};
+use crate::view::solution;
+use crate::{interrupt, units};
+
+/// Find who wins with perfect play, how soon, and by which moves
+#[derive(Args)]
+#[command(after_help = "Examples:
+  referee solve --game tic-tac-toe
+  referee solve --size 3x3 --csv positions.csv
+  referee solve --game domineering --size 8x8 --weak")]
+pub struct Solve {
+    /// Only who wins, and a best move: reaches much larger boards, in games without cycles
+    #[arg(long)]
+    weak: bool,
+
+    /// Write every position, with its value and remoteness, to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "weak")]
+    csv: Option<PathBuf>,
+
+    /// The most memory to use, such as 2GiB [default: half of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = units::bytes)]
+    max_memory: Option<u64>,
+
+    /// Threads for Domineering with --weak; all else uses one [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+
+    #[command(flatten)]
+    board: GameSettings,
+
+    #[command(flatten)]
+    style: Style,
+}
+
+impl Solve {
+    pub fn run(self) -> Result<Exit> {
+        let (game, position) = self.board.start()?;
+        self.csv.as_deref().map_or(Ok(()), output::check_writable)?;
+        let free = machine::available_memory();
+        if self.max_memory.is_some_and(|memory| memory > free) {
+            note!(
+                "warning: --max-memory is more than the {} that is free, so the machine may swap",
+                ByteSize(free)
+            );
+        }
+        interrupt::catch()?;
+        if self.weak { self.solve_weakly(game, &position) } else { self.solve_strongly(game, &position) }?;
+        Ok(Exit::Done)
+    }
+
+    /// `noun` is what the solver counts.
+    fn limits(&self, noun: &'static str) -> Limits<'static> {
+        let memory = self.max_memory.map_or_else(solving::default_memory, |bytes| bytes as usize);
+        let mut progress = Progress::new(noun, self.style.quiet);
+        Limits::new(memory).threads(self.jobs.map_or_else(machine::usable_cores, usize::from)).progress(
+            move |done| {
+                progress.update(done);
+                interrupt::check().is_ok()
+            },
+        )
+    }
+
+    fn solve_weakly(&self, game: &dyn Game, position: &Position) -> Result<()> {
+        let verdict =
+            weak::solve(game, position, &mut self.limits("nodes")).map_err(|why| explain(game, why))?;
+        if self.style.json {
+            return say_json(
+                &json!({"value": verdict.value.name(), "best": verdict.best, "nodes": verdict.nodes}),
+            );
+        }
+        let result = solution::verdict(&verdict, position.player);
+        if self.style.quiet {
+            return say!("{result}");
+        }
+        say!("{}\n{result}\nNodes: {}", solution::heading(game, position), HumanCount(verdict.nodes))
+    }
+
+    fn solve_strongly(&self, game: &dyn Game, position: &Position) -> Result<()> {
+        let solved =
+            strong::solve(game, position, &mut self.limits("positions")).map_err(|why| explain(game, why))?;
+        // The file comes first: a reader who closes the output early still wants it.
+        let written = self.csv.as_deref().map_or(Ok(()), |path| self.write_csv(&solved, path));
+        let result = solution::score(solved.root(), position.player);
+        let said = if self.style.json {
+            say_json(&as_json(&solved, position))
+        } else if self.style.quiet {
+            say!("{result}")
+        } else {
+            say!("{}\n{result}\n{}", solution::heading(game, position), solution::details(&solved, position))
+        };
+        written.and(said)
+    }
+
+    fn write_csv(&self, solved: &Solution, path: &Path) -> Result<()> {
+        let what = format!("cannot write {}", path.display());
+        let mut file = std::io::BufWriter::new(output::create_file(path)?);
+        let mut progress = Progress::new("positions written", self.style.quiet);
+        writeln!(file, "board,player,value,remoteness").context(&what)?;
+        for (count, (Position { board, player, .. }, score)) in (0..).zip(solved.positions()) {
+            let board = serde_json::to_string(&board).system(&what)?;
+            let remoteness = score.remoteness.map(|plies| plies.to_string()).unwrap_or_default();
+            writeln!(file, "\"{board}\",{player},{},{remoteness}", score.value).context(&what)?;
+            progress.update(referee_solver::Progress { count, bytes: solved.bytes() });
+            if let Err(interrupted) = interrupt::check() {
+                drop(progress);
+                note!("warning: {} is incomplete", crate::text::plain(&path.to_string_lossy()));
+                return Err(interrupted);
+            }
+        }
+        file.flush().context(&what)
+    }
+}
+
+fn as_json(solved: &Solution, position: &Position) -> Value {
+    let (root, counts) = (solved.root(), solved.counts());
+    let scored = |(mv, Score { value, remoteness })| json!({"move": mv, "value": value.name(), "remoteness": remoteness});
+    json!({
+        "value": root.value.name(), "remoteness": root.remoteness, "positions": counts.positions(),
+        "win": counts.win, "lose": counts.lose, "tie": counts.tie, "draw": counts.draw,
+        "moves": solved.moves(position).into_iter().map(scored).collect::<Vec<_>>(),
+        "line": solved.line(position),
+    })
+}
+
+fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
+    use referee_solver::Error::{Cancelled, Cycles, Memory, Rules};
+    match why {
+        Cancelled => Error::Interrupted,
+        Cycles { game } => Error::input(format!("positions of {game} can repeat; solve it without --weak")),
+        Memory { limit, positions } => {
+            let weak = match game.default_max_plies() {
+                None => "--weak finds who wins in any amount of memory",
+                Some(_) => "--weak cannot help, since its positions can repeat",
+            };
+            Error::System(format!(
+                "this game has more than {} positions, too many for {} of memory.\n\
+                 Try a smaller --size or a larger --max-memory; {weak}.",
+                HumanCount(positions),
+                ByteSize(limit as u64),
+            ))
+        }
+        Rules(bug) => Error::System(bug.to_string()),
+    }
+}
