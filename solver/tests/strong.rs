@@ -133,6 +133,33 @@ fn cycles_and_repeated_turns_follow_the_definitions() {
     }
 }
 
+/// One table serves all moves, so what one search guessed at its horizon meets the next search.
+#[test]
+fn the_values_of_moves_are_those_of_the_strong_solver_in_any_memory() {
+    for (game, step) in [(&TicTacToe as &dyn Game, 3), (&ChainReaction, 401)] {
+        let solution = strong::solve(game, &game.start(Size::new(3, 3)), &mut limits()).unwrap();
+        for (at, (position, _)) in solution.positions().step_by(step).enumerate() {
+            let values: Vec<_> =
+                solution.moves(&position).iter().map(|&(mv, score)| (mv, score.value)).collect();
+            let mut limits = Limits::new([1 << 11, 1 << 24][at % 2]);
+            assert_eq!(move_values(game, &position, &mut limits).unwrap(), values, "{position:?}");
+        }
+    }
+}
+
+#[test]
+fn a_short_win_is_found_on_a_large_board() {
+    // Seven plies before the end of a game. A search that follows each line to its end gets lost here.
+    let board = "[[1,2,1,1,2,0],[2,2,3,2,2,2],[1,2,3,1,3,0],[-1,1,3,2,1,2],
+                  [0,-2,-2,-3,3,1],[-2,-3,-2,2,1,-1],[-2,0,-3,3,2,2],[-2,-3,-1,-3,2,0],[-1,-2,-1,0,-2,1]]";
+    let position = Position::new(serde_json::from_str(board).unwrap(), Player::First);
+    let mut brief = limits().progress(|progress| progress.count < 250_000);
+    assert_eq!(
+        weak::solve(&ChainReaction, &position, &mut brief).map(|verdict| verdict.value),
+        Ok(Value::Win)
+    );
+}
+
 #[test]
 fn limits_and_cycles_are_typed_errors() {
     let start = ChainReaction.start(Size::new(9, 6));

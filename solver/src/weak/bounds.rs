@@ -1,9 +1,11 @@
 //! The transposition table of the generic search. It holds whole keys, so it may forget but never errs.
 
-use crate::keys;
+use crate::{cache, keys};
 
 const WAYS: usize = 4;
 const FIRST_BUCKETS: usize = 64;
+/// The horizon of a search that goes on to the end of the game.
+pub const ENDLESS: u8 = u8::MAX;
 
 /// The least and the most that a position is worth to its mover: -1, 0 or 1.
 #[derive(Clone, Copy)]
@@ -13,6 +15,8 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    pub const ANY: Self = Self { low: -1, high: 1 };
+
     /// The same bounds as the opponent sees them, if the turn `passes` to them.
     pub fn flip_if(self, passes: bool) -> Self {
         if passes { Self { low: -self.high, high: -self.low } } else { self }
@@ -20,8 +24,8 @@ impl Bounds {
 }
 
 pub struct Table {
-    /// Slots of a header and then a key. A header is the bounds in its low bytes, and above them the
-    /// size of the search that found them. That of a free slot is zero.
+    /// Slots of a header and then a key. From its low byte up, a header is the bounds, and the horizon
+    /// and size of the search that found them. That of a free slot is zero.
     words: Vec<u32>,
     stride: usize,
     buckets: usize,
@@ -40,27 +44,38 @@ impl Table {
         size_of_val(&*self.words)
     }
 
-    pub fn get(&self, key: &[u32]) -> Bounds {
+    /// What holds within `horizon` plies, and the horizon within which that was found.
+    pub fn get(&self, key: &[u32], horizon: u8) -> (Bounds, u8) {
         let mut slots = self.words[self.bucket(key)].chunks_exact(self.stride);
         let slot = slots.find(|slot| slot[0] != 0 && keys::equal(&slot[1..], key));
-        slot.map_or(Bounds { low: -1, high: 1 }, |slot| Bounds {
-            low: slot[0] as i8,
-            high: (slot[0] >> 8) as i8,
-        })
+        match slot.map(|slot| slot[0].to_le_bytes()) {
+            Some([low, high, reach, _]) if reach >= horizon => {
+                (Bounds { low: low as i8, high: high as i8 }, reach)
+            }
+            _ => (Bounds::ANY, ENDLESS),
+        }
     }
 
-    pub fn set(&mut self, key: &[u32], bounds: Bounds, nodes: u64) {
+    pub fn set(&mut self, key: &[u32], bounds: Bounds, horizon: u8, nodes: u64) {
         // The old table is still there while the new one fills.
         if self.filled * 2 > self.buckets * WAYS && self.bytes() * 3 <= self.memory {
-            let doubled = vec![0; self.words.len() * 2];
-            let old = std::mem::replace(&mut self.words, doubled);
-            (self.buckets, self.filled) = (self.buckets * 2, 0);
-            for slot in old.chunks_exact(self.stride).filter(|slot| slot[0] != 0) {
-                self.put(slot[0], &slot[1..]);
-            }
+            self.double();
         }
         let work = (nodes + 2).ilog2() as u8;
-        self.put(u32::from_le_bytes([bounds.low as u8, bounds.high as u8, work, 0]), key);
+        self.put(u32::from_le_bytes([bounds.low as u8, bounds.high as u8, horizon, work]), key);
+    }
+
+    fn double(&mut self) {
+        let Some(mut doubled) = cache::table(self.words.len() * 2) else {
+            self.memory = 0;
+            return;
+        };
+        doubled.resize(self.words.len() * 2, 0);
+        let old = std::mem::replace(&mut self.words, doubled);
+        (self.buckets, self.filled) = (self.buckets * 2, 0);
+        for slot in old.chunks_exact(self.stride).filter(|slot| slot[0] != 0) {
+            self.put(slot[0], &slot[1..]);
+        }
     }
 
     /// Writes over the key's own slot, or else over the one that was cheapest to find.

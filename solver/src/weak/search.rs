@@ -1,9 +1,13 @@
 //! Alpha-beta over the values -1, 0 and 1, against the game trait alone.
+//!
+//! It deepens step by step, so that a short win is found however long the other lines are. A position at
+//! the horizon is guessed to be level. A win or a loss never rests on a guess, and a tie is believed once
+//! it rests on none.
 
 use referee_rules::{Game, Move, Position};
 
 use super::Verdict;
-use super::bounds::{Bounds, Table};
+use super::bounds::{Bounds, ENDLESS, Table};
 use crate::{Error, Limits, Value, keys};
 
 /// Longer than any game without cycles here (Chain Reaction on 32x32 ends within 2,945 plies), and short
@@ -26,6 +30,8 @@ pub struct Search<'g> {
     spare_levels: Vec<Level>,
     key: Vec<u32>,
     nodes: u64,
+    /// How often the search has relied on a horizon.
+    guesses: u64,
     work: usize,
 }
 
@@ -36,7 +42,15 @@ fn number(value: Value) -> i8 {
 impl<'g> Search<'g> {
     pub fn new(game: &'g dyn Game, sample: &Position, memory: usize) -> Self {
         let key = keys::of(game, sample);
-        Self { game, table: Table::new(key.len(), memory), spare_levels: Vec::new(), key, nodes: 0, work: 0 }
+        Self {
+            game,
+            table: Table::new(key.len(), memory),
+            spare_levels: Vec::new(),
+            key,
+            nodes: 0,
+            guesses: 0,
+            work: 0,
+        }
     }
 
     pub fn solve(&mut self, position: &Position, limits: &mut Limits) -> Result<Verdict, Error> {
@@ -44,9 +58,16 @@ impl<'g> Search<'g> {
         if let Some(outcome) = self.game.outcome(position) {
             return Ok(Verdict { value: Value::of(outcome, position.player), best: None, nodes: 1 });
         }
-        let (value, best) = self.search(position, Bounds { low: -1, high: 1 }, 0, limits)?;
-        let value = [Value::Lose, Value::Tie, Value::Win][(value + 1) as usize];
-        Ok(Verdict { value, best: Some(best), nodes: self.nodes })
+        let mut horizon = 1u8;
+        loop {
+            self.guesses = 0;
+            let (value, best) = self.search(position, Bounds::ANY, 0, horizon, limits)?;
+            if value != 0 || self.guesses == 0 {
+                let value = [Value::Lose, Value::Tie, Value::Win][(value + 1) as usize];
+                return Ok(Verdict { value, best: Some(best), nodes: self.nodes });
+            }
+            horizon = if horizon < 8 { horizon + 1 } else { horizon.saturating_mul(4) };
+        }
     }
 
     /// The value and best move of an unfinished position. At or beyond `window` the value is only a bound.
@@ -55,6 +76,7 @@ impl<'g> Search<'g> {
         position: &Position,
         window: Bounds,
         depth: usize,
+        horizon: u8,
         limits: &mut Limits,
     ) -> Result<(i8, Move), Error> {
         if depth == MAX_DEPTH {
@@ -62,8 +84,9 @@ impl<'g> Search<'g> {
         }
         let new_level = || Level { child: position.clone(), moves: vec![], open: vec![] };
         let mut level = self.spare_levels.pop().unwrap_or_else(new_level);
-        let nodes_before = self.nodes;
-        let mut best = self.glance(position, window, &mut level, limits)?;
+        let (nodes_before, guesses_before) = (self.nodes, self.guesses);
+        let nearer = horizon - u8::from(horizon != ENDLESS);
+        let mut best = self.glance(position, window, nearer, &mut level, limits)?;
         for &(_, mv) in &level.open {
             if best.0 >= window.high {
                 break;
@@ -72,7 +95,8 @@ impl<'g> Search<'g> {
             self.game.play(&mut level.child, mv)?;
             let passes = level.child.player != position.player;
             let rest = Bounds { low: window.low.max(best.0), ..window }.flip_if(passes);
-            let value = self.search(&level.child, rest, depth + 1, limits)?.0 * if passes { -1 } else { 1 };
+            let value =
+                self.search(&level.child, rest, depth + 1, nearer, limits)?.0 * if passes { -1 } else { 1 };
             if value > best.0 {
                 best = (value, mv);
             }
@@ -80,24 +104,27 @@ impl<'g> Search<'g> {
 
         self.key.clear();
         self.game.push_key(position, &mut self.key);
-        let mut known = self.table.get(&self.key);
-        if best.0 > window.low {
-            known.low = known.low.max(best.0);
-        }
-        if best.0 < window.high {
-            known.high = known.high.min(best.0);
-        }
-        self.table.set(&self.key, known, self.nodes - nodes_before);
+        let (known, horizon) = if best.0 == 0 {
+            let horizon = if self.guesses == guesses_before { ENDLESS } else { horizon };
+            let (Bounds { low, high }, _) = self.table.get(&self.key, horizon);
+            let (is_least, is_most) = (window.low < 0 || low == 0, window.high > 0 || high == 0);
+            (Bounds { low: i8::from(is_least) - 1, high: 1 - i8::from(is_most) }, horizon)
+        } else {
+            (Bounds { low: best.0, high: best.0 }, ENDLESS)
+        };
+        self.table.set(&self.key, known, horizon, self.nodes - nodes_before);
         self.spare_levels.push(level);
         Ok(best)
     }
 
     /// Gives the best of the moves that the rules or the table settle, and ranks the others in `level`.
+    /// `horizon` is counted from after the move.
     #[inline(never)]
     fn glance(
         &mut self,
         position: &Position,
         window: Bounds,
+        horizon: u8,
         level: &mut Level,
         limits: &mut Limits,
     ) -> Result<(i8, Move), Error> {
@@ -120,10 +147,15 @@ impl<'g> Search<'g> {
             let known = if let Some(outcome) = game.outcome(child) {
                 let value = number(Value::of(outcome, mover));
                 Bounds { low: value, high: value }
+            } else if horizon == 0 {
+                self.guesses += 1;
+                Bounds { low: 0, high: 0 }
             } else {
                 self.key.clear();
                 game.push_key(child, &mut self.key);
-                self.table.get(&self.key).flip_if(child.player != mover)
+                let (known, reach) = self.table.get(&self.key, horizon);
+                self.guesses += u64::from(reach != ENDLESS);
+                known.flip_if(child.player != mover)
             };
             if known.low >= window.high {
                 return Ok((known.low, mv));
