@@ -147,7 +147,7 @@ fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
         Cycles { game } => Error::input(format!("positions of {game} can repeat; solve it without --weak")),
         Memory { limit, positions } => {
             let weak = match game.default_max_plies() {
-                None => "--weak finds who wins in any amount of memory",
+                None => "--weak finds only who wins, but reaches further",
                 Some(_) => "--weak cannot help, since its positions can repeat",
             };
             Error::System(format!(

@@ -111,6 +111,8 @@ fn a_game_too_large_points_to_the_weak_solver_and_spoils_no_file() {
     lab.write("old.csv", "kept");
     lab.run("solve --max-memory 8MiB --csv old.csv").exits(4).warns("8.0 MiB").warns("--weak finds");
     lab.run("solve --game dodgem --size 8 --max-memory 8MiB --csv new.csv").exits(4).warns("--weak cannot");
+    let limited = lab.shell("ulimit -v 400000; referee solve --size 32 --max-memory 1GiB");
+    limited.exits(4).warns("MiB of memory");
     assert_eq!((lab.read("old.csv").as_str(), lab.path("new.csv").exists()), ("kept", false));
 }
 

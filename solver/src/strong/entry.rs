@@ -42,8 +42,15 @@ impl Entry {
     }
 
     /// The score of a move that leads to this one. `passes` says whether it gives the turn away.
+    #[inline(always)]
     pub fn before(self, passes: bool) -> Option<Self> {
-        Some(Self::new(self.value()?.flip_if(passes), self.remoteness() + 1))
+        // Without branches, since the value cannot be guessed.
+        let is = |value: Value| self.0 >> TAG_SHIFT == FIRST_VALUE_TAG + value as u32;
+        let further = self.0 - 1 + 2 * u32::from(is(Value::Lose));
+        // A win and a loss of the same remoteness differ in all bits but the top one.
+        let flips = passes & (is(Value::Win) | is(Value::Lose));
+        (self.0 >> TAG_SHIFT >= FIRST_VALUE_TAG)
+            .then_some(Self(further ^ (u32::from(flips) * (u32::MAX >> 1))))
     }
 
     pub fn score(self) -> Option<Score> {

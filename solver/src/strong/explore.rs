@@ -84,7 +84,7 @@ pub fn explore<'g>(game: &'g dyn Game, root: &Position, limits: &mut Limits) -> 
         moves: Vec::new(),
     };
     walk.run(limits).map_err(|stop| match stop {
-        Stop::Full => Error::Memory { limit: limits.memory, positions: walk.found },
+        Stop::Full => Error::Memory { limit: walk.memory.limit, positions: walk.found },
         Stop::Other(error) => error,
     })?;
 
@@ -187,20 +187,25 @@ impl Walk<'_> {
     }
 
     /// Takes off the last step, which leads to `entry`.
-    #[inline]
+    #[inline(always)]
     fn score_step(&mut self, entry: Entry) -> Result<(), Full> {
         let step = self.steps.len() - 1;
-        let (frame, passes) = (&mut self.frames[self.depth - 1], self.steps[step].passes);
-        if let Some(score) = entry.before(passes) {
-            frame.best = frame.best.max(score);
-        } else {
-            let own_step = frame.first_step - 1;
-            let (from, to) = (self.waiting_id(own_step)?, self.waiting_id(step)?);
-            self.waiting.link(from, to, passes, &mut self.memory)?;
+        let frame = &mut self.frames[self.depth - 1];
+        match entry.before(self.steps[step].passes) {
+            Some(score) => frame.best = frame.best.max(score),
+            None => self.wait_for(step)?,
         }
         self.steps.pop();
         self.keys.truncate(step * self.key_words);
         Ok(())
+    }
+
+    /// Makes the last position on the path wait for the one to which `step` leads.
+    #[inline(never)]
+    fn wait_for(&mut self, step: usize) -> Result<(), Full> {
+        let own_step = self.frames[self.depth - 1].first_step - 1;
+        let (from, to) = (self.waiting_id(own_step)?, self.waiting_id(step)?);
+        self.waiting.link(from, to, self.steps[step].passes, &mut self.memory)
     }
 
     /// The number under which a step's position waits, given to it now if it has none.

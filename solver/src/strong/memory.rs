@@ -4,7 +4,7 @@ pub struct Full;
 /// The account of all that a solve allocates.
 pub struct Memory {
     pub used: usize,
-    limit: usize,
+    pub limit: usize,
 }
 
 impl Memory {
@@ -18,6 +18,13 @@ impl Memory {
         Ok(())
     }
 
+    /// The system has refused `bytes` that were taken, so what is in use is the true limit.
+    pub fn refused(&mut self, bytes: usize) -> Full {
+        self.give_back(bytes);
+        self.limit = self.used;
+        Full
+    }
+
     pub fn give_back(&mut self, bytes: usize) {
         self.used -= bytes;
     }
@@ -29,7 +36,7 @@ impl Memory {
         if needed > old {
             let new = needed + needed / 2;
             self.take(new * size_of::<T>())?;
-            items.try_reserve_exact(new - items.len()).map_err(|_| Full)?;
+            items.try_reserve_exact(new - items.len()).map_err(|_| self.refused(new * size_of::<T>()))?;
             self.give_back(old * size_of::<T>());
         }
         Ok(())

@@ -57,8 +57,9 @@ impl Shard {
     #[cold]
     fn grow(&mut self, stride: usize, memory: &mut Memory) -> Result<(), Full> {
         let slots = self.slots + self.slots * 3 / 4 + 4;
-        memory.take(slots * stride * size_of::<u32>())?;
-        let mut words = cache::table(slots * stride).ok_or(Full)?;
+        let bytes = slots * stride * size_of::<u32>();
+        memory.take(bytes)?;
+        let mut words = cache::table(slots * stride).ok_or_else(|| memory.refused(bytes))?;
         words.resize(slots * stride, 0);
         let old = std::mem::replace(self, Self { words, slots, len: 0 });
         for words in old.words.chunks_exact(stride).filter(|words| words[0] != 0) {
