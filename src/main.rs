@@ -14,6 +14,7 @@ mod process;
 mod run;
 mod solving;
 mod stats;
+mod suite;
 mod text;
 mod units;
 mod view;

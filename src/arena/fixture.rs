@@ -86,6 +86,18 @@ impl Fixture {
         })
     }
 
+    /// A [`Fixture::single`] in which `bot` takes this side.
+    pub fn facing(
+        setup: &Arc<Setup>,
+        bot: &Arc<Entrant>,
+        side: Player,
+        opponent: &Arc<Entrant>,
+        seed: u64,
+    ) -> Result<Self> {
+        let bots = if side == Player::First { [bot, opponent] } else { [opponent, bot] };
+        Self::single(setup, bots.map(Arc::clone), seed)
+    }
+
     /// Makes this the recorded game over again, with its random numbers and its first `plies` moves.
     pub fn go_on_from(&mut self, record: &Record, plies: usize) {
         self.opening = record.moves[..plies].to_vec();

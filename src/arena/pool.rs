@@ -37,7 +37,16 @@ pub fn jobs(asked: Option<usize>, setup: &Setup) -> Result<usize> {
 pub fn play(
     jobs: usize,
     fixtures: impl Iterator<Item = Fixture> + Send,
-    sink: impl FnMut(Result<Record, Unfit>) -> Result<ControlFlow<()>> + Send,
+    mut sink: impl FnMut(Result<Record, Unfit>) -> Result<ControlFlow<()>> + Send,
+) -> Result<()> {
+    play_labelled(jobs, fixtures.map(|fixture| ((), fixture)), |(), result| sink(result))
+}
+
+/// As [`play`], for a sink that must know which fixture each result belongs to.
+pub fn play_labelled<L>(
+    jobs: usize,
+    fixtures: impl Iterator<Item = (L, Fixture)> + Send,
+    sink: impl FnMut(L, Result<Record, Unfit>) -> Result<ControlFlow<()>> + Send,
 ) -> Result<()> {
     let (fixtures, sink) = (Mutex::new(fixtures), Mutex::new(sink));
     let (stop, warned, failure) =
@@ -51,7 +60,7 @@ pub fn play(
     let work = || -> Result<()> {
         let mut table = Table::new(stop.clone());
         while !stop.load(Ordering::Relaxed) {
-            let Some(fixture) = locked(&fixtures).next() else { break };
+            let Some((label, fixture)) = locked(&fixtures).next() else { break };
             let mut warn = |event: Event| {
                 if let Event::Warning(player, what) = event
                     && !warned.swap(true, Ordering::Relaxed)
@@ -61,7 +70,7 @@ pub fn play(
                 Ok(())
             };
             let result = Unfit::apart(table.play(&fixture, &mut warn))?;
-            if locked(&sink)(result)?.is_break() {
+            if locked(&sink)(label, result)?.is_break() {
                 halt(None);
             }
         }

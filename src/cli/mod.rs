@@ -5,10 +5,12 @@ mod doctor;
 mod flags;
 mod manual;
 mod r#match;
+mod new;
 mod play;
 mod replay;
 mod report;
 mod solve;
+mod test;
 mod tournament;
 mod verify;
 
@@ -38,6 +40,8 @@ enum Command {
     Report(report::Report),
     Replay(replay::Replay),
     Verify(verify::Verify),
+    Test(test::Test),
+    New(new::New),
     Doctor(doctor::Doctor),
     Solve(solve::Solve),
     Bot(bot::Bot),
@@ -61,6 +65,8 @@ pub fn run() -> Result<Exit> {
         Command::Report(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Verify(command) => command.run(),
+        Command::Test(command) => command.run(),
+        Command::New(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Solve(command) => command.run(),
         Command::Bot(command) => command.run(),

@@ -11,13 +11,13 @@ mod language;
 mod spec;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 pub use build::Workshop;
 use files::Stamp;
 use referee_rules::Move;
-pub use spec::{Kind, Spec};
+pub use spec::{Kind, Spec, path_argument};
 
 use crate::arena::pool::locked;
 use crate::error::{Error, Result, Unfit};
@@ -91,7 +91,7 @@ impl Entrant {
     fn prepare_unnamed(spec: &Spec, workshop: &Workshop) -> Result<Self> {
         let Prepared { mut program, digest, mut own_files } = match &spec.kind {
             Kind::Human => return Ok(Self::without_program(&spec.name, Mover::Human)),
-            Kind::BuiltIn(text) => built_in(text)?,
+            Kind::BuiltIn(text) => built_in(text, &spec.base)?,
             Kind::Folder(path) => folder::prepare(path, workshop)?,
             Kind::File(path) => language::prepare(path, workshop)?,
             Kind::Command(text) => command::prepare(text, &spec.base)?,
@@ -143,7 +143,7 @@ impl Entrant {
     }
 }
 
-fn built_in(text: &str) -> Result<Prepared> {
+fn built_in(text: &str, base: &Path) -> Result<Prepared> {
     drop(referee_bots::configure(text).map_err(Error::Input)?);
     // An option may name a file, such as a model.
     let words: Vec<String> = text.split([':', ',']).map(String::from).collect();
@@ -151,7 +151,7 @@ fn built_in(text: &str) -> Result<Prepared> {
         referee_bots::BUILT_INS.iter().find(|bot| bot.name == words[0]).map_or(0, |bot| bot.version);
     let version = Hash::new("built-in").number(version.into()).field(&words[0]);
     let options: Vec<String> = words[1..].to_vec();
-    let (digest, own_files) = command::digest_words(version, &options, ".".as_ref())?;
+    let (digest, own_files) = command::digest_words(version, &options, base)?;
     let argv = vec![OWN_PROGRAM.into(), "bot".into(), text.into()];
     let launch = Launch { argv, readable: own_files.clone(), ..Launch::default() };
     let stamps = own_files.iter().map(|file| Stamp::new(file)).collect::<Result<_>>()?;

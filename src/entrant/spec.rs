@@ -60,8 +60,12 @@ impl Spec {
 
     /// The bots of one command, with distinct names and with each `--set NAME:KEY=VALUE` applied.
     pub fn parse_all(arguments: &[String], sets: &[String]) -> Result<Vec<Self>> {
-        let mut specs: Vec<_> =
-            arguments.iter().map(|argument| Self::parse(argument, Path::new("."))).collect();
+        Self::parse_all_in(Path::new("."), arguments, sets)
+    }
+
+    /// As [`Spec::parse_all`], for bots whose paths are relative to `base`.
+    pub fn parse_all_in(base: &Path, arguments: &[String], sets: &[String]) -> Result<Vec<Self>> {
+        let mut specs: Vec<_> = arguments.iter().map(|argument| Self::parse(argument, base)).collect();
         Self::tell_apart(&mut specs)?;
         for set in sets {
             apply(set, &mut specs).map_err(|why| Error::input(format!("--set {set}: {why}")))?;
@@ -103,6 +107,42 @@ impl Spec {
         Ok(())
     }
 
+    /// The argument that names this bot in the current folder.
+    pub fn argument(&self) -> String {
+        let moved = |word: &str| match word.split_once('=').unwrap_or(("", word)) {
+            (key, file) if self.base != Path::new(".") && self.base.join(file).is_file() => {
+                format!(
+                    "{key}{}{}",
+                    if key.is_empty() { "" } else { "=" },
+                    path_argument(&self.base.join(file))
+                )
+            }
+            _ => word.to_owned(),
+        };
+        let what = match &self.kind {
+            Kind::Human => "@human".into(),
+            Kind::BuiltIn(text) => format!("@{}", text.split(',').map(moved).collect::<Vec<_>>().join(",")),
+            Kind::Folder(path) | Kind::File(path) => path_argument(path),
+            Kind::Command(text) => shlex::split(text).map_or(text.clone(), |words| {
+                crate::text::shell_line(&words.iter().map(|word| moved(word)).collect::<Vec<_>>())
+            }),
+        };
+        if self.parents.is_none() { format!("{}={what}", self.name) } else { what }
+    }
+
+    /// The flags that give [`Spec::argument`] this bot's own time, arguments and environment.
+    pub fn set_flags(&self) -> Vec<String> {
+        let name = Self::parse(&self.argument(), Path::new(".")).name;
+        let time = self.move_ms.map(|ms| format!("move-time={ms}ms"));
+        let args = (!self.args.is_empty()).then(|| format!("args={}", crate::text::shell_line(&self.args)));
+        let env = self.env.iter().map(|(variable, value)| format!("env.{variable}={value}"));
+        time.into_iter()
+            .chain(args)
+            .chain(env)
+            .flat_map(|set| ["--set".into(), format!("{name}:{set}")])
+            .collect()
+    }
+
     fn with_parents(&self, depth: usize) -> String {
         self.parents
             .iter()
@@ -110,6 +150,13 @@ impl Spec {
             .take(depth)
             .fold(self.name.clone(), |name, parent| format!("{parent}/{name}"))
     }
+}
+
+/// A path as a command names it: short, and never to be taken for a flag or a built-in.
+pub fn path_argument(path: &Path) -> String {
+    let text = path.components().collect::<PathBuf>().to_string_lossy().into_owned();
+    let bare = text.trim_start_matches("./");
+    if bare.starts_with(['-', '@']) { format!("./{bare}") } else { bare.into() }
 }
 
 fn derive_name(kind: &Kind, base: &Path) -> Option<(String, Vec<String>)> {

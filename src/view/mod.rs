@@ -3,6 +3,7 @@
 mod board;
 mod debugging;
 pub mod duel;
+mod mark;
 mod narrator;
 pub mod solution;
 pub mod standings;
@@ -10,5 +11,6 @@ mod table;
 
 pub use board::board;
 pub use debugging::{StderrEcho, Transcript};
+pub use mark::mark;
 pub use narrator::{Narrator, ending};
 pub use table::table;

@@ -3,4 +3,5 @@
 
 mod play;
 mod solve;
+mod suites;
 mod support;

@@ -1,0 +1,123 @@
+//! `[[match]]`: games against an opponent, for a least score.
+//!
+//! Each game is one that `play` gives from the pair's seed. Its numbers do not depend on the bot's name,
+//! so a whole class gets the same games, and each student gets them at home too.
+
+use std::sync::Arc;
+
+use referee_rules::Player;
+
+use super::keys::Keys;
+use super::load::{Opponent, Shared};
+use super::{Outcome, Terms, last_scene};
+use crate::arena::{Fixture, Setup};
+use crate::entrant::Entrant;
+use crate::error::Result;
+use crate::hash::Hash;
+use crate::log::Record;
+use crate::text::count;
+
+/// Their records are held until the case is judged.
+const MAX_GAMES: usize = 100_000;
+
+pub struct Duel {
+    setup: Arc<Setup>,
+    terms: Terms,
+    opponent: Opponent,
+    pub games: usize,
+    /// The bot's side in every game. Without it, the games come in pairs.
+    only_side: Option<Player>,
+    min_score: f64,
+}
+
+impl Duel {
+    pub fn read(keys: &Keys, terms: Terms, shared: &mut Shared) -> Result<Self> {
+        let games = keys.count("games")?.unwrap_or(100);
+        if !(1..=MAX_GAMES).contains(&games) {
+            return Err(keys.wrong("games", format!("`games` is from 1 to {MAX_GAMES}")));
+        }
+        let share = |word: &str| {
+            let share = word.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+            share.ok_or("it is a share of the points from 0 to 1, such as 0.8")
+        };
+        let (min_score, only_side) = (keys.flag("min-score", share)?.unwrap_or(0.0), keys.get("player")?);
+        Ok(Self { games, only_side, min_score, ..Self::pair(keys, terms, shared)? })
+    }
+
+    /// One pair of games against the case's `against`.
+    pub fn pair(keys: &Keys, terms: Terms, shared: &mut Shared) -> Result<Self> {
+        let key = if terms.settings.board.position.is_some() { "position" } else { "size" };
+        let (game, start) = keys.blame(key, terms.settings.board.start())?;
+        let setup = Arc::new(keys.blame("max-plies", terms.setup(&shared.workshop.host, game, start))?);
+        let opponent = shared.opponent(keys)?;
+        let opponent = opponent
+            .ok_or_else(|| keys.wrong("", r#"this case needs an opponent, such as against = "@sister""#))?;
+        Ok(Self { setup, terms, opponent, games: 2, only_side: None, min_score: 0.0 })
+    }
+
+    pub fn side(&self, game: usize) -> Player {
+        self.only_side.unwrap_or([Player::First, Player::Second][game % 2])
+    }
+
+    fn seed(&self, game: usize) -> u64 {
+        let seed = self.terms.seed.unwrap_or(0);
+        match if self.only_side.is_some() { game } else { game / 2 } {
+            0 => seed,
+            round => Hash::new("suite").number(seed).number(round as u64).seed(),
+        }
+    }
+
+    pub fn fixture(&self, bot: &Arc<Entrant>, game: usize) -> Result<Fixture> {
+        Fixture::facing(&self.setup, bot, self.side(game), &self.opponent.entrant, self.seed(game))
+    }
+
+    pub fn judge(&self, games: &[Record]) -> Outcome {
+        let points = |game: usize| games[game].result.half_points(self.side(game));
+        let [losses, draws, wins] =
+            [0, 1, 2].map(|half| (0..games.len()).filter(|&at| points(at) == half).count());
+        let score = (2 * wins + draws) as f64 / (2 * games.len()) as f64;
+        let forfeited: Vec<_> =
+            (0..games.len()).filter(|&at| games[at].result.forfeiter().is_some()).collect();
+        let allowed = self.terms.max_forfeits.unwrap_or(0);
+
+        let mut summary = match games {
+            [game] => {
+                format!(
+                    "{} after {}",
+                    ["lost", "drew", "won"][points(0)],
+                    count(game.moves.len() as u64, "ply")
+                )
+            }
+            // Rounded down, so that a score that falls short never reads as enough.
+            _ => format!(
+                "scored {} (+{wins} ={draws} -{losses})",
+                (500 * (2 * wins + draws) / games.len()) as f64 / 1e3
+            ),
+        };
+        if score < self.min_score && games.len() == 1 {
+            summary += if self.min_score > 0.5 { ", expected a win" } else { ", expected at least a draw" };
+        } else if score < self.min_score {
+            summary += &format!(", expected a score of at least {}", self.min_score);
+        }
+        if let Some(&first) = forfeited.first() {
+            let result = &games[first].result;
+            let whose =
+                if result.forfeiter() == Some(self.side(first)) { "its own" } else { "the opponent's" };
+            let forfeits = count(forfeited.len() as u64, "forfeit");
+            summary += &format!("; {forfeits} of {allowed} allowed, the first {whose} ({})", result.reason);
+        }
+        let shown = match forfeited.first() {
+            Some(&first) if forfeited.len() > allowed => first,
+            _ if score >= self.min_score => return Outcome::new(true, summary),
+            _ => (0..games.len()).min_by_key(|&game| points(game)).unwrap_or(0),
+        };
+        let mut terms = Terms { seed: Some(self.seed(shown)), ..Terms::default() };
+        terms.settings = self.terms.settings.clone();
+        terms.settings.opening_plies = Some(self.setup.opening_plies).filter(|&plies| plies > 0);
+        Outcome {
+            story: format!("The end of game {}:\n{}", shown + 1, last_scene(&self.setup, &games[shown])),
+            watch: Some((self.side(shown), self.opponent.argument.clone(), terms.flags())),
+            ..Outcome::new(false, summary)
+        }
+    }
+}
