@@ -6,6 +6,7 @@ mod flags;
 mod manual;
 mod r#match;
 mod new;
+mod pictures;
 mod play;
 mod replay;
 mod report;

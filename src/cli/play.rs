@@ -11,8 +11,9 @@ use crate::arena::{Event, Fixture, Settings, Setup, Table, draw_seed};
 use crate::entrant::{Entrant, Kind, Spec};
 use crate::error::{Error, Exit, Result};
 use crate::log::{self, LogFlags, Record, Replay};
-use crate::output::{note, say, say_json};
-use crate::view::{self, Narrator, StderrEcho, Transcript};
+use crate::output::{note, say, say_json, write_file};
+use crate::view::film::{Film, Viewer};
+use crate::view::{self, Narrator, StderrEcho, Transcript, page};
 use crate::{interrupt, text, units};
 
 /// Play one game, and show each move as it happens
@@ -45,6 +46,10 @@ pub struct Play {
 
     #[command(flatten)]
     log: LogFlags,
+
+    /// Write the game's replay page to this file [default: a file in the cache]
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
 
     #[command(flatten)]
     style: Style,
@@ -117,7 +122,28 @@ impl Play {
                 ["referee", "replay", &path.to_string_lossy(), "--id", &record.short_id()].map(String::from);
             say!("See it again: {}", text::shell_line(&command))?;
         }
-        Ok(Exit::Done)
+        self.link_to_page(&record).map(|()| Exit::Done)
+    }
+
+    fn link_to_page(&self, record: &Record) -> Result<()> {
+        if self.html.is_none() && !self.style.is_chatty() {
+            return Ok(());
+        }
+        let film = Film::of(record, Viewer::Owner)
+            .map_err(|mismatch| Error::System(format!("the game does not replay: {mismatch}")))?;
+        let written = match &self.html {
+            Some(path) => {
+                Ok(write_file(path, page::document(&page::data(&film)?).as_bytes()).map(|()| path.clone())?)
+            }
+            None => page::keep(&film),
+        };
+        match written {
+            Ok(path) if self.style.is_chatty() => say!("Watch it: {}", page::link(&path)?)?,
+            Ok(_) => {}
+            // Nobody asked for this page, and the game has been played.
+            Err(error) => note!("warning: there is no replay page: {}", text::plain(&error.to_string())),
+        }
+        Ok(())
     }
 
     /// The setup of a recorded game, and how many of its moves are kept.

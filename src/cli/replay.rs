@@ -5,17 +5,19 @@ use referee_rules::{Board, Move, Player};
 use serde::Serialize;
 
 use super::flags::Style;
+use super::pictures::{PictureFlags, Pictures};
 use crate::error::{Exit, Result};
 use crate::log::{self, Mismatch, Record, Source};
 use crate::output::{note, say, say_json};
 use crate::solving::{AnalyseFlags, Analysis};
 use crate::text;
+use crate::view::film::{Film, Viewer};
 use crate::view::{self, Narrator, solution};
 
 /// Show a logged game or a course link again, replayed under the rules
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  referee replay games.jsonl\n  referee replay games.jsonl --id 5f0c --json\n  referee replay games.jsonl --analyse"
+    after_help = "Examples:\n  referee replay games.jsonl\n  referee replay games.jsonl --id 5f0c --json\n  referee replay games.jsonl --html game.html --gif game.gif\n  referee replay games.jsonl --analyse"
 )]
 pub struct Replay {
     /// A log, or a course link
@@ -33,24 +35,41 @@ pub struct Replay {
     analyse: AnalyseFlags,
 
     #[command(flatten)]
+    pictures: PictureFlags,
+
+    #[command(flatten)]
     style: Style,
 }
 
 impl Replay {
     pub fn run(self) -> Result<Exit> {
-        let mut is_true = true;
+        let (mut is_true, mut pictures) = (true, self.pictures.begin());
         for found in Source::parse(&self.source).games(self.id.as_deref(), self.all)? {
             let (place, record) = found?;
-            if let Err(mismatch) = self.show(&record)? {
+            if let Err(mismatch) = self.show(&record, pictures.as_mut())? {
                 note!("error: {}", text::plain(&format!("{place}, {mismatch}")));
                 is_true = false;
             }
         }
+        if let Some(pictures) = pictures.filter(|pictures| is_true || !pictures.is_empty()) {
+            pictures.write(self.style)?;
+        }
         Ok(Exit::from_success(is_true))
     }
 
-    fn show(&self, record: &Record) -> Result<Result<(), Mismatch>> {
+    fn show(&self, record: &Record, pictures: Option<&mut Pictures>) -> Result<Result<(), Mismatch>> {
         let analysis = self.analyse.analysis(record)?;
+        if let Some(pictures) = pictures {
+            let mut film = match Film::of(record, Viewer::Owner) {
+                Ok(film) => film,
+                Err(mismatch) => return Ok(Err(mismatch)),
+            };
+            analysis.iter().for_each(|analysis| solution::annotate(&mut film, analysis));
+            pictures.add(&film)?;
+            if !self.style.json {
+                return Ok(Ok(()));
+            }
+        }
         if self.style.json {
             return Frames::of(record, analysis)
                 .map_or_else(|mismatch| Ok(Err(mismatch)), |frames| say_json(&frames).map(Ok));

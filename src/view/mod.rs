@@ -3,8 +3,12 @@
 mod board;
 mod debugging;
 pub mod duel;
+pub mod film;
+pub mod gif;
 mod mark;
 mod narrator;
+pub mod page;
+pub mod public;
 pub mod solution;
 pub mod standings;
 mod table;

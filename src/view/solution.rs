@@ -6,6 +6,7 @@ use referee_solver::strong::Solution;
 use referee_solver::weak::Verdict;
 use referee_solver::{Mistake, Score, Value};
 
+use super::film::{Film, Note};
 use super::narrator::who;
 use super::{board, table};
 use crate::log::Record;
@@ -59,6 +60,17 @@ pub fn mistake(mistake: &Mistake) -> String {
     let noun = |value: Value| if value == Value::Lose { "loss" } else { value.name() };
     let Mistake { before, after, better, .. } = *mistake;
     format!("turns a {} into a {}; {better} keeps the {0}", noun(before), noun(after))
+}
+
+/// Notes on each solved ply what the mover had, and marks the mistakes.
+pub fn annotate(film: &mut Film, analysis: &Analysis) {
+    for (ply, (step, value)) in film.plies.iter_mut().zip(&analysis.values).enumerate() {
+        step.note = match analysis.mistake_at(ply) {
+            Some(made) => Some(Note { text: format!("That {}.", mistake(made)), marked: true }),
+            None => value
+                .map(|value| Note { text: format!("Value for the mover: {}.", value.name()), marked: false }),
+        };
+    }
 }
 
 /// How far back the analysis of a game reached.
