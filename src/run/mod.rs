@@ -108,17 +108,9 @@ impl<'a> Run<'a> {
     pub fn play(&self, scorer: &mut dyn Scorer) -> Result<()> {
         let played = self.play_missing(scorer);
         if matches!(played, Err(Error::Interrupted | Error::System(_))) && self.flags.log.path().is_some() {
-            let mut command = own_command();
-            command.extend(
-                self.flags
-                    .seed
-                    .is_none()
-                    .then(|| ["--seed".into(), self.schedule.seed.to_string()])
-                    .into_iter()
-                    .flatten(),
-            );
-            command.extend((!self.flags.resume).then(|| "--resume".into()));
-            note!("Stopped. Every finished game is in the log. To go on:\n  {}", text::shell_line(&command));
+            let seed = self.flags.seed.is_none().then(|| format!(" --seed {}", self.schedule.seed));
+            let flags = seed.unwrap_or_default() + if self.flags.resume { "" } else { " --resume" };
+            note!("Stopped. Every finished game is in the log. To go on:\n  {}", own_command(None, &flags));
         }
         played
     }
@@ -198,9 +190,14 @@ impl Sink<'_> {
     }
 }
 
-/// The words by which this program was started.
-fn own_command() -> Vec<String> {
-    std::env::args_os().map(|word| word.to_string_lossy().into()).collect()
+/// The command that started this program as a line for the shell, with `flags` after its own.
+fn own_command(program: Option<&Path>, flags: &str) -> String {
+    let mut words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
+    if let Some(program) = program {
+        words[0] = program.to_string_lossy().into();
+    }
+    let (before, after) = words.split_at(words.iter().position(|word| word == "--").unwrap_or(words.len()));
+    format!("{}{flags} {}", text::shell_line(before), text::shell_line(after)).trim_end().into()
 }
 
 fn last_seed(log: Option<&Path>, run: &str) -> Result<u64> {

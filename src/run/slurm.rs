@@ -131,16 +131,15 @@ impl Cluster<'_> {
     /// Gives the job's id.
     fn sbatch(&self, shards: &BTreeSet<u64>) -> Result<String> {
         let cannot = format!("cannot write to {}", self.folder.display());
-        let mut command = own_command();
-        command[0] = std::env::current_exe().system("cannot find this program")?.to_string_lossy().into();
-        command.extend(["--quiet", "--seed", &self.run.schedule.seed.to_string()].map(String::from));
-        let script = format!(
-            "#!/bin/sh\nshard=$((SLURM_ARRAY_TASK_ID))\nfiles={}/$shard\n\
-             exec {} --shard \"$shard/{}\" --log \"$files.jsonl\" --internal-done \"$files.done\" >\"$files.out\" 2>&1\n",
-            text::shell_line(&[self.folder.to_string_lossy()]),
-            text::shell_line(&command),
+        let flags = format!(
+            r#" --quiet --seed {} --shard "$SLURM_ARRAY_TASK_ID/{}" --log "$to.jsonl" --internal-done "$to.done""#,
+            self.run.schedule.seed,
             self.shards()
         );
+        let command = own_command(Some(&std::env::current_exe().system("cannot find this program")?), &flags);
+        let folder = text::shell_line(&[self.folder.to_string_lossy()]);
+        let script =
+            format!("#!/bin/sh\nto={folder}/$SLURM_ARRAY_TASK_ID\nexec {command} >\"$to.out\" 2>&1\n");
         let path = self.folder.join("task.sh");
         fs::write(&path, script).system(&cannot)?;
         for &shard in shards {

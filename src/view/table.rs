@@ -4,11 +4,11 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use crate::text;
 
-/// Columns that hold only figures are set flush right.
+/// After the first, columns that hold only figures are set flush right.
 pub fn table(header: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_header(header.iter().map(|title| text::plain(title.as_ref())));
-    let mut is_figure = vec![true; header.len()];
+    let mut is_figure = (0..header.len()).map(|column| column > 0).collect::<Vec<_>>();
     for row in rows {
         for (cell, is_figure) in row.iter().zip(&mut is_figure) {
             *is_figure &=

@@ -1,0 +1,107 @@
+"""Uses CPU time or memory: burner.py HOW AMOUNT..., with an amount (ms or MiB) for each of its turns.
+
+The last amount holds for all later turns.
+"""
+
+import json
+import mmap
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from base import LIFETIME, move, send, serve
+
+HOW, *AMOUNTS = sys.argv[1:]
+held = []
+
+
+def burn(ms):
+    until = time.thread_time() + ms / 1000
+    while time.thread_time() < until:
+        pass
+
+
+def in_child(work, detached=False):
+    """Do the work in another process, and wait until that has closed its pipe."""
+    done, working = os.pipe()
+    child = os.fork()
+    if child == 0:
+        if detached:
+            os.setsid()
+            if os.fork():
+                os._exit(0)
+        signal.alarm(LIFETIME)
+        work()
+        os.close(working)
+        if detached:
+            time.sleep(LIFETIME)
+        os._exit(0)
+    os.close(working)
+    os.read(done, 1)
+    os.close(done)
+    if HOW != "unwaited":
+        os.waitpid(child, 0)
+
+
+def allocate(mib):
+    for _ in range(mib):
+        held.append(mmap.mmap(-1, 1 << 20, flags=mmap.MAP_PRIVATE))
+        held[-1].write(b"x" * (1 << 20))
+
+
+def on_turn(turn, number):
+    amount = int(AMOUNTS[min(number, len(AMOUNTS) - 1)])
+    if HOW == "itself":
+        burn(amount)
+    elif HOW == "threads":
+        threads = [threading.Thread(target=burn, args=[amount / 3]) for _ in range(3)]
+        for action in (threading.Thread.start, threading.Thread.join):
+            for thread in threads:
+                action(thread)
+    elif HOW == "shell" and amount:
+        code = f"import time\nwhile time.process_time() < {amount / 1000}: pass"
+        subprocess.run(["sh", "-c", '"$0" -c "$1"; :', sys.executable, code], check=True)
+    elif HOW in ("children", "unwaited") and amount:
+        for _ in range(amount // 2):
+            in_child(lambda: burn(2))
+    elif HOW == "daemon" and amount:
+        in_child(lambda: burn(amount), detached=True)
+    elif HOW == "pondering" and number == 0:
+        send(move(turn))
+        burn(amount)
+        Path("pondered").touch()
+        return move(json.loads(sys.stdin.readline()))
+    elif HOW == "patient":
+        for _ in range(amount // 10):
+            if not Path("pondered").exists():
+                time.sleep(0.01)
+    elif HOW == "chattering":
+        while True:
+            print("still thinking", file=sys.stderr, flush=True)
+    elif HOW == "asking" and number == 0:
+        Path("asking").touch()
+        while not Path("suspended").exists():
+            burn(1)
+        send({"type": "more", "count": 1})
+        sys.stdin.readline()
+    elif HOW == "memory":
+        allocate(amount)
+    elif HOW == "memory-in-children" and amount:
+        for _ in range(4):
+            in_child(lambda: allocate(amount // 4), detached=True)
+        burn(50)
+    elif HOW == "memory-shared" and amount:
+        allocate(amount)
+        for _ in range(4):
+            in_child(lambda: None, detached=True)
+        burn(50)
+    return None
+
+
+if HOW == "unwaited":
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+serve(on_turn, reuse=HOW == "itself")
