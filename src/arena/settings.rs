@@ -28,8 +28,7 @@ pub const DEFAULT_LIMITS: Limits = Limits {
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "The game")]
 pub struct GameSettings {
-    /// chain-reaction, domineering, count-to-ten, tic-tac-toe or dodgem [default: chain-reaction]
-    #[arg(long, value_parser = games::by_name)]
+    #[arg(long, value_parser = games::by_name, help = game_help())]
     pub game: Option<&'static dyn Game>,
 
     /// The board, such as 9x6; 8 means 8x8 [default: the game's own]
@@ -39,6 +38,11 @@ pub struct GameSettings {
     /// Begin from the position in this JSON file: {"board": [[0, 1], [-1, 0]], "player": 1}
     #[arg(long, value_name = "FILE")]
     pub position: Option<PathBuf>,
+}
+
+fn game_help() -> String {
+    let names: Vec<_> = games::ALL.iter().map(|game| game.name()).collect();
+    format!("One of {} [default: {}]", names.join(", "), names[0])
 }
 
 impl GameSettings {

@@ -62,14 +62,16 @@ pub fn mistake(mistake: &Mistake) -> String {
     format!("turns a {} into a {}; {better} keeps the {0}", noun(before), noun(after))
 }
 
-/// Notes on each solved ply what the mover had, and marks the mistakes.
+/// Notes on each ply what the mover had, and marks the mistakes.
 pub fn annotate(film: &mut Film, analysis: &Analysis) {
     for (ply, (step, value)) in film.plies.iter_mut().zip(&analysis.values).enumerate() {
-        step.note = match analysis.mistake_at(ply) {
-            Some(made) => Some(Note { text: format!("That {}.", mistake(made)), marked: true }),
-            None => value
-                .map(|value| Note { text: format!("Value for the mover: {}.", value.name()), marked: false }),
+        let made = analysis.mistake_at(ply);
+        let text = match (made, value) {
+            (Some(made), _) => format!("That {}.", mistake(made)),
+            (None, Some(value)) => format!("Value for the mover: {value}."),
+            (None, None) => "Not solved within --analyse-time.".into(),
         };
+        step.note = Some(Note { text, marked: made.is_some() });
     }
 }
 

@@ -178,6 +178,8 @@ fn analysis_says_how_far_back_it_got() {
     let found = lab.run(&format!("{analyse} --json")).json();
     let values = found["analysis"]["values"].as_array().unwrap();
     assert_eq!((values.len(), &values[0]), (found["moves"].as_array().unwrap().len(), &Value::Null));
+    lab.run(&format!("{analyse} --html game.html")).exits(0);
+    assert!(lab.read("game.html").contains("Not solved within --analyse-time."));
     lab.run("replay games.jsonl --analyse-time 1s").refuses("--analyse");
 }
 
