@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod arena;
+mod check;
 mod cli;
 mod entrant;
 mod error;

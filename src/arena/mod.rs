@@ -39,6 +39,8 @@ pub enum Event<'a> {
         player: Player,
         reuse: bool,
     },
+    /// A reused process failed before `ready`, and a new one takes its place without blame.
+    Replaced(Player),
     /// The bot did not leave at the end of its input, and was killed.
     Lingered(Player),
     Warning(Player, &'a str),

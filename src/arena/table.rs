@@ -124,6 +124,7 @@ fn start_bots(
                 bot = fixture.bots[player.index()].name,
                 "a reused process failed, and is replaced"
             );
+            audience.tell(Event::Replaced(player))?;
             seats[player.index()] = None;
             drop(greet(player, seats, audience)?);
             ready = await_ready(fixture, player, seats, audience);

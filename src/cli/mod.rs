@@ -1,6 +1,7 @@
 //! The commands, a file each: parse, call, print.
 
 mod bot;
+mod check;
 mod doctor;
 mod flags;
 mod manual;
@@ -42,6 +43,7 @@ enum Command {
     Replay(replay::Replay),
     Verify(verify::Verify),
     Test(test::Test),
+    Check(check::Check),
     New(new::New),
     Doctor(doctor::Doctor),
     Solve(solve::Solve),
@@ -67,6 +69,7 @@ pub fn run() -> Result<Exit> {
         Command::Replay(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Test(command) => command.run(),
+        Command::Check(command) => command.run(),
         Command::New(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Solve(command) => command.run(),

@@ -2,14 +2,14 @@
 #![allow(dead_code)]
 
 mod browser;
-mod play;
-mod replay_page;
+mod check;
 mod clock;
 mod cluster;
 mod logs;
 mod machine;
 mod play;
 mod protocol;
+mod replay_page;
 mod results;
 mod runs;
 mod sandbox;

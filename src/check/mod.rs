@@ -1,0 +1,209 @@
+//! Does a bot follow the protocol? It plays short games first. Each later check changes one thing about
+//! the games that went well, so that one fault fails one check.
+
+mod list;
+mod plan;
+mod trial;
+
+use std::collections::BTreeMap;
+
+pub use list::Check;
+use plan::Plan;
+use referee_rules::Player;
+pub use trial::Bench;
+use trial::Trial;
+
+use crate::arena::{Setup, Table};
+use crate::error::{Result, Unfit};
+use crate::log::reason;
+use crate::text::count;
+
+/// A bot that takes longer for a move, on average, is spared whole games.
+const SLOW_US: u64 = 50_000;
+
+/// What came of one check. One that was not tried has none.
+pub struct Finding {
+    pub passed: bool,
+    pub detail: String,
+    /// After a forfeit: the board and the evidence, for a terminal.
+    pub story: String,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub checks: BTreeMap<Check, Finding>,
+    /// The CPU time of every move that the bot made.
+    pub cpu_us: Vec<u64>,
+    /// Whether it chose the same moves when it got the same games again, and how many those were.
+    pub repeated: Option<(bool, usize)>,
+    /// Whether it is deterministic in a new process, but plays otherwise in a reused one.
+    pub remembers: bool,
+}
+
+impl Findings {
+    pub fn passed(&self) -> bool {
+        self.checks.values().all(|finding| finding.passed)
+    }
+
+    fn pass(&mut self, check: Check, detail: impl Into<String>) {
+        self.checks.entry(check).or_insert(Finding {
+            passed: true,
+            detail: detail.into(),
+            story: String::new(),
+        });
+    }
+
+    /// The first failure of a check is the one that is told.
+    fn fail(&mut self, check: Check, detail: String, story: String) {
+        if self.checks.get(&check).is_none_or(|finding| finding.passed) {
+            self.checks.insert(check, Finding { passed: false, detail, story });
+        }
+    }
+
+    /// Counts a trial towards `check`, and says whether it went well.
+    fn judge(&mut self, check: Check, trial: &Trial) -> bool {
+        self.cpu_us.extend(&trial.seen.cpu_us);
+        if trial.has_forfeited() {
+            let check = if trial.has_passed_a_limit() { Check::Limits } else { check };
+            self.fail(check, format!("{} {}", trial.record.result.reason, trial.place()), trial.story());
+        }
+        !trial.has_forfeited()
+    }
+
+    pub fn mean_us(&self) -> u64 {
+        self.cpu_us.iter().sum::<u64>() / self.cpu_us.len().max(1) as u64
+    }
+}
+
+/// Runs all checks in each of these games. A bot may decline some of them, but is unfit if it declines all.
+pub fn run(bench: &mut Bench, games: &[Setup]) -> Result<Findings> {
+    let mut findings = Findings::default();
+    let mut good = first_moves(bench, games, &mut findings)?;
+    if good.is_empty() {
+        return Ok(findings);
+    }
+    let is_slow = findings.mean_us() > SLOW_US;
+    let whole_games = late_positions(bench, games, &good, is_slow, &mut findings)?;
+    if !whole_games.is_empty() {
+        good = whole_games;
+    }
+
+    for trial in &good {
+        let odd = bench.play(&trial.plan.with(|setup| setup.odd_messages = true))?;
+        if !findings.judge(Check::UnknownMessages, &odd) {
+            break;
+        }
+        findings.pass(Check::UnknownMessages, "");
+    }
+
+    let (mut is_same, mut moves) = (true, 0);
+    for trial in good.iter().step_by(if is_slow { 2 } else { 1 }) {
+        let again = bench.play(&trial.plan)?;
+        findings.judge(Check::Answers, &again);
+        is_same &= again.record.moves == trial.record.moves;
+        moves += again.seen.cpu_us.len();
+    }
+    findings.repeated = Some((is_same, moves)).filter(|_| moves > 0);
+
+    if good.iter().any(|trial| trial.seen.offers_reuse) {
+        findings.remembers = !plays_alike_when_reused(bench, &good, &mut findings)? && is_same;
+    }
+    findings.pass(Check::Limits, "");
+    Ok(findings)
+}
+
+/// A short game as each player of each game. Gives those that went well.
+fn first_moves(bench: &mut Bench, games: &[Setup], findings: &mut Findings) -> Result<Vec<Trial>> {
+    let (mut pairs, mut told, mut declined) = (Vec::new(), Vec::new(), None);
+    for setup in games {
+        let sides = [Player::First, Player::Second].map(|side| Plan::whole_game(setup, side).short());
+        match Unfit::apart(sides.iter().map(|plan| bench.play(plan)).collect::<Result<Vec<_>>>())? {
+            Ok(pair) => {
+                pairs.push(pair);
+                told.push(format!("plays {} {}", setup.game.name(), setup.start.size()));
+            }
+            Err(unfit) => {
+                declined = Some(unfit);
+                told.push(format!("declines {}", setup.game.name()));
+            }
+        }
+    }
+    if let Some(unfit) = declined.filter(|_| pairs.is_empty()) {
+        return Err(unfit.into());
+    }
+
+    if pairs.iter().flatten().all(Trial::has_forfeited) {
+        let trial = &pairs[0][0];
+        let check = match (trial.record.result.reason == reason::STALLED, trial.seen.was_ready) {
+            (true, was_ready) if was_ready || bench.answers_at_last(trial)? => Check::Flushing,
+            (_, false) => Check::StartUp,
+            (_, true) => Check::Answers,
+        };
+        if trial.seen.was_ready {
+            findings.pass(Check::StartUp, "");
+        }
+        findings.judge(check, trial);
+        return Ok(Vec::new());
+    }
+
+    for check in [Check::StartUp, Check::Flushing, Check::Answers, Check::BothPlayers, Check::EndOfInput] {
+        findings.pass(check, "");
+    }
+    findings.pass(Check::Games, told.join(", "));
+    let mut good = Vec::new();
+    for pair in pairs {
+        let check = if pair.iter().all(Trial::has_forfeited) { Check::Games } else { Check::BothPlayers };
+        good.extend(pair.into_iter().filter(|trial| findings.judge(check, trial)));
+    }
+    if good.iter().any(|trial| trial.seen.lingered) {
+        findings.fail(
+            Check::EndOfInput,
+            "it goes on running after its stdin is closed".into(),
+            String::new(),
+        );
+    }
+    Ok(good)
+}
+
+/// Gives the whole games among them that went well.
+fn late_positions(
+    bench: &mut Bench,
+    games: &[Setup],
+    good: &[Trial],
+    is_slow: bool,
+    findings: &mut Findings,
+) -> Result<Vec<Trial>> {
+    let (mut whole_games, mut positions) = (Vec::new(), 0);
+    for Trial { plan: short, .. } in good {
+        let setup = games.iter().find(|setup| setup.game.name() == short.setup.game.name());
+        let whole = Plan::whole_game(setup.unwrap_or(&short.setup), short.side);
+        for plan in whole.late(bench.seed) {
+            findings.judge(Check::LatePositions, &bench.play(&if is_slow { plan.short() } else { plan })?);
+            positions += 1;
+        }
+        if !is_slow {
+            let trial = bench.play(&whole)?;
+            whole_games.extend(findings.judge(Check::LatePositions, &trial).then_some(trial));
+        }
+    }
+    let games =
+        if is_slow { String::new() } else { format!(", and {}", count(good.len() as u64, "whole game")) };
+    findings.pass(Check::LatePositions, format!("{positions} crowded or nearly finished{games}"));
+    Ok(whole_games)
+}
+
+/// Plays the games again, all with one process.
+fn plays_alike_when_reused(bench: &mut Bench, good: &[Trial], findings: &mut Findings) -> Result<bool> {
+    let (mut table, mut is_alike) = (Table::default(), true);
+    // Even a single game is played twice.
+    for trial in good.iter().cycle().take(good.len().max(2)) {
+        let again = bench.play_at(&mut table, &trial.plan)?;
+        if again.seen.was_replaced {
+            let detail = format!("its process did not answer a further `start`, {}", again.place());
+            findings.fail(Check::Reuse, detail, String::new());
+        }
+        is_alike &= !findings.judge(Check::Reuse, &again) || again.record.moves == trial.record.moves;
+    }
+    findings.pass(Check::Reuse, "");
+    table.close(&mut |_| Ok(())).map(|()| is_alike)
+}

@@ -1,0 +1,177 @@
+//! `referee check`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use referee_rules::Game;
+use referee_rules::games::{ChainReaction, Domineering};
+use serde_json::{Value, json};
+
+use super::flags::{BOT, Style};
+use crate::arena::{Settings, Setup};
+use crate::check::{self, Bench, Findings};
+use crate::entrant::{Entrant, Kind, Spec};
+use crate::error::{Error, Exit, Result};
+use crate::log::LogFlags;
+use crate::output::{note, say, say_json};
+use crate::text::{self, count, plain};
+use crate::{interrupt, units, view};
+
+const SHOWN_FILES: usize = 20;
+
+/// Check that a bot follows the protocol
+#[derive(Args)]
+#[command(mut_arg("opening_plies", |flag| flag.hide(true)))]
+#[command(after_help = "Examples:
+  referee check mybot.py
+  referee check mybot --game domineering --move-time 100ms --sandbox
+
+Without --game, both chain-reaction and domineering are tried. The exit code is 1 if a check fails.")]
+pub struct Check {
+    #[arg(value_name = "BOT", help = format!("The bot, as {BOT}"))]
+    bot: String,
+
+    /// Decides the positions and every random number
+    #[arg(long, value_name = "N", value_parser = units::seed, default_value = "0")]
+    seed: u64,
+
+    /// For the bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    #[arg(long, value_name = "NAME:KEY=VALUE")]
+    set: Vec<String>,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten)]
+    log: LogFlags,
+
+    #[command(flatten)]
+    style: Style,
+}
+
+impl Check {
+    pub fn run(self) -> Result<Exit> {
+        interrupt::catch()?;
+        let spec = &Spec::parse_all(std::slice::from_ref(&self.bot), &self.set)?[0];
+        if matches!(spec.kind, Kind::Human) {
+            return Err(Error::input("@human plays only in `referee play`"));
+        }
+        let games = self.games()?;
+        let appender = if self.log.log.is_some() { self.log.open(&games[0].host)? } else { None };
+        let workshop = games[0].workshop(self.style.quiet);
+        let bot = Arc::new(Entrant::prepare(spec, &workshop)?);
+        if self.style.is_chatty() {
+            note!("Checking {} ...", plain(&bot.name));
+        }
+        let findings = check::run(&mut Bench::new(bot.clone(), &workshop, self.seed, appender)?, &games)?;
+
+        let move_ms = bot.move_ms.or(games[0].limits.move_ms).unwrap_or(1);
+        if self.style.json {
+            say_json(&as_json(&bot, &findings, move_ms))?;
+        } else {
+            if !self.style.quiet {
+                say!("{}", checks(&findings))?;
+                facts(&bot, &findings, move_ms).iter().try_for_each(|fact| say!("{fact}"))?;
+            }
+            match findings.checks.values().filter(|finding| !finding.passed).count() {
+                0 => say!("{} follows the protocol.", plain(&bot.name))?,
+                failed => say!("{} fails {}.", plain(&bot.name), count(failed as u64, "check"))?,
+            }
+        }
+        Ok(Exit::from_success(findings.passed()))
+    }
+
+    fn games(&self) -> Result<Vec<Setup>> {
+        if self.settings.opening_plies.is_some() {
+            return Err(Error::input("`check` chooses its own openings; leave out --opening-plies"));
+        }
+        let games: Vec<&'static dyn Game> = match &self.settings.board {
+            board if board.game.is_some() || board.position.is_some() => vec![board.start()?.0],
+            _ => vec![&ChainReaction, &Domineering],
+        };
+        let setup = |game| {
+            let mut settings = self.settings.clone();
+            settings.board.game = Some(game);
+            let setup = settings.setup(false)?;
+            match setup.game.outcome(&setup.start) {
+                None => Ok(setup),
+                Some(_) => Err(Error::input("on this board nobody can move, so there is nothing to check")),
+            }
+        };
+        games.into_iter().map(setup).collect()
+    }
+}
+
+fn checks(findings: &Findings) -> String {
+    let mut lines = Vec::new();
+    for check in check::Check::ALL {
+        let finding = findings.checks.get(&check);
+        let is_tried = findings.checks.contains_key(&check::Check::LatePositions);
+        let detail = finding.map_or(if is_tried { "not offered" } else { "" }, |finding| &finding.detail);
+        let (mark, colon) =
+            (view::mark(finding.map(|finding| finding.passed)), if detail.is_empty() { "" } else { ": " });
+        lines.push(format!("{mark}  {}{colon}{detail}", check.name()));
+        if let Some(finding) = finding.filter(|finding| !finding.passed) {
+            lines.extend(finding.story.lines().map(|line| format!("      {line}")));
+            lines.push(format!("      Hint: {}", check.hint()));
+        }
+    }
+    lines.join("\n")
+}
+
+/// The mean and the greatest time of a move, in microseconds and as a share of the time for one.
+fn times(findings: &Findings, move_ms: u64) -> Option<[(u64, f64); 2]> {
+    let most = *findings.cpu_us.iter().max()?;
+    Some([findings.mean_us(), most].map(|us| (us, us as f64 / 1e3 / move_ms as f64)))
+}
+
+fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
+    let mut facts = vec![String::new()];
+    if let Some(times) = times(findings, move_ms) {
+        let [mean, most] = times.map(|(us, share)| {
+            format!("{:.1}% ({})", share * 100.0, text::duration(Duration::from_micros(us)))
+        });
+        let budget = text::duration(Duration::from_millis(move_ms));
+        facts
+            .push(format!("Of its budget of {budget} a move it uses {mean} on average, and {most} at most."));
+    }
+    facts.extend(findings.repeated.map(|(is_same, moves)| match is_same {
+        true => format!("It is deterministic: with the same numbers it repeated all of {}.", count(moves as u64, "move")),
+        false => "It is not deterministic: with the same numbers it plays otherwise, so a seed does not repeat its games.".into(),
+    }));
+    if findings.remembers {
+        facts.push(
+            "A reused process plays otherwise than a new one, so only --fresh repeats its games.".into(),
+        );
+    }
+    let here = std::env::current_dir().unwrap_or_default();
+    let shown = bot.own_files.iter().take(SHOWN_FILES).map(|file| file.strip_prefix(&here).unwrap_or(file));
+    let mut files: Vec<_> = shown.map(|file| plain(&file.to_string_lossy())).collect();
+    files.extend(
+        bot.own_files.get(SHOWN_FILES).map(|_| format!("and {} more", bot.own_files.len() - SHOWN_FILES)),
+    );
+    if !files.is_empty() {
+        facts.push(format!(
+            "Its own files, which make its digest and which the sandbox lets it read: {}",
+            files.join(", ")
+        ));
+    }
+    facts
+}
+
+fn as_json(bot: &Entrant, findings: &Findings, move_ms: u64) -> Value {
+    let checks = check::Check::ALL.map(|check| {
+        let finding = findings.checks.get(&check);
+        let hint = finding.filter(|finding| !finding.passed).map(|_| check.hint());
+        let (passed, detail) =
+            (finding.map(|finding| finding.passed), finding.map(|finding| &finding.detail));
+        json!({"name": check.name(), "passed": passed, "detail": detail, "hint": hint})
+    });
+    let share = times(findings, move_ms).map(|[mean, most]| json!({"mean": mean.1, "max": most.1}));
+    let files: Vec<_> = bot.own_files.iter().map(|file| file.to_string_lossy()).collect();
+    json!({
+        "name": bot.name, "digest": bot.digest, "passed": findings.passed(), "checks": checks,
+        "budget_share": share, "deterministic": findings.repeated.map(|(is_same, _)| is_same), "files": files,
+    })
+}
