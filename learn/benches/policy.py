@@ -10,7 +10,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-INPUT_PLANES = {"domineering": 3, "chain-reaction": 7}
+INPUT_PLANES = {"domineering": 3, "chain-reaction": 10}
 
 
 class Policy(torch.nn.Module):

@@ -14,10 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 const ENCODING: Encoding = Encoding::Domineering;
-const EXAMPLES: usize = 16 * BATCH;
+const EXAMPLES: usize = 32 * BATCH;
 /// PyTorch is also tried on batches of this size, and its better speed counts.
 const LARGE_BATCH: usize = 4 * BATCH;
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 5;
 /// Adam magnifies rounding errors, so only the first steps of two runs can agree.
 const COMPARED_STEPS: usize = 4;
 const RATE: f32 = 0.001;
@@ -82,7 +82,7 @@ fn main() {
     let [data, model, copy] = ["data.csv", "model", "copy"].map(|name| folder.path().join(name));
     let mut random = Random::new(1);
     let (examples, mut text) = (random_examples(&mut random), Vec::new());
-    examples.iter().for_each(|example| write_example(&mut text, ENCODING, example).unwrap());
+    examples.iter().for_each(|example| write_example(&mut text, ENCODING, example));
     fs::write(&data, text).unwrap();
     let mut pytorch = PyTorch::start(&data);
     println!("PyTorch {}", pytorch.answer::<String>());

@@ -1,6 +1,6 @@
 //! The data file: a line an example, with the position's planes and then the move's, each row by row.
 
-use std::io::{self, BufRead, Write};
+use std::io::BufRead;
 
 use referee_rules::{Size, cell_move};
 
@@ -9,12 +9,11 @@ use crate::{Encoding, Example};
 /// Four times the longest line that `numpy.savetxt` writes for the largest board.
 const MAX_LINE: usize = 1 << 20;
 
-pub fn write_example(out: &mut impl Write, encoding: Encoding, example: &Example) -> io::Result<()> {
-    let mut line: Vec<u8> =
-        values(encoding, example).into_iter().flat_map(|one| [b'0' + u8::from(one), b',']).collect();
-    line.pop();
-    line.push(b'\n');
-    out.write_all(&line)
+/// Adds the line of an example to `text`.
+pub fn write_example(text: &mut Vec<u8>, encoding: Encoding, example: &Example) {
+    text.extend(values(encoding, example).into_iter().flat_map(|one| [b'0' + u8::from(one), b',']));
+    text.pop();
+    text.push(b'\n');
 }
 
 fn values(encoding: Encoding, example: &Example) -> Vec<bool> {
@@ -67,12 +66,17 @@ impl Reader {
     fn take(&mut self, line: &str) -> Result<(), String> {
         let line = line.trim_start_matches('\u{feff}').trim();
         let fields = fields(line);
-        if fields.is_empty() || line.starts_with('#') || line == self.header {
+        if fields.is_empty() || line == self.header {
             return Ok(());
         }
         let values: Vec<bool> = fields.iter().filter_map(|field| bit(field)).collect();
         // A header may number its columns from 0, and a first example with a typing error is no header.
-        if self.examples.is_empty() && values.len() * 2 < fields.len() {
+        let is_prose = values.len() * 2 < fields.len();
+        // A comment, as NumPy has it. But an example may begin with a spreadsheet's `#N/A`.
+        if line.strip_prefix('#').is_some_and(|rest| is_prose || !rest.starts_with(char::is_alphabetic)) {
+            return Ok(());
+        }
+        if self.examples.is_empty() && is_prose {
             self.header = line.into();
             return Ok(());
         }

@@ -4,13 +4,16 @@ use referee_rules::games::chain_reaction::capacity;
 use referee_rules::games::{ChainReaction, Domineering};
 use referee_rules::{Board, Game, Player, Position, Size};
 
+use crate::clusters;
+
 /// A game that can be learnt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     /// Covered cells, empty cells, and all ones if Horizontal is to move.
     Domineering,
     /// The mover's cells that are 1, 2 and 3 orbs short of overflowing, the opponent's likewise, and the
-    /// empty cells. A corner that is about to overflow thus looks like any other cell that is.
+    /// empty cells. A corner that is about to overflow thus looks like any other cell that is. Then three
+    /// planes of [`clusters`].
     ChainReaction,
 }
 
@@ -43,13 +46,12 @@ impl Encoding {
     pub fn planes(self) -> usize {
         match self {
             Self::Domineering => 3,
-            Self::ChainReaction => 7,
+            Self::ChainReaction => 10,
         }
     }
 
     /// Calls `set(plane, cell)` for every 1 in the planes of `position`. Cells count in reading order.
     pub fn encode(self, position: &Position, mut set: impl FnMut(usize, usize)) {
-        let size = position.size();
         for (cell, &content) in position.board.cells().iter().enumerate() {
             match self {
                 Self::Domineering => {
@@ -60,11 +62,13 @@ impl Encoding {
                 }
                 Self::ChainReaction if content == 0 => set(6, cell),
                 Self::ChainReaction => {
-                    let short = capacity(size, (cell / size.cols, cell % size.cols)) - content.abs();
                     let first = if content.signum() == position.player.sign() { 0 } else { 3 };
-                    set(first + short.clamp(1, 3) as usize - 1, cell);
+                    set(first + clusters::shortfall(position, cell).clamp(1, 3) as usize - 1, cell);
                 }
             }
+        }
+        if self == Self::ChainReaction {
+            clusters::encode(position, |plane, cell| set(7 + plane, cell));
         }
     }
 

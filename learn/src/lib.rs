@@ -3,6 +3,7 @@
 //! This crate is internal to `referee`: its interface may change in any release.
 
 mod architecture;
+mod clusters;
 mod curves;
 mod data;
 mod encoding;
@@ -17,7 +18,7 @@ pub use curves::curves_svg;
 pub use data::{read_examples, write_example};
 pub use encoding::Encoding;
 pub use example::{Example, Symmetry};
-pub use network::{MAX_MODEL_BYTES, Network, Pass};
+pub use network::{Network, Pass};
 pub use optimiser::{BATCH, Optimiser};
 pub use split::Split;
 pub use train::{Epoch, Trainer};

@@ -1,5 +1,7 @@
 //! The division of a data set into examples to train on and examples to test with.
 
+use referee_rules::Size;
+
 use crate::{Encoding, Example};
 
 #[derive(Clone, Copy)]
@@ -22,6 +24,10 @@ impl<'a> Split<'a> {
             .ok_or("it holds only one game, and the test set needs another: add more games")?;
         let (train, test) = examples.split_at(cut);
         Ok(Self { encoding, train, test })
+    }
+
+    pub fn size(&self) -> Size {
+        self.test[0].position.size()
     }
 
     /// The percentage of test examples that a random legal move would answer correctly.

@@ -43,7 +43,7 @@ fn after(encoding: Encoding, position: &Position, mv: Move) -> Position {
 
 fn csv(encoding: Encoding, examples: &[Example]) -> String {
     let mut text = Vec::new();
-    examples.iter().for_each(|example| write_example(&mut text, encoding, example).unwrap());
+    examples.iter().for_each(|example| write_example(&mut text, encoding, example));
     String::from_utf8(text).unwrap()
 }
 
@@ -88,8 +88,19 @@ fn a_line_has_the_planes_of_the_course() {
 fn chain_reaction_is_seen_from_the_movers_side() {
     let position = Position::new(serde_json::from_str("[[-1,-1,0],[1,2,0]]").unwrap(), Player::Second);
     let line = csv(Encoding::ChainReaction, &[Example { position, chosen: Move::new([1, 2]) }]);
-    let planes = ["100000", "010000", "000000", "000110", "000000", "000000", "001001", "000001"];
-    assert_eq!(line.trim().replace(',', ""), planes.concat());
+    let planes = ["100000", "010000", "000000", "000110", "000000", "000000", "001001"];
+    let (clusters, chosen) = ("100110".repeat(3), "000001");
+    assert_eq!(line.trim().replace(',', ""), planes.concat() + &clusters + chosen);
+}
+
+#[test]
+fn each_players_largest_clusters_are_shown_and_the_shared_ones() {
+    let board = serde_json::from_str("[[1,-2,0,-2,-1],[0,0,0,0,-2],[1,0,2,2,0]]").unwrap();
+    let mut planes = [const { Vec::new() }; 10];
+    Encoding::ChainReaction
+        .encode(&Position::new(board, Player::First), |plane, cell| planes[plane].push(cell));
+    planes.iter_mut().for_each(|cells| cells.sort_unstable());
+    assert_eq!(planes[7..], [vec![0, 1, 12, 13], vec![3, 4, 9], vec![0, 1]]);
 }
 
 #[test]
@@ -115,7 +126,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let variants = [
         format!("{numbers}{clean}"),
         format!("\u{feff}My games\n\n{names}{first}{names}{rest}"),
-        format!("# 1\n{}", clean.trim_end()),
+        format!("# 1\n{first}#left out\n#{first}{}", rest.trim_end()),
         clean.replace('\n', "\r\n\r\n"),
         clean.replace('\n', "\r"),
         clean.replace('\n', ",,\n,,,\n"),
@@ -142,6 +153,7 @@ fn a_bad_line_is_named() {
         ("0,0,0,0,1,1,0,1,1,1,1,1,1,0,0,0", "the planes disagree at cell [1,0], value 7"),
         ("0,0,0,0,1,1,1,1,1,0,1,1,1,0,0,0", "the planes disagree at cell [0,1], value 10"),
         ("0,0,,0,1,1,1,1,1,1,1,1,1,0,0,0", "value 3 is \"\""),
+        ("#N/A,0,0,0,1,1,1,1,1,1,1,1,1,0,0,0", "value 1 is \"#N/A\""),
         ("total", "value 1 is \"total\""),
     ];
     for (line, complaint) in cases {

@@ -1,5 +1,9 @@
 //! The model file: safetensors, with the names and layout that PyTorch gives a list of `Conv2d`.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
@@ -9,7 +13,7 @@ use crate::architecture::MAX_WEIGHTS;
 use crate::{Architecture, Encoding};
 
 /// More than the file of any allowed architecture takes.
-pub const MAX_MODEL_BYTES: u64 = 5 * MAX_WEIGHTS as u64;
+const MAX_MODEL_BYTES: u64 = 5 * MAX_WEIGHTS as u64;
 const FORMAT: u64 = 1;
 /// The one entry of the metadata. Several would be written in an order that changes from run to run.
 const KEY: &str = "referee";
@@ -30,6 +34,15 @@ struct Tensor {
 }
 
 impl Network {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(MAX_MODEL_BYTES + 1).read_to_end(&mut bytes));
+        if read.map_err(|error| error.to_string())? as u64 > MAX_MODEL_BYTES {
+            return Err(format!("it is larger than {} MB", MAX_MODEL_BYTES / 1_000_000));
+        }
+        Self::from_bytes(&bytes)
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let game = self.encoding.game().name().into();
         let description = Description { format: FORMAT, game, architecture: self.architecture };

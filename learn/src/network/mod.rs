@@ -9,7 +9,6 @@ mod tests;
 mod vector;
 
 use convolution::Convolution;
-pub use file::MAX_MODEL_BYTES;
 pub(crate) use matrix::add;
 pub use pass::Pass;
 use referee_protocol::Random;
