@@ -8,6 +8,7 @@ mod flat;
 mod mcts;
 pub mod minimax;
 pub mod model;
+mod net;
 mod options;
 mod perfect;
 mod registry;

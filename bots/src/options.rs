@@ -30,11 +30,16 @@ impl<'a> Options<'a> {
     }
 
     /// The value of `key`, if it is given.
+    pub fn text(&self, key: &str) -> Option<&'a str> {
+        self.given.iter().find(|&&(given, _)| given == key).map(|&(_, text)| text)
+    }
+
+    /// The value of `key` as a number, if it is given.
     pub fn number<T>(&self, key: &str, range: RangeInclusive<T>) -> Result<Option<T>, String>
     where
         T: FromStr + PartialOrd + Display,
     {
-        let Some((_, text)) = self.given.iter().find(|&&(given, _)| given == key) else { return Ok(None) };
+        let Some(text) = self.text(key) else { return Ok(None) };
         let value = text.parse().ok().filter(|value| range.contains(value));
         let (bot, least, most) = (self.bot, range.start(), range.end());
         value

@@ -10,7 +10,7 @@ use crate::mcts::Mcts;
 use crate::minimax::Minimax;
 use crate::model::Plain;
 use crate::options::Options;
-use crate::{perfect, simple, sister, with_bitboard};
+use crate::{net, perfect, simple, sister, with_bitboard};
 
 const MOST_PLAYOUTS: u64 = 1_000_000_000;
 
@@ -111,6 +111,15 @@ pub const BUILT_INS: &[BuiltIn] = &[
                     else return Err("it plays only chain-reaction and domineering".into())),
                 )
             }))
+        },
+    },
+    BuiltIn {
+        name: "net",
+        version: 1,
+        about: "a policy network, built in or model=FILE; searches with playouts=N (Chain Reaction and Domineering)",
+        options: &["model", "playouts"],
+        factory: |options| {
+            net::factory(options.text("model"), options.number("playouts", 1..=MOST_PLAYOUTS)?)
         },
     },
     BuiltIn {

@@ -4,6 +4,7 @@ mod bot;
 mod check;
 mod doctor;
 mod flags;
+mod learn;
 mod manual;
 mod r#match;
 mod new;
@@ -47,6 +48,7 @@ enum Command {
     New(new::New),
     Doctor(doctor::Doctor),
     Solve(solve::Solve),
+    Learn(learn::Learn),
     Bot(bot::Bot),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -73,6 +75,7 @@ pub fn run() -> Result<Exit> {
         Command::New(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Solve(command) => command.run(),
+        Command::Learn(command) => command.run(),
         Command::Bot(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),

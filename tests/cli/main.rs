@@ -5,6 +5,7 @@ mod browser;
 mod check;
 mod clock;
 mod cluster;
+mod learn;
 mod logs;
 mod machine;
 mod play;

@@ -45,5 +45,5 @@ fn specialists_decline_other_games() {
     let start = start_of(&TicTacToe, &TicTacToe.start(Size::new(3, 3)));
     let declining =
         BUILT_INS.iter().map(|bot| bot.name).filter(|name| configure(name).unwrap()(&start).is_err());
-    assert_eq!(declining.collect::<Vec<_>>(), ["sister", "champion"]);
+    assert_eq!(declining.collect::<Vec<_>>(), ["sister", "champion", "net"]);
 }

@@ -1,0 +1,110 @@
+//! `referee learn train`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use referee_learn::{Architecture, Epoch, curves_svg};
+use referee_rules::{Game, Size, games};
+
+use super::destination::{Destination, is_same_file};
+use super::lesson::{LessonFlags, best};
+use super::{GAME_HELP, SIZE_OF_DATA_HELP, encoding_of};
+use crate::cli::flags::Style;
+use crate::error::{Error, Exit, Result};
+use crate::interrupt;
+use crate::output::{say, say_json};
+use crate::text::plain;
+
+/// Train a policy network on examples. Ctrl-C keeps the best model so far
+#[derive(Args)]
+#[command(after_help = "Examples:
+  referee learn train games.csv --out model.safetensors
+  referee learn train mine.csv --game chain-reaction --layers 8 --planes 32 --residual --out mine.safetensors")]
+pub struct Train {
+    /// The model to write: the network of the epoch with the lowest test error
+    #[arg(long, value_name = "MODEL.safetensors")]
+    out: PathBuf,
+
+    /// Where to draw the learning curves [default: the model's name, ending in .svg]
+    #[arg(long, value_name = "FILE.svg")]
+    curves: Option<PathBuf>,
+
+    #[command(flatten)]
+    lesson: LessonFlags,
+
+    #[arg(long, value_parser = games::by_name, help = GAME_HELP, help_heading = "The game")]
+    game: Option<&'static dyn Game>,
+
+    #[arg(long, value_name = "ROWSxCOLS", help = SIZE_OF_DATA_HELP, help_heading = "The game")]
+    size: Option<Size>,
+
+    /// Hidden layers
+    #[arg(long, value_name = "N", default_value_t = Architecture::DEFAULT.layers, help_heading = "The network")]
+    layers: usize,
+
+    /// Planes in each hidden layer
+    #[arg(long, value_name = "N", default_value_t = Architecture::DEFAULT.planes, help_heading = "The network")]
+    planes: usize,
+
+    /// The width of the kernels, an odd number
+    #[arg(long, value_name = "N", default_value_t = Architecture::DEFAULT.kernel, help_heading = "The network")]
+    kernel: usize,
+
+    /// Add each hidden layer's input to its output, but for the first
+    #[arg(long, help_heading = "The network")]
+    residual: bool,
+
+    #[command(flatten)]
+    style: Style,
+}
+
+impl Train {
+    pub fn run(self) -> Result<Exit> {
+        let Self { layers, planes, kernel, residual, .. } = self;
+        let architecture =
+            Architecture { layers, planes, kernel, residual }.checked().map_err(Error::Input)?;
+        let encoding = encoding_of(self.game)?;
+        let model = Destination::new(self.out.clone(), &self.lesson.data)?;
+        let curves = self.curves.clone().unwrap_or_else(|| self.out.with_extension("svg"));
+        if is_same_file(&curves, &self.out) {
+            return Err(Error::input(
+                "the model and the curves need a file each: give another --out or --curves",
+            ));
+        }
+        let curves = Destination::new(curves, &self.lesson.data)?;
+        let examples = self.lesson.read(encoding, self.size)?;
+        let lesson = self.lesson.lesson(encoding, &examples, self.style.quiet)?;
+
+        let trainer = lesson.teach(architecture, |trainer, epoch| {
+            if let Some((_, network)) = trainer.best().filter(|(best, _)| best.epoch == epoch.epoch) {
+                model.replace(&network.to_bytes())?;
+            }
+            self.tell(epoch)
+        })?;
+        curves.replace(curves_svg(trainer.epochs()).as_bytes())?;
+        let (Epoch { epoch, test_accuracy, .. }, network) = best(&trainer)?;
+        if !self.style.json {
+            let [model, curves] = [model, curves].map(|file| plain(&file.path.to_string_lossy()));
+            let parameters = network.parameter_count();
+            say!(
+                "Wrote {model}: {architecture} ({parameters} parameters) after epoch {epoch}, \
+                 with a test accuracy of {test_accuracy:.1}%. The curves are in {curves}."
+            )?;
+        }
+        interrupt::check().map(|()| Exit::Done)
+    }
+
+    fn tell(&self, epoch: Epoch) -> Result<()> {
+        if self.style.json {
+            return say_json(&epoch);
+        }
+        if self.style.quiet {
+            return Ok(());
+        }
+        let Epoch { epoch, train_loss, test_loss, test_accuracy, random_accuracy } = epoch;
+        say!(
+            "Epoch {epoch}: training error {train_loss:.4}, test error {test_loss:.4}, \
+             test accuracy {test_accuracy:.1}% (a random legal move: {random_accuracy:.1}%)"
+        )
+    }
+}
