@@ -9,6 +9,8 @@ use referee_protocol::{Start, Turn};
 const LONGEST_MOVE: Duration = Duration::from_secs(5);
 /// Kept back for writing the answer.
 const RESERVE: Duration = Duration::from_micros(500);
+/// What the kernel may charge at a stroke for work that is not the bot's.
+const HICCUP: Duration = Duration::from_millis(5);
 /// Reading the clock is a system call, so it is done about this often.
 const BETWEEN_READINGS: Duration = Duration::from_micros(60);
 const LONGEST_STRIDE: u64 = 1024;
@@ -48,9 +50,9 @@ impl Effort {
     /// The time that a move should take, and the time that it may.
     fn allot(&self, budget: Duration, urgency: f32) -> (Duration, Duration) {
         // The kernel now and then charges a process for milliseconds that it did not get. What a move
-        // leaves unused is the cushion against that, and with credit the cushion costs nothing.
-        let safe = if self.credit { budget / 2 } else { budget * 3 / 4 };
-        let limit = safe.saturating_sub(RESERVE).min(LONGEST_MOVE);
+        // leaves unused is the cushion against that, and with credit the cushion costs little.
+        let cushion = if self.credit { (budget / 4 + HICCUP).min(budget / 2) } else { budget / 4 };
+        let limit = budget.saturating_sub(cushion + RESERVE).min(LONGEST_MOVE);
         if !self.credit {
             return (limit, limit);
         }

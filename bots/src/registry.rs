@@ -88,7 +88,7 @@ pub const BUILT_INS: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "mcts",
-        version: 1,
+        version: 2,
         about: "Monte Carlo tree search, by the clock or with playouts=N",
         options: &["playouts"],
         factory: |options| {
@@ -98,7 +98,7 @@ pub const BUILT_INS: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "champion",
-        version: 1,
+        version: 2,
         about: "the strongest engine, by the clock or with nodes=N (Chain Reaction and Domineering)",
         options: &["nodes"],
         factory: |options| {

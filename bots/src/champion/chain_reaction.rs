@@ -10,7 +10,7 @@ use crate::model::{Bits, Chains};
 impl<const N: usize> Chains<N> {
     /// The counts for the owner of `own`, in the order of `chain_reaction.weights`.
     #[inline(always)]
-    fn counts(&self, state: &Orbs<N>, own: Bits<N>, other: Bits<N>) -> [u32; 20] {
+    fn counts(&self, state: &Orbs<N>, own: Bits<N>, other: Bits<N>) -> [u32; 25] {
         let (ripe, near, far) = (state.twos & state.ones, state.twos & !state.ones, !state.twos);
         let empty = self.all & !(own | other);
         let (backed, attacked) = (self.beside(own & ripe), self.beside(other & ripe));
@@ -18,6 +18,8 @@ impl<const N: usize> Chains<N> {
         let inner = !(self.edges | self.corners);
         // What the opponent's chains reach if they pass through one more cell.
         let exposed = self.beside(attacked & own & ripe);
+        // And if they pass through one or three, whoever owns those.
+        let doomed = self.beside((self.beside(exposed & ripe) | attacked) & ripe);
         [
             1,
             (own & self.corners).len(),
@@ -39,6 +41,11 @@ impl<const N: usize> Chains<N> {
             (empty & claimed & !attacked & !pressed).len(),
             (own & !ripe & !attacked & !pressed).len(),
             (own & near & attacked & backed).len(),
+            (own & doomed).len(),
+            (own & doomed & ripe).len(),
+            u32::from(!(own & ripe & attacked).is_empty()),
+            (own & near & self.beside(other & far)).len(),
+            (own & self.edges & attacked).len(),
         ]
     }
 }
@@ -71,7 +78,8 @@ impl<const N: usize> Knowledge for Chains<N> {
         [self.counts(state, state.mine, state.theirs), self.counts(state, state.theirs, state.mine)]
     }
 
-    /// One move for each group of ripe cells that captures: any cell of a group sets off all of it.
+    /// One move for each group of ripe cells that captures. Any cell of a group sets off all of it, and
+    /// the results differ only in where the new orb ends up.
     #[inline(always)]
     fn forcing_moves(&self, state: &Orbs<N>) -> impl Iterator<Item = u16> {
         let ripe = state.ones & state.twos;

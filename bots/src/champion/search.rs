@@ -19,6 +19,7 @@ const NO_MOVE: u16 = u16::MAX;
 const MOST_MOVES: usize = 1024;
 const UNLISTED: i32 = i32::MIN;
 const HISTORY_LIMIT: i32 = 1 << 14;
+const FORCING_BONUS: i32 = 20_000;
 
 pub fn is_proof(score: i32) -> bool {
     score.abs() > LARGEST_GUESS
@@ -243,6 +244,7 @@ impl<K: Knowledge> Search<'_, K> {
         row.fill(UNLISTED);
         if depth < K::STYLE.sorting_depth {
             game.moves(state).for_each(|mv| row[usize::from(mv)] = entry(mv, history[usize::from(mv)]));
+            game.forcing_moves(state).for_each(|mv| row[usize::from(mv)] += entry(0, FORCING_BONUS));
         } else {
             for mv in game.moves(state) {
                 self.meter.tick();

@@ -5,7 +5,7 @@ pub const KNOTS: usize = 4;
 /// The stages of a game that an evaluation tells apart.
 pub const STAGES: usize = 32;
 /// The features that a side may have.
-pub const MOST_FEATURES: usize = 24;
+pub const MOST_FEATURES: usize = 32;
 /// A score is the logarithm of the odds of winning, times this.
 pub const SCALE: f32 = 256.0;
 
