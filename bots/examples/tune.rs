@@ -6,6 +6,7 @@
 //!
 //! A round plays GAMES games on each size, at NODES nodes a move. Each quiet position is labelled with
 //! a blend of the scores that followed it and the result (TD(λ)), and logistic regression fits the labels.
+//! With NODES at 0 the labels are the results of random playouts instead, for `playouts.weights`.
 
 use std::error::Error;
 use std::{env, fs};
@@ -16,7 +17,7 @@ use referee_bots::champion::weights::{KNOTS, SCALE, Weights, between_knots};
 use referee_bots::effort::Meter;
 use referee_bots::with_bitboard;
 use referee_protocol::Random;
-use referee_rules::{Position, Size, games};
+use referee_rules::{Outcome, Position, Size, games};
 
 /// The share of a label that comes from later positions.
 const LAMBDA: f32 = 0.8;
@@ -26,6 +27,8 @@ const EXPLORATION: f64 = 0.04;
 const RIDGE: f64 = 3.0;
 /// Holds a weight near its values at the neighbouring knots, likewise.
 const STIFFNESS: f64 = 1000.0;
+/// The playouts behind one label.
+const PLAYOUTS: usize = 64;
 
 struct Sample {
     stage: usize,
@@ -33,6 +36,15 @@ struct Sample {
     counts: Vec<f32>,
     /// The mover's chance to win.
     label: f32,
+}
+
+impl Sample {
+    fn new<K: Knowledge>(game: &K, state: &K::State, label: f32) -> Self {
+        let [mine, theirs] = game.features(state);
+        let pairs = mine.as_ref().iter().zip(theirs.as_ref());
+        let counts = pairs.flat_map(|(&mine, &theirs)| [mine as f32, theirs as f32]).collect();
+        Self { stage: game.stage(state), counts, label }
+    }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -49,7 +61,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             let size: Size = size.parse()?;
             let start = game.checked_start(size)?;
             with_bitboard!(game, size, |model| for _ in 0..count {
-                self_play(&model, &start, &text, nodes, &mut random, &mut samples);
+                match nodes {
+                    0 => sample_playouts(&model, &start, &mut random, &mut samples),
+                    _ => self_play(&model, &start, &text, nodes, &mut random, &mut samples),
+                }
             }, else return Err("the champion does not play that game".into()));
         }
         fs::write(path, with_weights(&text, &fit(&samples)))?;
@@ -70,7 +85,7 @@ fn self_play<K: Knowledge>(
     let (mut state, mut path) = (game.state(start), Vec::new());
     let opening = 2 + random.below(6);
     while game.outcome(&state).is_none() {
-        let found = engine.think(game, &state, &mut Meter::of_work(nodes), random);
+        let found = engine.think(game, &state, &mut Meter::of_work(nodes), random, |_| false);
         let explores = path.len() < opening || random.next_f64() < EXPLORATION;
         path.push((state, found, explores));
         let moves: Vec<u16> = game.moves(&state).collect();
@@ -83,11 +98,22 @@ fn self_play<K: Knowledge>(
         let trust = if explored || is_proof(found.score) { 0.0 } else { LAMBDA };
         label = trust * (1.0 - label) + (1.0 - trust) * chance;
         if !is_proof(found.score) && !game.forcing_moves(&state).any(|mv| mv == found.best) {
-            let [mine, theirs] = game.features(&state);
-            let pairs = mine.as_ref().iter().zip(theirs.as_ref());
-            let counts = pairs.flat_map(|(&mine, &theirs)| [mine as f32, theirs as f32]).collect();
-            samples.push(Sample { stage: game.stage(&state), counts, label });
+            samples.push(Sample::new(game, &state, label));
         }
+    }
+}
+
+/// Samples a game in which each move after the opening is the best-looking of a random dozen.
+fn sample_playouts<K: Knowledge>(game: &K, start: &Position, random: &mut Random, samples: &mut Vec<Sample>) {
+    let (weights, mut state, first) = (Weights::parse(K::WEIGHTS), game.state(start), samples.len());
+    while game.outcome(&state).is_none() {
+        let win = Outcome::Won(game.player(&state));
+        let wins = (0..PLAYOUTS).filter(|_| game.playout(&state, random) == win).count();
+        let choice = if samples.len() - first < 4 { 1 } else { 12 };
+        samples.push(Sample::new(game, &state, wins as f32 / PLAYOUTS as f32));
+        let next =
+            game.shuffled_moves(&state, random).into_iter().take(choice).map(|mv| game.after(&state, mv));
+        state = next.min_by_key(|next| game.evaluate(next, &weights)).expect("an unfinished game has a move");
     }
 }
 

@@ -107,7 +107,13 @@ impl Meter {
     /// Counts a unit of work.
     #[inline(always)]
     pub fn tick(&mut self) {
-        self.work += 1;
+        self.add(1);
+    }
+
+    /// Counts several.
+    #[inline(always)]
+    pub fn add(&mut self, work: u64) {
+        self.work += work;
         if self.work >= self.checkpoint {
             self.look_up();
         }
@@ -117,11 +123,6 @@ impl Meter {
     #[inline(always)]
     pub fn is_spent(&self) -> bool {
         self.spent
-    }
-
-    /// Counts work that was done without this meter.
-    pub fn add(&mut self, work: u64) {
-        self.work += work;
     }
 
     /// Makes the aim the limit, for a search that gains nothing by overrunning it.

@@ -21,16 +21,20 @@ impl<M: Model> Minimax<M> {
 }
 
 /// One turn's search, with every score as `me` sees it.
-struct Search<'a, M> {
+pub(crate) struct Search<'a, M> {
     model: &'a M,
     me: Player,
-    nodes: u64,
+    pub nodes: u64,
 }
 
-impl<M: Model> Search<'_, M> {
+impl<'a, M: Model> Search<'a, M> {
+    pub fn new(model: &'a M, root: &M::State) -> Self {
+        Self { model, me: model.player(root), nodes: 0 }
+    }
+
     /// What `state` is worth if both sides look `depth` plies ahead. Elsewhere I am already sure of `alpha`
     /// and my opponent of `beta`, so once the score is outside that range, it does not matter by how much.
-    fn score(&mut self, state: &M::State, depth: i32, mut alpha: i32, mut beta: i32) -> i32 {
+    pub fn score(&mut self, state: &M::State, depth: i32, mut alpha: i32, mut beta: i32) -> i32 {
         let (model, me) = (self.model, self.me);
         self.nodes += 1;
         match model.outcome(state) {
@@ -62,7 +66,7 @@ impl<M: Model> Bot for Minimax<M> {
     fn answer(&mut self, turn: &Turn) -> Answer {
         let model = &self.model;
         let root = model.state_of_turn(turn);
-        let mut search = Search { model, me: turn.player, nodes: 0 };
+        let mut search = Search::new(model, &root);
         let (mut best, mut best_score) = (turn.legal[0], i32::MIN);
         for mv in model.shuffled_moves(&root, &mut Random::new(turn.seed)) {
             let score = search.score(&model.after(&root, mv), self.depth - 1, best_score, i32::MAX);

@@ -13,6 +13,12 @@ const SLICE: u64 = 1000;
 /// With more moves than this on the board, both sides' together, only a lopsided game is solved in time.
 const WITHIN_REACH: u32 = 110;
 
+/// Whether the solver has a fair chance with the turn's position.
+pub fn is_within_reach(turn: &Turn) -> bool {
+    let position = Position::new(turn.board.clone(), turn.player);
+    turn.legal.len() as u32 + Domineering.material(&position, turn.player.opponent()) <= WITHIN_REACH
+}
+
 pub struct Handover(Solver);
 
 impl Handover {
@@ -23,8 +29,7 @@ impl Handover {
     /// The value of the turn's position and a move that keeps it, if that is found in the solver's share.
     pub fn solve(&mut self, turn: &Turn, meter: &mut Meter) -> Option<(Value, Move)> {
         let position = Position::new(turn.board.clone(), turn.player);
-        let moves = turn.legal.len() as u32 + Domineering.material(&position, turn.player.opponent());
-        let share = if moves <= WITHIN_REACH { 0.5 } else { 0.03 };
+        let share = if is_within_reach(turn) { 0.5 } else { 0.03 };
         while takes(position.size()) && !meter.has_used(share) {
             let verdict = self.0.solve_within(&position, SLICE);
             meter.add(verdict.map_or(SLICE, |verdict| verdict.nodes));

@@ -65,13 +65,19 @@ impl Engine {
         }
     }
 
-    /// Searches an unfinished state ever deeper, until the meter runs out or the result is proven.
+    pub fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    /// Searches an unfinished state ever deeper, until the meter runs out, the result is proven, or a
+    /// depth's finding `suffices`.
     pub fn think<K: Knowledge>(
         &mut self,
         game: &K,
         state: &K::State,
         meter: &mut Meter,
         random: &mut Random,
+        suffices: impl Fn(&Finding) -> bool,
     ) -> Finding {
         // The noise decides between moves that look alike.
         for mv in game.moves(state) {
@@ -86,6 +92,7 @@ impl Engine {
             // The next depth would take about as long as all before it. A change of mind is worth that.
             let enough = if search.meter.is_timed() && search.found.best == before.best { 0.6 } else { 1.0 };
             if is_forced
+                || suffices(&search.found)
                 || is_proof(search.found.score)
                 || search.meter.is_spent()
                 || search.meter.has_used(enough)
