@@ -6,6 +6,7 @@ mod check;
 mod clock;
 mod cluster;
 mod learn;
+mod ladder;
 mod logs;
 mod machine;
 mod play;

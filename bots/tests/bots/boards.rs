@@ -74,6 +74,8 @@ fn each_feature_has_its_weights() {
         assert_eq!(K::WEIGHTS.lines().count(), model.features(&state)[0].as_ref().len());
         assert!(K::WEIGHTS.lines().all(|line| line.split_whitespace().count() == 1 + 2 * KNOTS));
     }
+    let names = |text: &'static str| text.lines().map(|line| line.split(' ').next());
+    assert!(names(include_str!("../../src/champion/playouts.weights")).eq(names(Dominoes::<1>::WEIGHTS)));
     for game in [&ChainReaction as &dyn Game, &Domineering] {
         let size = Size::new(4, 4);
         with_bitboard!(game, size, |model| check(&model, &game.start(size)), else unreachable!());
