@@ -9,6 +9,7 @@ mod entrant;
 mod error;
 mod hash;
 mod interrupt;
+mod json;
 mod log;
 mod output;
 mod process;

@@ -32,8 +32,8 @@ pub fn note_line(line: Arguments) {
 
 /// Prints a value as one line of JSON.
 pub fn say_json(value: &impl Serialize) -> Result<()> {
-    let mut line = serde_json::to_vec(value).system("cannot write JSON")?;
-    line.push(b'\n');
+    let mut line = Vec::new();
+    crate::json::push_line(&mut line, value).system("cannot write JSON")?;
     say_bytes(&line)
 }
 

@@ -41,6 +41,27 @@ impl Board {
     pub fn cells_mut(&mut self) -> &mut [i8] {
         &mut self.cells
     }
+
+    /// Begins a board that is read cell by cell.
+    pub(crate) fn clear(&mut self) {
+        (self.rows, self.cols) = (0, 0);
+        self.cells.clear();
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, cell: i8) {
+        self.cells.push(cell);
+    }
+
+    /// Makes a row of the cells that were pushed since the last one.
+    pub(crate) fn end_row(&mut self) -> Result<(), String> {
+        let (rows, cols, length) = (self.rows, self.cols, self.cells.len() - self.rows * self.cols);
+        if rows > 0 && length != cols {
+            return Err(format!("row {rows} has {length} cells, but row 0 has {cols}"));
+        }
+        (self.rows, self.cols) = (rows + 1, length);
+        Ok(())
+    }
 }
 
 impl Clone for Board {
@@ -96,41 +117,35 @@ impl<'de> Visitor<'de> for Rows {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Board, A::Error> {
         let mut board = Board { cells: Vec::with_capacity(64), ..Board::default() };
-        while let Some(length) = seq.next_element_seed(Row(&mut board.cells))? {
-            if board.rows > 0 && length != board.cols {
-                let Board { rows, cols, .. } = board;
-                return Err(A::Error::custom(format!("row {rows} has {length} cells, but row 0 has {cols}")));
-            }
-            board.cols = length;
-            board.rows += 1;
+        while seq.next_element_seed(Row(&mut board))?.is_some() {
+            board.end_row().map_err(A::Error::custom)?;
         }
         Ok(board)
     }
 }
 
-/// Appends one row to the cells, and gives its length.
-struct Row<'a>(&'a mut Vec<i8>);
+/// Pushes the cells of one row.
+struct Row<'a>(&'a mut Board);
 
 impl<'de> DeserializeSeed<'de> for Row<'_> {
-    type Value = usize;
+    type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         deserializer.deserialize_seq(self)
     }
 }
 
 impl<'de> Visitor<'de> for Row<'_> {
-    type Value = usize;
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a row of the board: an array of integers")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<usize, A::Error> {
-        let before = self.0.len();
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<(), A::Error> {
         while let Some(cell) = seq.next_element()? {
             self.0.push(cell);
         }
-        Ok(self.0.len() - before)
+        Ok(())
     }
 }

@@ -24,6 +24,7 @@ mod messages;
 mod moves;
 mod player;
 mod random;
+mod scan;
 #[cfg(test)]
 mod schema;
 mod serve;

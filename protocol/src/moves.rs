@@ -22,6 +22,14 @@ impl Move {
         all[..N].copy_from_slice(&parts);
         Self { parts: all, len: N as u8 }
     }
+
+    /// `None` if it is full.
+    #[inline]
+    pub(crate) fn push(&mut self, part: i16) -> Option<()> {
+        *self.parts.get_mut(usize::from(self.len))? = part;
+        self.len += 1;
+        Some(())
+    }
 }
 
 impl Deref for Move {
@@ -70,9 +78,7 @@ impl<'de> Visitor<'de> for Parts {
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Move, A::Error> {
         let mut read = Move::default();
         while let Some(part) = seq.next_element()? {
-            let slot = read.parts.get_mut(usize::from(read.len));
-            *slot.ok_or_else(|| A::Error::invalid_length(MAX_PARTS + 1, &self))? = part;
-            read.len += 1;
+            read.push(part).ok_or_else(|| A::Error::invalid_length(MAX_PARTS + 1, &self))?;
         }
         Ok(read)
     }

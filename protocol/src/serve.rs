@@ -2,7 +2,7 @@ use std::io::{self, BufRead, Write};
 
 use serde_json::Value;
 
-use crate::{FromBot, Move, Start, ToBot, Turn};
+use crate::{FromBot, Move, Start, ToBot, Turn, scan};
 
 /// A player of one game.
 pub trait Bot {
@@ -49,7 +49,7 @@ impl From<Answer> for FromBot {
 pub fn serve<B: Bot>(mut new_game: impl FnMut(&Start) -> Result<B, String>) -> io::Result<()> {
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let (mut line, mut encoded) = (String::new(), Vec::new());
-    let mut bot = None;
+    let (mut bot, mut spare) = (None, Turn::default());
     loop {
         line.clear();
         if input.read_line(&mut line)? == 0 {
@@ -58,7 +58,11 @@ pub fn serve<B: Bot>(mut new_game: impl FnMut(&Start) -> Result<B, String>) -> i
         if line.trim_ascii().is_empty() {
             continue;
         }
-        let reply = match parse(&line)? {
+        let message = match scan::turn(&line, &mut spare) {
+            Some(()) => ToBot::Turn(std::mem::take(&mut spare)),
+            None => serde_json::from_str(&line)?,
+        };
+        let reply = match message {
             ToBot::Start(start) => {
                 // The last game's bot goes first, so that the two never hold memory together.
                 bot = None;
@@ -72,7 +76,8 @@ pub fn serve<B: Bot>(mut new_game: impl FnMut(&Start) -> Result<B, String>) -> i
             }
             ToBot::Turn(turn) => {
                 let bot = bot.as_mut().ok_or_else(|| io::Error::other("got a turn before a start"))?;
-                bot.answer(&turn).into()
+                spare = turn;
+                bot.answer(&spare).into()
             }
             _ => continue,
         };
@@ -81,14 +86,5 @@ pub fn serve<B: Bot>(mut new_game: impl FnMut(&Start) -> Result<B, String>) -> i
         encoded.push(b'\n');
         output.write_all(&encoded)?;
         output.flush()?;
-    }
-}
-
-fn parse(line: &str) -> serde_json::Result<ToBot> {
-    // serde reads a tagged enum by way of a tree of boxed values, which would double the cost of a turn.
-    if line.starts_with(r#"{"type":"turn","#) {
-        serde_json::from_str(line).map(ToBot::Turn)
-    } else {
-        serde_json::from_str(line)
     }
 }

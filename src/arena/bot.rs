@@ -14,9 +14,9 @@ use super::message::{self, Message};
 use super::{Event, Observer, Setup};
 use crate::entrant::Entrant;
 use crate::error::{Context, Error, Result};
-use crate::interrupt;
 use crate::log::reason;
 use crate::process::{Allowance, Launch, MAX_LINE, Process, machine};
+use crate::{interrupt, json};
 
 const STDERR_TAIL: usize = 4 << 10;
 /// The CPU time, and the time asleep, in which a bot may finish after its input or output has ended.
@@ -81,8 +81,7 @@ impl Bot {
 
     pub fn send(&mut self, message: &ToBot, audience: &mut Audience) -> Result<()> {
         self.sent.clear();
-        serde_json::to_writer(&mut self.sent, message).system("cannot write JSON")?;
-        self.sent.push(b'\n');
+        json::push_line(&mut self.sent, message).system("cannot write JSON")?;
         if self.odd_messages {
             let first = br#"{"type":"news","move":[0,0]}
 {"later":{"type":"end","legal":[[9,9]],"text":"\"}]\u00e9","ratio":-1.5e-3,"flags":[true,null]},"#;

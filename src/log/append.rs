@@ -48,8 +48,7 @@ impl Appender {
     fn write(&mut self, record: &Record) -> io::Result<()> {
         self.line.clear();
         self.line.push(b'\n');
-        serde_json::to_writer(&mut self.line, record)?;
-        self.line.push(b'\n');
+        crate::json::push_line(&mut self.line, record)?;
         let file = match &mut self.file {
             Some(file) => file,
             unopened => {

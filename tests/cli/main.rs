@@ -10,6 +10,7 @@ mod ladder;
 mod logs;
 mod machine;
 mod play;
+mod play;
 mod protocol;
 mod replay_page;
 mod results;

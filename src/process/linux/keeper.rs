@@ -44,8 +44,8 @@ pub enum Report {
 }
 
 fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
-    line.push(b'\n');
+    let mut line = Vec::new();
+    crate::json::push_line(&mut line, message)?;
     socket.write_all(&line)
 }
 

@@ -90,6 +90,16 @@ pub fn processes() -> io::Result<Vec<Listed>> {
     numbered("/proc")
 }
 
+/// The number of processes and threads on the machine, and the id that was given out last.
+pub fn census() -> io::Result<(u64, u64)> {
+    let mut bytes = [0; 128];
+    let length = File::open("/proc/loadavg")?.read(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes[..length]);
+    let numbers = text.trim_end().split_once('/').and_then(|(_, rest)| rest.split_once(' '));
+    let parsed = numbers.and_then(|(tasks, last)| Some((tasks.parse().ok()?, last.parse().ok()?)));
+    parsed.ok_or_else(|| io::Error::other("cannot read /proc/loadavg"))
+}
+
 pub fn threads(pid: Pid) -> io::Result<impl Iterator<Item = Pid>> {
     Ok(unless_gone(numbered(&format!("/proc/{pid}/task")))?.into_iter().flatten().map(|(id, _)| id))
 }

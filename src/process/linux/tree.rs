@@ -4,7 +4,7 @@
 //! lists a process's children, so new members are found among the entries of `/proc` that are new.
 
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::time::{ClockId, clock_getcpuclockid};
@@ -12,6 +12,9 @@ use nix::unistd::Pid;
 
 use super::procfs::{self, Listed, Stat};
 use super::sys;
+
+/// `/proc` is listed at least this often, since some containers make up the census.
+const LISTING_INTERVAL: Duration = Duration::from_millis(50);
 
 struct Member {
     pid: Pid,
@@ -28,6 +31,8 @@ pub struct Tree {
     /// Parents stand before their children.
     members: Vec<Member>,
     listed: Vec<Listed>,
+    /// The machine's census before the last listing, and its time.
+    census: Option<((u64, u64), Instant)>,
     /// Whether a process has ended since [`Tree::take_deaths`].
     deaths: bool,
 }
@@ -35,7 +40,14 @@ pub struct Tree {
 impl Tree {
     /// `strangers` is a listing from before the keeper was started.
     pub fn new(keeper: Pid, strangers: Vec<Listed>) -> Self {
-        Self { keeper, keeper_stat: Stat::default(), members: Vec::new(), listed: strangers, deaths: false }
+        Self {
+            keeper,
+            keeper_stat: Stat::default(),
+            members: Vec::new(),
+            listed: strangers,
+            census: None,
+            deaths: false,
+        }
     }
 
     /// Finds new members, and reads everyone's state anew.
@@ -58,6 +70,11 @@ impl Tree {
     }
 
     fn discover(&mut self) -> io::Result<()> {
+        // A listing is the dearest part of a look, and needless if no process was born since the last.
+        let census = procfs::census()?;
+        if self.census.is_some_and(|(before, at)| before == census && at.elapsed() < LISTING_INTERVAL) {
+            return Ok(());
+        }
         let listed = procfs::processes()?;
         let mut new = Vec::new();
         for &(pid, _) in listed.iter().filter(|entry| self.listed.binary_search(entry).is_err()) {
@@ -76,6 +93,7 @@ impl Tree {
         // parent may have ended under our eyes. It is looked at again next time.
         let was_listed = |pid| self.listed.binary_search_by_key(&pid, |entry| entry.0).is_ok();
         new.retain(|&(_, parent)| parent.as_raw() != 0 && !was_listed(parent));
+        self.census = new.is_empty().then(|| (census, Instant::now()));
         self.listed = listed;
         self.listed.retain(|(pid, _)| new.iter().all(|(undecided, _)| undecided != pid));
         Ok(())

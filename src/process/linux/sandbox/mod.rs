@@ -167,7 +167,7 @@ impl Cell {
         let tasks = match means {
             Means { own_user: true, .. } | Means { namespaces: true, .. } => MAX_TASKS as u64,
             // Here the limit covers all of the user's processes, so it is only a backstop behind the watch.
-            _ => watched::tasks_on_machine()? + 8 * MAX_TASKS as u64,
+            _ => super::procfs::census()?.0 + 8 * MAX_TASKS as u64,
         };
         let mut close = move || -> io::Result<()> {
             lower(Resource::RLIMIT_NPROC, tasks)?;

@@ -3,7 +3,6 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use super::MAX_TASKS;
 use crate::process::Breach;
@@ -42,11 +41,4 @@ pub fn folder_size(folder: &Path) -> u64 {
     let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build();
     let sizes = entries.filter_map(|entry| entry.ok()?.metadata().ok());
     sizes.map(|metadata| (metadata.blocks() * 512).max(BYTES_PER_FILE)).sum()
-}
-
-/// The number of processes and threads of all users.
-pub fn tasks_on_machine() -> io::Result<u64> {
-    let load = fs::read_to_string("/proc/loadavg")?;
-    let total = load.split_once('/').and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
-    total.ok_or_else(|| io::Error::other("cannot read /proc/loadavg"))
 }
