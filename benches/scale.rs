@@ -54,7 +54,7 @@ fn childrens_cpu_seconds() -> f64 {
     (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
 }
 
-/// The referee's grandchildren: each bot stands below a keeper.
+/// Each bot stands below a keeper, and that below the process that forked it.
 fn bots_below(referee: u32) -> usize {
     let parent = |entry: std::fs::DirEntry| {
         let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
@@ -65,7 +65,10 @@ fn bots_below(referee: u32) -> usize {
     };
     let parents: HashMap<u32, u32> =
         std::fs::read_dir("/proc").unwrap().flatten().filter_map(parent).collect();
-    parents.values().filter(|keeper| parents.get(keeper) == Some(&referee)).count()
+    parents
+        .values()
+        .filter(|keeper| parents.get(keeper).and_then(|nursery| parents.get(nursery)) == Some(&referee))
+        .count()
 }
 
 /// Repeats the games, each time under new ids and between other bots, so that none is a duplicate.

@@ -25,11 +25,11 @@ use std::process::ExitCode;
 
 use error::Error;
 use output::note;
-use process::keeper;
+use process::nursery;
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == keeper::ARGUMENT) {
-        return if keeper::run().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == nursery::ARGUMENT) {
+        return if nursery::run().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     }
     let exit = cli::run().unwrap_or_else(|error| {
         if !matches!(error, Error::Interrupted | Error::ClosedOutput) {

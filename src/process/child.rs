@@ -83,8 +83,9 @@ impl Process {
             .map(|(sandbox, dir)| sandbox.cell(dir.path(), launch));
         let watched = cell.as_ref().map(|cell| cell.watched(launch));
         // The clock is attached while the keeper still waits for its orders, so it misses nothing.
-        let (mut keeper, clock) = Clock::attach(host.clock, || Keeper::spawn(their_stdout, their_stderr))?;
-        keeper.order(&Orders { launch: launch.clone(), cell }, their_stdin)?;
+        let (mut keeper, clock) =
+            Clock::attach(host.clock, || Keeper::spawn(their_stdin, their_stdout, their_stderr))?;
+        keeper.order(&Orders { launch: launch.clone(), cell })?;
         let meter = Meter::new(clock, watched);
         let program = launch.argv[0].clone();
         Ok(Self {
@@ -155,7 +156,9 @@ impl Process {
     }
 
     fn hear_keeper(&mut self) -> Result<()> {
-        match self.keeper.report().system("the process that looks after a bot was ended from outside")? {
+        const GONE: &str = "the process that looks after a bot was ended from outside";
+        match self.keeper.report().system(GONE)? {
+            Report::Cleared => Err(Error::System(GONE.into())),
             Report::Ended(raw) => {
                 self.status = Some(Status(ExitStatus::from_raw(raw)));
                 self.stdin.close();

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 pub use child::{Process, Status};
 pub use linux::clock::ClockMethod;
 pub use linux::sandbox::{self, Sandbox};
-pub use linux::{keeper, machine};
+pub use linux::{machine, nursery};
 pub use meter::{Allowance, Breach};
 pub use pipes::MAX_LINE;
 use serde::{Deserialize, Serialize};

@@ -10,7 +10,6 @@ mod ladder;
 mod logs;
 mod machine;
 mod play;
-mod play;
 mod protocol;
 mod replay_page;
 mod results;

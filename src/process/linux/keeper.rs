@@ -6,27 +6,24 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::Command;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::prctl;
 use nix::sys::signal::{SigSet, Signal, kill, killpg};
 use nix::sys::signalfd::SignalFd;
-use nix::unistd::{Pid, dup2_stderr, dup2_stdout, getsid};
+use nix::unistd::{Pid, dup2_stderr, dup2_stdin, dup2_stdout, getsid};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::machine::OWN_PROGRAM;
 use super::sandbox::Cell;
-use super::{procfs, sys};
+use super::{nursery, procfs, sys};
 use crate::process::Launch;
-
-/// The first argument that makes this program a keeper.
-pub const ARGUMENT: &str = "--internal-keeper";
 
 #[derive(Serialize, Deserialize)]
 pub struct Orders {
@@ -41,6 +38,8 @@ pub enum Report {
     /// `exec` failed with this error number.
     CannotRun(i32),
     Failed(String),
+    /// The last report: nothing of the tree is left.
+    Cleared,
 }
 
 fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
@@ -49,10 +48,9 @@ fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
     socket.write_all(&line)
 }
 
-/// Each side sends one message, so nothing is lost with the buffer.
-fn receive<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<T> {
+fn receive<T: DeserializeOwned>(mut socket: impl BufRead) -> io::Result<T> {
     let mut line = String::new();
-    if BufReader::new(socket).read_line(&mut line)? == 0 {
+    if socket.read_line(&mut line)? == 0 {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
     Ok(serde_json::from_str(&line)?)
@@ -60,51 +58,51 @@ fn receive<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<T> {
 
 /// The referee's side.
 pub struct Keeper {
-    process: Child,
-    socket: UnixStream,
+    pid: Pid,
+    socket: BufReader<UnixStream>,
+    /// Once it has ended: whether it cleared up.
+    cleared: Option<bool>,
 }
 
 impl Keeper {
-    pub fn spawn(stdout: PipeWriter, stderr: PipeWriter) -> io::Result<Self> {
+    pub fn spawn(stdin: PipeReader, stdout: PipeWriter, stderr: PipeWriter) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        // In a group of its own, it does not get the terminal's Ctrl-C.
-        let mut command = Command::new(OWN_PROGRAM);
-        command.arg0("bot-keeper").arg(ARGUMENT).process_group(0);
-        let process = command.stdin(OwnedFd::from(theirs)).stdout(stdout).stderr(stderr).spawn()?;
-        Ok(Self { process, socket })
+        let pid = nursery::new_keeper([theirs.into(), stdin.into(), stdout.into(), stderr.into()])?;
+        Ok(Self { pid, socket: BufReader::new(socket), cleared: None })
     }
 
-    pub fn order(&mut self, orders: &Orders, stdin: PipeReader) -> io::Result<()> {
-        sys::send_pipe(&self.socket, stdin)?;
-        send(&self.socket, orders)
+    pub fn order(&mut self, orders: &Orders) -> io::Result<()> {
+        send(self.socket.get_ref(), orders)
     }
 
     pub fn pid(&self) -> Pid {
-        Pid::from_raw(self.process.id() as i32)
+        self.pid
     }
 
     /// Readable when there is a report.
     pub fn fd(&self) -> BorrowedFd<'_> {
-        self.socket.as_fd()
+        self.socket.get_ref().as_fd()
     }
 
     pub fn report(&mut self) -> io::Result<Report> {
-        receive(&self.socket)
+        receive(&mut self.socket)
     }
 
     /// Tells the keeper to kill the tree and leave.
     pub fn release(&mut self) {
-        let _ = self.socket.shutdown(Shutdown::Write);
+        let _ = self.socket.get_ref().shutdown(Shutdown::Write);
     }
 
-    /// Releases the keeper and waits for it. False if it did not get to clear up.
+    /// Releases the keeper and waits for its end. False if it did not get to clear up.
     pub fn dismiss(&mut self) -> bool {
-        self.release();
-        // A bot outside the sandbox can have stopped it.
-        if matches!(self.process.try_wait(), Ok(None)) {
-            let _ = kill(self.pid(), Signal::SIGCONT);
+        if self.cleared.is_none() {
+            self.release();
+            // A bot outside the sandbox can have stopped it. To any other process this signal is harmless.
+            let _ = kill(self.pid, Signal::SIGCONT);
+            self.cleared =
+                Some(matches!(std::iter::from_fn(|| self.report().ok()).last(), Some(Report::Cleared)));
         }
-        self.process.wait().is_ok_and(|status| status.success())
+        self.cleared == Some(true)
     }
 }
 
@@ -114,22 +112,19 @@ impl Drop for Keeper {
     }
 }
 
-/// The keeper's whole life. Its stdin is the socket; its stdout and stderr are the bot's.
-pub fn run() -> io::Result<()> {
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    keep(&socket).or_else(|error| send(&socket, &Report::Failed(error.to_string())).and(Err(error)))
+/// The keeper's whole life. Its stdin, stdout and stderr are the bot's.
+pub fn run(socket: &UnixStream) -> io::Result<()> {
+    send(socket, &keep(socket).map_or_else(|error| Report::Failed(error.to_string()), |()| Report::Cleared))
 }
 
 fn keep(socket: &UnixStream) -> io::Result<()> {
-    prctl::set_name(c"bot-keeper")?;
     prctl::set_child_subreaper(true)?;
     let endings = SigSet::from_iter([Signal::SIGCHLD, Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]);
     endings.thread_block()?;
-    let stdin = sys::receive_pipe(socket)?;
-    let Orders { launch, cell } = receive(socket)?;
+    let Orders { launch, cell } = receive(BufReader::new(socket))?;
 
     let mut command = Command::new(&launch.argv[0]);
-    command.args(&launch.argv[1..]).stdin(stdin).process_group(0);
+    command.args(&launch.argv[1..]).process_group(0);
     if launch.argv[0] == OWN_PROGRAM {
         command.arg0("referee");
     }
@@ -144,8 +139,7 @@ fn keep(socket: &UnixStream) -> io::Result<()> {
     if let Some(cell) = &cell {
         if let Some(inner) = cell.enter(&launch)? {
             // The keeper goes on inside the namespaces, where its end kills everything.
-            drop(command);
-            let_go_of_output()?;
+            let_go_of_pipes()?;
             return Ok(nix::sys::wait::waitpid(inner, None).map(drop)?);
         }
         cell.confine(&launch, &mut command)?;
@@ -162,8 +156,7 @@ fn keep(socket: &UnixStream) -> io::Result<()> {
             None => return Err(io::Error::other("the sandbox could not be closed around it")),
         },
     };
-    drop(command);
-    let watched = let_go_of_output().and_then(|()| watch(socket, &signals, bot));
+    let watched = let_go_of_pipes().and_then(|()| watch(socket, &signals, bot));
     // When the first process of a namespace ends, the kernel kills the others.
     if Pid::this().as_raw() != 1 {
         kill_descendants(bot)?;
@@ -172,9 +165,9 @@ fn keep(socket: &UnixStream) -> io::Result<()> {
 }
 
 /// So that the referee sees the pipes end when the bot closes them.
-fn let_go_of_output() -> io::Result<()> {
+fn let_go_of_pipes() -> io::Result<()> {
     let nothing = File::open("/dev/null")?;
-    Ok(dup2_stdout(&nothing).and_then(|()| dup2_stderr(&nothing))?)
+    Ok(dup2_stdin(&nothing).and_then(|()| dup2_stdout(&nothing)).and_then(|()| dup2_stderr(&nothing))?)
 }
 
 /// Reaps orphans and reports the bot's end, until the referee or a signal says to stop.

@@ -6,6 +6,7 @@ compile_error!("referee runs on Linux only");
 pub mod clock;
 pub mod keeper;
 pub mod machine;
+pub mod nursery;
 mod procfs;
 pub mod sandbox;
 mod sys;

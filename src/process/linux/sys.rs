@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io::{self, IoSlice, IoSliceMut, PipeReader};
+use std::io::{self, IoSlice, IoSliceMut};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -12,6 +12,8 @@ use nix::errno::Errno;
 use nix::libc::{self, c_int, c_long, c_ulong};
 use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
 use nix::unistd::{ForkResult, Pid};
+
+use super::nursery::Descriptors;
 
 fn checked(result: impl Into<c_long>) -> io::Result<c_long> {
     Ok(Errno::result(result.into())?)
@@ -66,29 +68,29 @@ pub fn reap(block: bool) -> nix::Result<Option<(Pid, i32)>> {
     Ok((pid != 0).then(|| (Pid::from_raw(pid), status)))
 }
 
-/// Sends one end of a pipe, with one byte.
-pub fn send_pipe(socket: &UnixStream, pipe: PipeReader) -> io::Result<()> {
-    let rights = [ControlMessage::ScmRights(&[pipe.as_raw_fd()])];
+/// Sends them with one byte.
+pub fn send_descriptors(socket: &UnixStream, descriptors: &Descriptors) -> io::Result<()> {
+    let raw = descriptors.each_ref().map(AsRawFd::as_raw_fd);
+    let rights = [ControlMessage::ScmRights(&raw)];
     sendmsg::<()>(socket.as_raw_fd(), &[IoSlice::new(&[0])], &rights, MsgFlags::MSG_NOSIGNAL, None)?;
     Ok(())
 }
 
-pub fn receive_pipe(socket: &UnixStream) -> io::Result<OwnedFd> {
-    let (mut byte, mut space) = ([0], nix::cmsg_space!(RawFd));
+pub fn receive_descriptors(socket: &UnixStream) -> io::Result<Descriptors> {
+    let (mut byte, mut space) = ([0], nix::cmsg_space!(Descriptors));
     let mut data = [IoSliceMut::new(&mut byte)];
     let message = recvmsg::<()>(socket.as_raw_fd(), &mut data, Some(&mut space), MsgFlags::MSG_CMSG_CLOEXEC)?;
-    match message.cmsgs()?.next() {
-        Some(ControlMessageOwned::ScmRights(fds)) if fds.len() == 1 => {
-            // SAFETY: the kernel has just made this descriptor for us.
-            Ok(unsafe { OwnedFd::from_raw_fd(fds[0]) })
-        }
-        _ => Err(io::ErrorKind::UnexpectedEof.into()),
-    }
+    let Some(ControlMessageOwned::ScmRights(raw)) = message.cmsgs()?.next() else {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    };
+    // SAFETY: the kernel has just made these descriptors for us.
+    let owned: Vec<_> = raw.into_iter().map(|fd| unsafe { OwnedFd::from_raw_fd(fd) }).collect();
+    owned.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
 }
 
-/// Forks the keeper. The parent gets the child's id.
-pub fn fork_keeper() -> io::Result<Option<Pid>> {
-    // SAFETY: the keeper has one thread, so the child inherits no lock that is held.
+/// Forks the nursery or a keeper. The parent gets the child's id.
+pub fn fork_keeper() -> nix::Result<Option<Pid>> {
+    // SAFETY: either has one thread, so the child inherits no lock that is held.
     Ok(match unsafe { nix::unistd::fork() }? {
         ForkResult::Parent { child } => Some(child),
         ForkResult::Child => None,

@@ -152,7 +152,7 @@ impl Cell {
             return Ok(None);
         }
         namespaces::enter(!self.means.own_user, &self.scratch, self.room, &launch.writable)?;
-        sys::fork_keeper()
+        Ok(sys::fork_keeper()?)
     }
 
     /// In the keeper: makes `command` run confined. If that fails, so does its start, with `ECANCELED`.
