@@ -27,7 +27,7 @@ pub struct Reader {
     input: Box<dyn BufRead + Send>,
     number: u64,
     line: Vec<u8>,
-    /// Where the unread part of the line begins. `cat` can leave two records on one.
+    /// Where the unread part of the line begins. `cat` can leave several records on one.
     at: usize,
     warns: bool,
 }
@@ -75,18 +75,23 @@ impl Reader {
 
     /// The next record on this line, or `None` for a part that holds none.
     fn next_on_line(&mut self) -> Result<Option<Record>> {
-        let start = std::mem::replace(&mut self.at, self.line.len());
-        let rest = &self.line[start..];
-        let mut parsed = parse(rest);
-        // `info` may hold the same bytes, so a line is split only if it cannot be read whole.
+        let rest = trimmed(&self.line[self.at..]);
+        if rest.is_empty() {
+            self.at = self.line.len();
+            return Ok(None);
+        }
+        let start = rest.as_ptr().addr() - self.line.as_ptr().addr();
+        let (mut parsed, mut length) = first_record(rest);
+        // A record may follow one that was cut short. `info` may hold the same bytes, hence the second try.
         if parsed.is_err()
             && let Some(glued) = memchr::memmem::rfind(rest, RECORD_START).filter(|&glued| glued > 0)
-            && parse(&rest[glued..]).is_ok()
+            && let (Ok(_), whole) = first_record(&rest[glued..])
+            && glued + whole == rest.len()
         {
-            self.at = start + glued;
-            parsed = parse(&rest[..glued]);
+            (parsed, length) = first_record(&rest[..glued]);
         }
-        let part = trimmed(&self.line[start..self.at]);
+        self.at = start + length;
+        let part = &rest[..length];
         #[derive(Deserialize)]
         struct Header {
             format: u64,
@@ -102,7 +107,6 @@ impl Reader {
         }
         match parsed {
             Ok(record) => Ok(Some(record)),
-            Err(_) if part.is_empty() => Ok(None),
             Err(error) if error.is_eof() && part.starts_with(b"{") => {
                 if self.warns {
                     note!("warning: {}, line {}: skipped a game that is cut short", self.name, self.number);
@@ -121,13 +125,19 @@ impl Reader {
 
 /// Without what editors, `cat` and a power cut leave around a record.
 fn trimmed(part: &[u8]) -> &[u8] {
+    let part = part.trim_ascii();
     let part = part.strip_prefix(BYTE_ORDER_MARK).unwrap_or(part).trim_ascii();
     let part = part.strip_suffix(BYTE_ORDER_MARK).unwrap_or(part);
     &part[..part.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 
-fn parse(part: &[u8]) -> serde_json::Result<Record> {
-    serde_json::from_slice(trimmed(part))
+/// The record with which these bytes begin, and how many of them to pass over.
+fn first_record(bytes: &[u8]) -> (serde_json::Result<Record>, usize) {
+    let mut records = serde_json::Deserializer::from_slice(bytes).into_iter();
+    match records.next() {
+        Some(Ok(record)) => (Ok(record), records.byte_offset()),
+        _ => (serde_json::from_slice(trimmed(bytes)), bytes.len()),
+    }
 }
 
 impl Iterator for Reader {

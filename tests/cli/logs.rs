@@ -134,7 +134,13 @@ fn a_log_reads_the_same_however_it_was_saved_or_merged() {
     let wide: Vec<u8> = format!("\u{feff}{log}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let marked = format!("\u{feff}{log}");
     let newer = log.replace(r#""game":"#, r#""later":{"a":[1]},"game":"#);
-    let texts = [log.replace('\n', "\r\n\r\n"), marked.repeat(2), log.trim_end().repeat(2), newer];
+    let texts = [
+        log.replace('\n', "\r\n\r\n"),
+        marked.repeat(2),
+        marked.replace('\n', "").repeat(2),
+        log.replace('\n', "\r").repeat(2),
+        newer,
+    ];
     for saved in texts.map(String::into_bytes).into_iter().chain([wide]) {
         lab.write("saved.jsonl", saved);
         assert_eq!(lab.run("report saved.jsonl --json").exits(0).out, report);
@@ -150,6 +156,8 @@ fn a_line_cut_short_is_reported_skipped_and_never_glued_to_the_next() {
     lab.run("play @random @random --size 2").exits(0);
     lab.run("verify games.jsonl").exits(0).says("2 games:");
     assert_eq!(lab.read("games.jsonl").lines().count(), 3);
+    lab.write("merged.jsonl", format!("{}{log}", &log[..200]));
+    lab.run("verify merged.jsonl").exits(0).says("2 games:").warns("line 1: skipped");
 }
 
 #[test]
