@@ -37,6 +37,7 @@ pub fn ask(
         }
         match parse(&line) {
             Some(chosen) if legal.contains(&chosen) => return Ok(Some(chosen)),
+            Some(chosen) if chosen.is_empty() => {}
             Some(chosen) => note!("{chosen} is illegal: {}.", game.why_illegal(position, chosen)),
             None => note!("That is not a move."),
         }

@@ -1,10 +1,11 @@
 //! Copies a bot's files to the cache and builds them there, once for each content.
 
+use std::collections::HashMap;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::cache::{self, Entry};
 use super::{command, files};
@@ -22,6 +23,18 @@ const KEPT_OUTPUT: usize = 16 << 10;
 pub enum Source {
     File { path: PathBuf, content: [u8; 32] },
     Text(String),
+}
+
+impl Source {
+    fn add_to(&self, hash: Hash) -> Hash {
+        match self {
+            Self::File { path, content } => {
+                let mode = path.metadata().map_or(0, |file| file.permissions().mode());
+                hash.field(content).number(u64::from(mode & 0o100))
+            }
+            Self::Text(text) => hash.field(text),
+        }
+    }
 }
 
 pub struct Recipe {
@@ -57,10 +70,11 @@ impl Workshop {
             let shared = Entry::lease(&key.hex())?;
             let _turn = shared.take_turn()?;
             fs::create_dir_all(shared.files()).system("cannot write to the cache")?;
+            date_files(recipe, &entry.files(), &shared.dates()).system("cannot write to the cache")?;
             if !self.quiet {
                 note!("Building {} ...", text::plain(&origin.to_string_lossy()));
             }
-            let built = self.compile(argv, recipe, &entry.files(), &shared.files());
+            let built = self.compile(argv, &entry.files(), &shared.files());
             // What an untrusted build that failed has left may be what made it fail.
             if built.is_err() && self.host.sandbox.is_some() {
                 let _ = fs::remove_dir_all(shared.files());
@@ -76,19 +90,12 @@ impl Workshop {
         // An untrusted build could have done anything to its folder, and a trusted one read anything.
         let mut key = Hash::new("build").field(self.host.confinement()).field(std::env::consts::ARCH);
         for (name, source) in &recipe.files {
-            key = match source {
-                Source::File { path, content } => {
-                    let mode = path.metadata().map_or(0, |file| file.permissions().mode());
-                    key.field(content).number(u64::from(mode & 0o100))
-                }
-                Source::Text(text) => key.field(text),
-            }
-            .field(name.as_os_str().as_bytes());
+            key = source.add_to(key).field(name.as_os_str().as_bytes());
         }
         key.fields(recipe.build.iter().flatten()).hex()
     }
 
-    fn compile(&self, argv: &[String], recipe: &Recipe, folder: &Path, shared: &Path) -> Result<()> {
+    fn compile(&self, argv: &[String], folder: &Path, shared: &Path) -> Result<()> {
         let within = |name: &str| shared.join(name).to_string_lossy().into_owned();
         let mut env = vec![
             ("CARGO_TARGET_DIR".into(), "target".into()),
@@ -96,15 +103,9 @@ impl Workshop {
         ];
         let confined = self.host.sandbox.is_some();
         if confined {
-            env.push(("GOCACHE".into(), within("go")));
+            env.extend([("GOCACHE".into(), within("go")), ("CARGO_NET_OFFLINE".into(), "true".into())]);
             // Many cores would otherwise mean more threads than the sandbox allows.
             env.extend(["CARGO_BUILD_JOBS", "GOMAXPROCS"].map(|name| (name.into(), "4".into())));
-        }
-        // Cargo judges by time stamps, and another version may have been built since these were copied.
-        for (name, _) in &recipe.files {
-            let touched = fs::File::open(folder.join(name))
-                .and_then(|file| file.set_modified(std::time::SystemTime::now()));
-            touched.system("cannot write to the cache")?;
         }
         let readable = command::locate(&argv[0], folder)?;
         let writable = vec![folder.into(), shared.into()];
@@ -151,6 +152,21 @@ fn lay_out(recipe: &Recipe, folder: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Cargo judges by time stamps. So the copies are dated as if the version that was built last, whichever that
+/// was, had been edited into this one: only the files that differ from it are new.
+fn date_files(recipe: &Recipe, folder: &Path, record: &Path) -> std::io::Result<()> {
+    let before = fs::read(record).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let (before, now): (HashMap<String, SystemTime>, _) = (before.unwrap_or_default(), SystemTime::now());
+    let mut dates = HashMap::new();
+    for (name, source) in &recipe.files {
+        let key = source.add_to(Hash::new("dated")).field(name.as_os_str().as_bytes()).hex();
+        let date = before.get(&key).copied().unwrap_or(now);
+        fs::File::open(folder.join(name))?.set_modified(date)?;
+        dates.insert(key, date);
+    }
+    fs::write(record, serde_json::to_vec(&dates)?)
 }
 
 /// Runs a program to its end. Gives how it failed, if it did, and the start of all that it printed.

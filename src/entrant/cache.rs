@@ -62,6 +62,11 @@ impl Entry {
         self.path.join("files")
     }
 
+    /// For what compilers keep between builds: the dates of the files that they saw last.
+    pub fn dates(&self) -> PathBuf {
+        self.path.join("dates")
+    }
+
     /// Waits until nobody else is filling the entry, and keeps them out while the result lives.
     pub fn take_turn(&self) -> Result<File> {
         let turn = open_lock(&self.path.join("turn")).system("cannot use the cache")?;
@@ -120,7 +125,7 @@ fn remove_unless_leased(path: &Path) {
     // The lease goes last, so nobody can begin to fill the entry while its files are being removed.
     let _ = fs::remove_file(path.join("size"));
     let _ = fs::remove_dir_all(path.join("files"));
-    let _ = ["turn", "lease"].map(|name| fs::remove_file(path.join(name)));
+    let _ = ["dates", "turn", "lease"].map(|name| fs::remove_file(path.join(name)));
     let _ = fs::remove_dir(path);
 }
 

@@ -2,11 +2,20 @@
 
 use referee_bots::starters::COURSE_ADAPTERS;
 
+/// The name of the module that `source` declares, and the text behind it.
+pub fn module(source: &str) -> Option<(&str, &str)> {
+    let header = skip_blanks(skip_blanks(source).strip_prefix("module")?);
+    Some(header.split_at(header.find(|c: char| !c.is_alphanumeric() && !"_.'".contains(c))?))
+}
+
+/// The modules of the course, for a message.
+pub fn modules() -> String {
+    COURSE_ADAPTERS.iter().map(|adapter| adapter.module).collect::<Vec<_>>().join(" or ")
+}
+
 /// The files to compile, by name, if `source` declares one of the course's modules.
 pub fn adapt(source: &str) -> Option<Vec<(String, String)>> {
-    let header = skip_blanks(skip_blanks(source).strip_prefix("module")?);
-    let name_length = header.find(|c: char| !c.is_alphanumeric() && !"_.'".contains(c))?;
-    let (module, after_name) = header.split_at(name_length);
+    let (module, after_name) = module(source)?;
     let adapter = COURSE_ADAPTERS.iter().find(|adapter| adapter.module == module)?;
 
     // An export list could hide what the adapter needs. Blanking it keeps the compiler's line numbers true.

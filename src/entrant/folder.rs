@@ -14,7 +14,7 @@ use crate::hash::Hash;
 use crate::process::Launch;
 use crate::text;
 
-const MANIFEST: &str = "bot.toml";
+pub const MANIFEST: &str = "bot.toml";
 const MAX_FILES: usize = 10_000;
 const MAX_BYTES: u64 = 512 << 20;
 

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::build::{Recipe, Source};
 use super::files::Stamp;
-use super::{Prepared, Program, Workshop, command, course, java};
+use super::{Prepared, Program, Workshop, command, course, folder, java, path_argument};
 use crate::error::{Context, Error, Result};
 use crate::hash::Hash;
+use crate::output::note;
 use crate::process::Launch;
 use crate::text;
 
@@ -49,7 +50,12 @@ pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
     let interpreter = INTERPRETERS.iter().find(|row| row.0 == extension).map(|row| row.1);
 
     let program = if let Some(recipe) = recipe(&file, &extension)? {
-        let build = workshop.build(&recipe, &file)?;
+        let build = workshop.build(&recipe, &file).map_err(|error| match error {
+            Error::Input(why) if why.contains('\n') => {
+                Error::input(format!("{why}\n{}", advice(path, &recipe)))
+            }
+            other => other,
+        })?;
         let (folder, mut readable) = (build.files(), Vec::new());
         let word = |name: &str| folder.join(name).to_string_lossy().into_owned();
         let argv = match (interpreter, extension.as_str()) {
@@ -71,11 +77,39 @@ pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
             Some(interpreter) => command::locate(interpreter, path)?,
             None => command::require_executable(&file, &path.to_string_lossy()).map(|()| Vec::new())?,
         };
+        if workshop.host.sandbox.is_some()
+            && let Some(advice) = folder_advice(path)
+        {
+            note!(
+                "warning: the sandbox hides the files beside {}. {}",
+                text::plain(&path_argument(path)),
+                text::plain(&advice)
+            );
+        }
         readable.push(file.clone());
         let argv = interpreter.map(String::from).into_iter().chain([file.to_string_lossy().into()]).collect();
         Program { launch: Launch { argv, readable, ..Launch::default() }, stamps: vec![stamp], _build: None }
     };
     Ok(Prepared { program, digest, own_files: vec![file] })
+}
+
+/// For a file that is part of a folder's bot.
+fn folder_advice(file: &Path) -> Option<String> {
+    let folder = file.parent().filter(|folder| folder.join(folder::MANIFEST).is_file())?;
+    Some(format!("To play the whole bot, name its folder: {}", path_argument(folder)))
+}
+
+/// What a compiler's words do not tell.
+fn advice(file: &Path, recipe: &Recipe) -> String {
+    let copy = recipe.files[recipe.files.len() - 1].0.display();
+    let more = match folder_advice(file) {
+        Some(advice) => advice,
+        None if recipe.files.len() == 1 && extension(file) == "hs" => {
+            format!("It needs a `main`, unless it is a course submission in the module {}", course::modules())
+        }
+        None => format!("A bot of several files is a folder with a {}", folder::MANIFEST),
+    };
+    format!("({} is built alone, as {copy}. {more})", path_argument(file))
 }
 
 /// How to build the file, or `None` if it runs as it is.
@@ -90,7 +124,10 @@ fn recipe(file: &Path, extension: &str) -> Result<Option<Recipe>> {
     let (files, build) = match compiler {
         Some(&(_, name, build)) => match course::adapt(&source).filter(|_| extension == "hs") {
             Some(files) => (files.iter().map(|(name, text)| written(name, text)).collect(), build.into()),
-            None => (vec![written(name, &source)], build.into()),
+            None => match course::module(&source).filter(|_| extension == "hs") {
+                Some((module, _)) => (vec![written(name, &source)], format!("{build} -main-is \"{module}\"")),
+                None => (vec![written(name, &source)], build.into()),
+            },
         },
         None if extension == "java" => {
             let name = format!("{}.java", java::classes(&source)?.0);
