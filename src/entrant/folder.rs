@@ -15,6 +15,8 @@ use crate::process::Launch;
 use crate::text;
 
 pub const MANIFEST: &str = "bot.toml";
+/// As words of their own and unquoted, these are surely meant for a shell.
+const SHELL_WORDS: [&str; 6] = ["&&", "||", "|", ";", ">", "<"];
 const MAX_FILES: usize = 10_000;
 const MAX_BYTES: u64 = 512 << 20;
 
@@ -39,13 +41,25 @@ pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
     require_inside(&root, Path::new(MANIFEST), confined)?;
     let manifest: Manifest = text::parse_toml(&manifest_path, &text::read_file(&manifest_path)?)?;
     let words = |key: &str, text: &str| {
-        command::split(text)
-            .map_err(|why| Error::input(format!("{}: `{key}`: {why}", manifest_path.display())))
+        let wrong = |why| Error::input(format!("{}: `{key}`: {why}", manifest_path.display()));
+        let words = command::split(text).map_err(|why| wrong(why.to_string()))?;
+        match words
+            .iter()
+            .find(|word| SHELL_WORDS.contains(&word.as_str()) && text.contains(&format!(" {word} ")))
+        {
+            Some(word) => {
+                Err(wrong(format!("it is run without a shell, so for {word} write sh -c '…' around it")))
+            }
+            None => Ok(words),
+        }
     };
     let argv = words("run", &manifest.run)?;
     let build = manifest.build.as_deref().map(|text| words("build", text)).transpose()?;
 
     let names = list(&root, manifest.files.as_deref(), confined)?;
+    if names.is_empty() && manifest.files.as_ref().is_some_and(|globs| !globs.is_empty()) {
+        return Err(Error::input(format!("{}: `files` matches no file", manifest_path.display())));
+    }
     let mut digest = Hash::new("folder").field(Hash::new("run").fields(&argv).hex());
     digest = digest.field(Hash::new("build").fields(build.iter().flatten()).hex());
     let mut files = Vec::new();

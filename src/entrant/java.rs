@@ -1,6 +1,4 @@
-//! What Java needs that other languages do not.
-
-use std::path::Path;
+//! The classes of a Java source file, which decide how it is built and run.
 
 use crate::error::{Error, Result};
 
@@ -58,20 +56,6 @@ fn words_of(mut source: &str) -> Vec<&str> {
         source = &source[length..];
     }
     words
-}
-
-/// A Java machine sizes its heap by the computer's memory, and would pass the limit with mere garbage.
-/// It also prints its warnings on stdout. Options that the bot gives come later, and so prevail.
-pub fn fit_to_memory(argv: &mut Vec<String>, memory: Option<u64>) {
-    if Path::new(&argv[0]).ends_with("java") {
-        let chose_heap = argv.iter().any(|word| word.starts_with("-Xm"));
-        let heap = memory.filter(|_| !chose_heap).map(|bytes| bytes >> 20);
-        let sizes =
-            heap.into_iter().flat_map(|mib| [format!("-Xmx{mib}m"), format!("-Xmn{}m", (mib / 8).max(1))]);
-        let quiet =
-            ["-XX:+IgnoreUnrecognizedVMOptions", "-Xlog:disable", "-XX:-UsePerfData"].map(String::from);
-        argv.splice(1..1, quiet.into_iter().chain(sizes));
-    }
 }
 
 #[cfg(test)]

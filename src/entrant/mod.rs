@@ -8,6 +8,7 @@ mod files;
 mod folder;
 mod java;
 mod language;
+mod runtime;
 mod spec;
 
 use std::collections::BTreeMap;
@@ -103,7 +104,7 @@ impl Entrant {
         own_files.extend(named);
         launch.argv.extend(spec.args.iter().cloned());
         launch.env.extend(spec.env.iter().cloned());
-        java::fit_to_memory(&mut launch.argv, workshop.memory);
+        runtime::fit_to_memory(&mut launch.argv, workshop.memory);
         if let Some(sandbox) = &workshop.host.sandbox {
             own_files.iter().try_for_each(|file| sandbox.require_hidden(file))?;
         }

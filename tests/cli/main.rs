@@ -2,13 +2,17 @@
 #![allow(dead_code)]
 
 mod browser;
+mod building;
 mod check;
 mod clock;
 mod cluster;
 mod ladder;
+mod debugging;
+mod languages;
 mod learn;
 mod logs;
 mod machine;
+mod manual;
 mod play;
 mod protocol;
 mod replay_page;
