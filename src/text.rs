@@ -31,8 +31,15 @@ pub fn read_file(path: &Path) -> Result<String> {
 
 /// Parses the text of the TOML file at `path`. An error points at its line.
 pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
-    toml::from_str(text)
-        .map_err(|error| Error::input(format!("{}: {}", path.display(), error.to_string().trim_end())))
+    toml::from_str(text).map_err(|error| {
+        Error::input(format!("{}: {}{}", path.display(), error.to_string().trim_end(), odd_space_hint(text)))
+    })
+}
+
+/// For an error about this text: the cause that nobody can see, if it has it.
+pub fn odd_space_hint(text: &str) -> &'static str {
+    let hint = " (it holds a no-break space, as copied text does; type a plain space instead)";
+    if text.contains('\u{a0}') { hint } else { "" }
 }
 
 /// One line that cannot steer a terminal: control characters appear as escapes.

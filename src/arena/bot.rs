@@ -21,6 +21,9 @@ use crate::{interrupt, json};
 const STDERR_TAIL: usize = 4 << 10;
 /// The CPU time, and the time asleep, in which a bot may finish after its input or output has ended.
 const GRACE: Duration = Duration::from_millis(250);
+/// What a later version might add to the end of a message, and send between two.
+const ODD_FIELD: &[u8] = br#","later":{"text":"\"}\u00e9","ratio":-1.5e-3,"flags":[true,null]}"#;
+const ODD_MESSAGE: &[u8] = b"{\"type\":\"news\",\"text\":\"none\"}\n";
 
 /// Whoever waits for a game.
 pub struct Audience<'a> {
@@ -83,15 +86,15 @@ impl Bot {
         self.sent.clear();
         json::push_line(&mut self.sent, message).system("cannot write JSON")?;
         if self.odd_messages {
-            let first = br#"{"type":"news","move":[0,0]}
-{"later":{"type":"end","legal":[[9,9]],"text":"\"}]\u00e9","ratio":-1.5e-3,"flags":[true,null]},"#;
-            self.sent.splice(..1, first.iter().copied());
+            let closing_brace = self.sent.len() - 2;
+            self.sent.splice(closing_brace..closing_brace, ODD_FIELD.iter().copied());
+            // No version would send anything ahead of `start`, or between `more` and its reply.
+            if matches!(message, ToBot::Turn(_) | ToBot::End(_)) {
+                audience.tell(Event::Sent(self.player, ODD_MESSAGE.trim_ascii_end()))?;
+                self.process.stdin.send(ODD_MESSAGE).system("cannot talk to a bot")?;
+            }
         }
-        for line in
-            self.sent[..self.sent.len() - 1].splitn(1 + usize::from(self.odd_messages), |&byte| byte == b'\n')
-        {
-            audience.tell(Event::Sent(self.player, line))?;
-        }
+        audience.tell(Event::Sent(self.player, &self.sent[..self.sent.len() - 1]))?;
         self.process.stdin.send(&self.sent).system("cannot talk to a bot")
     }
 

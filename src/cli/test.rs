@@ -1,7 +1,7 @@
 //! `referee test`.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -14,7 +14,7 @@ use crate::entrant::{Entrant, Kind, Spec};
 use crate::error::{Context, Error, Exit, Result, Unfit};
 use crate::interrupt;
 use crate::log::LogFlags;
-use crate::output::{create_file, say, say_json};
+use crate::output::{say, say_json, write_file};
 use crate::suite::sheet::{self, Mark};
 use crate::suite::{self, Attempt, FAMILY, Options, Outcome, Suite, Terms};
 use crate::text::{self, count, plain};
@@ -92,13 +92,7 @@ impl Test {
             return Err(Error::input(format!("no case has {filter:?} in its name")));
         }
         let candidates = suites.iter().map(|suite| self.candidates(suite)).collect::<Result<Vec<_>>>()?;
-        let open = |path: &PathBuf| match path.extension() {
-            Some(extension) if extension == "toml" => {
-                Err(Error::input(format!("{} is a suite's name, and would be overwritten", path.display())))
-            }
-            _ => Ok((create_file(path)?, path.clone())),
-        };
-        let files = [self.junit.as_ref().map(open).transpose()?, self.csv.as_ref().map(open).transpose()?];
+        self.junit.iter().chain(&self.csv).try_for_each(|path| require_writable(path))?;
 
         let mut marks = Vec::new();
         for (suite, candidates) in suites.iter_mut().zip(&candidates) {
@@ -108,10 +102,9 @@ impl Test {
             self.run_suite(suite, candidates, &mut marks)?;
         }
 
-        for (file, format) in files.into_iter().zip([sheet::junit, sheet::csv]) {
-            let Some((mut file, path)) = file else { continue };
-            let written = format(&marks).and_then(|bytes| file.write_all(&bytes));
-            written.context(format_args!("cannot write {}", path.display()))?;
+        for (path, format) in [&self.junit, &self.csv].into_iter().zip([sheet::junit, sheet::csv]) {
+            let Some(path) = path else { continue };
+            write_file(path, &format(&marks).system("cannot write the results")?)?;
         }
         let failed = marks.iter().filter(|mark| !mark.passed).count();
         if self.style.json {
@@ -151,7 +144,7 @@ impl Test {
                 }
             }
         }
-        let base = if self.bots.is_empty() { &suite.base } else { std::path::Path::new(".") };
+        let base = if self.bots.is_empty() { &suite.base } else { Path::new(".") };
         let specs = Spec::parse_all_in(base, &named, &self.set)?;
         if specs.iter().any(|spec| matches!(spec.kind, Kind::Human)) {
             return Err(Error::input("@human plays only in `referee play`"));
@@ -240,4 +233,16 @@ impl Test {
         }
         Ok(())
     }
+}
+
+/// Refuses a file for results before a long run, and leaves what it holds until there are new ones.
+fn require_writable(path: &Path) -> Result<()> {
+    if crate::log::is_log(path) || path.extension().is_some_and(|extension| extension == "toml") {
+        return Err(Error::input(format!(
+            "{} is a log or a suite, and would be overwritten",
+            path.display()
+        )));
+    }
+    let opened = File::options().append(true).create(true).open(path);
+    opened.map(drop).context(format_args!("cannot write {}", path.display()))
 }

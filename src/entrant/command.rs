@@ -76,7 +76,7 @@ pub fn locate(program: &str, folder: &Path) -> Result<Vec<PathBuf>> {
         let hint = if folder.join(program).is_file() {
             format!("; for the file here, write ./{program}")
         } else {
-            String::new()
+            crate::text::odd_space_hint(program).into()
         };
         return Err(Error::input(format!("{program} is not installed, or not on the PATH{hint}")));
     };

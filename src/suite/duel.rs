@@ -40,7 +40,7 @@ impl Duel {
             let share = word.parse().ok().filter(|share| (0.0..=1.0).contains(share));
             share.ok_or("it is a share of the points from 0 to 1, such as 0.8")
         };
-        let (min_score, only_side) = (keys.flag("min-score", share)?.unwrap_or(0.0), keys.get("player")?);
+        let (min_score, only_side) = (keys.flag("min-score", share)?.unwrap_or(0.0), keys.player()?);
         Ok(Self { games, only_side, min_score, ..Self::pair(keys, terms, shared)? })
     }
 

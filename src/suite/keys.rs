@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use referee_rules::Player;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -29,7 +30,7 @@ fn wrong_at(file: &str, text: &str, offset: usize, why: impl Display) -> Error {
 
 pub fn parse<'a>(file: &str, text: &'a str) -> Result<DeTable<'a>> {
     DeTable::parse(text).map(Spanned::into_inner).map_err(|error| {
-        let why = format!("this is not TOML: {}", error.message());
+        let why = format!("this is not TOML: {}{}", error.message(), text::odd_space_hint(text));
         wrong_at(file, text, error.span().map_or(0, |span| span.start), why)
     })
 }
@@ -87,6 +88,10 @@ impl<'a> Keys<'a> {
     /// A whole number that is not negative.
     pub fn count(&self, key: &str) -> Result<Option<usize>> {
         self.flag(key, |word| word.parse().map_err(|_| format!("{word:?} is no whole number from 0 up")))
+    }
+
+    pub fn player(&self) -> Result<Option<Player>> {
+        self.flag("player", |word| Player::try_from(word.parse::<i8>().map_err(|_| "a player is 1 or -1")?))
     }
 
     /// The tables under `[[key]]`.

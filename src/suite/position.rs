@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use nix::time::{ClockId, clock_gettime};
-use referee_rules::{Board, Move, Player, Position, games};
+use referee_rules::{Board, Move, Position, games};
 use referee_solver::{Limits, move_values};
 
 use super::keys::Keys;
@@ -88,7 +88,7 @@ impl Puzzle {
 }
 
 fn start(keys: &Keys, terms: &Terms) -> Result<Position> {
-    let (settings, player) = (&terms.settings.board, keys.get::<Player>("player")?);
+    let (settings, player) = (&terms.settings.board, keys.player()?);
     let Some(board) = keys.get::<Board>("board")? else {
         if settings.position.is_none() || player.is_some() {
             return Err(keys.wrong("", r#"this case needs `board` and `player`, or else position = "FILE""#));

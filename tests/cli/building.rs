@@ -63,6 +63,8 @@ fn a_mistake_in_a_bot_toml_is_named() {
         ("", "missing field `run`"),
         ("run = 'bash first.sh'\nbiuld = 'make'", "line 2"),
         ("run = ['bash', 'first.sh']", "expected a string"),
+        ("run\u{a0}= 'bash first.sh'", "no-break space"),
+        ("run = 'bash\u{a0}first.sh'", "no-break space"),
         ("run = ''", "`run`: the command is empty"),
         ("run = 'bash \"first.sh'", "a quote is not closed"),
         ("run = 'first.sh'", "write ./first.sh"),

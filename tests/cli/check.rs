@@ -35,7 +35,7 @@ flaws! {
     debug_text: "chatty" fails "answers",
     illegal_moves: "illegal" fails "answers",
     two_answers: "twice" fails "answers",
-    only_player_one: "first-only" fails "both players",
+    only_player_one: "first-only" "--game domineering" fails "both players",
     only_one_game: "chain-only" fails "games",
     a_forced_move: "one-move-left" "--game domineering" fails "late positions",
     only_from_the_empty_board: "empty-start" "--game domineering" fails "late positions",
@@ -66,7 +66,7 @@ fn a_failure_shows_the_board_the_cause_and_a_hint() {
 #[test]
 fn correct_bots_pass_and_their_habits_are_told() {
     needs!("python3");
-    let report = Lab::new().run("check @random --json").exits(0).json();
+    let report = Lab::new().run("check @random --size 6 --json").exits(0).json();
     assert_eq!((named(&report, json!(true)).len(), &report["deterministic"]), (10, &json!(true)));
     Lab::new().run("check @sister --size 4").exits(0).says("plays chain-reaction 4x4, declines domineering");
     for game in ["count-to-ten", "tic-tac-toe", "dodgem"] {
@@ -77,6 +77,7 @@ fn correct_bots_pass_and_their_habits_are_told() {
     check("single-use", "--game domineering").exits(0).says("skip  reuse: not offered");
     check("own-dice", "--game domineering").exits(0).says("not deterministic");
     check("learns", "--game domineering").exits(0).says("only --fresh");
+    Lab::new().bring("tests/bots/single/first.sh").run("check first.sh --size 4").exits(0);
     Lab::new().run("check absent.py").refuses("there is no file");
 }
 

@@ -240,6 +240,9 @@ fn a_class_is_graded_whoever_fails_to_build_or_declines() {
     );
     let results = lab.run(&format!("{class} --json")).exits(1).json();
     assert_eq!(json!([results["passed"], results["cases"][7]["bot"]]), json!([3, "@sister"]));
+    let grades = lab.read("grades.csv");
+    lab.run("test suite.toml --bot @sister --csv grades.csv").refuses("declines domineering");
+    assert_eq!(lab.read("grades.csv"), grades);
     lab.run(&format!("{class} --csv suite.toml")).refuses("would be overwritten");
 }
 
@@ -253,6 +256,7 @@ fn a_mistake_in_a_suite_is_told_with_its_line() {
         ("move_time = '1s'".into(), 2, "unknown key `move_time`"),
         ("move-time = 100\n[[match]]".into(), 2, "a number and a unit"),
         ("[match]\nagainst = '@random'".into(), 2, "double brackets"),
+        ("seed\u{a0}= 1".into(), 2, "no-break space"),
         ("[[match]\n".into(), 2, "not TOML"),
         ("\n[[match]]\ngames = 2".into(), 3, "needs an opponent"),
         ("[[match]]\nagainst = '@nobody'".into(), 3, "no built-in bot"),
