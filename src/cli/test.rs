@@ -229,7 +229,7 @@ impl Test {
         if is_last && mark.suite == FAMILY {
             let wins = marks.iter().filter(|mark| mark.passed).count();
             let stars = if wins == 0 { "no star".into() } else { "★".repeat(wins) };
-            say!("{} earns {stars} ({wins} of {} rounds)", plain(&mark.bot), marks.len())?;
+            say!("{} earns {stars} ({wins} of {})", plain(&mark.bot), count(marks.len() as u64, "round"))?;
         }
         Ok(())
     }

@@ -21,11 +21,12 @@ pub use terms::Terms;
 use crate::arena::{Fixture, Setup};
 use crate::entrant::{Entrant, Workshop};
 use crate::error::Result;
-use crate::log::Record;
+use crate::log::{Record, Verdict, reason};
 use crate::view;
 
 /// The name of the built-in suite.
 pub const FAMILY: &str = "@family";
+const STDERR_LINES: usize = 4;
 
 /// A suite that is known to be free of mistakes, with its opponents built.
 pub struct Suite {
@@ -63,7 +64,7 @@ pub struct Outcome {
     pub summary: String,
     /// After a failure: the board, and all that is known of a forfeit. For a terminal.
     pub story: String,
-    /// Why the bot could not play, or its first forfeit.
+    /// Why the bot could not play, or its first forfeit with the end of its stderr.
     pub fault: Option<String>,
     /// After a failure: the bot's side, its opponent and the flags with which `play` shows the game.
     pub watch: Option<(Player, String, Vec<String>)>,
@@ -117,9 +118,17 @@ impl Case {
         };
         let lost =
             games.iter().enumerate().find(|(at, game)| game.result.forfeiter() == Some(self.side(*at)));
-        let fault = lost.map(|(_, game)| format!("{}: {}", game.result.reason, game.result.detail));
+        let fault = lost.map(|(_, game)| fault(&game.result));
         Outcome { case: self.name.clone(), fault, games, ..outcome }
     }
+}
+
+/// A forfeit in a few lines. The cause of a crash is mostly in the last of its stderr.
+fn fault(result: &Verdict) -> String {
+    let stderr = result.evidence.as_ref().filter(|_| result.reason == reason::CRASH);
+    let lines: Vec<_> = stderr.iter().flat_map(|evidence| evidence.stderr.trim_end().lines()).collect();
+    let last = lines[lines.len().saturating_sub(STDERR_LINES)..].iter().map(|line| format!("\n  | {line}"));
+    format!("{}: {}{}", result.reason, result.detail, last.collect::<String>())
 }
 
 /// What a bot did instead of moving.

@@ -221,7 +221,12 @@ fn a_class_is_graded_whoever_fails_to_build_or_declines() {
     let rows: Vec<_> = sheet.records().map(Result::unwrap).collect();
     let expected = [
         ("good", 32, "2 0 pass pass", ""),
-        ("ann/bot", 32, "0 2 fail fail", "takes the win: crash: "),
+        (
+            "ann/bot",
+            32,
+            "0 2 fail fail",
+            "win: crash: It ended with exit code 3 before it answered.\n  | <oops>",
+        ),
         ("'=bob/bot", 0, "0 2 fail fail", "no such type"),
         ("'@sister", 32, "1 1 pass fail", "declines domineering"),
     ];
