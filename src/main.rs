@@ -14,6 +14,7 @@ mod log;
 mod output;
 mod process;
 mod run;
+mod site;
 mod solving;
 mod stats;
 mod suite;

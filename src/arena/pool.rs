@@ -76,12 +76,9 @@ pub fn play_labelled<L>(
         }
         table.close(&mut |_| Ok(()))
     };
-    // A message that crosses cores costs many times more, so each game stays on one: but only if there
-    // is exactly one game for each core, when no core can idle while games queue for another.
-    let cores = Some(machine::allowed_cores()).filter(|cores| cores.len() == jobs);
     std::thread::scope(|scope| {
         for job in 0..jobs {
-            let (work, halt, core) = (&work, &halt, cores.as_ref().map(|cores| cores[job]));
+            let (work, halt, core) = (&work, &halt, core_for(job, jobs));
             let worker = move || {
                 core.into_iter().for_each(machine::stay_on_core);
                 work().unwrap_or_else(|error| halt(Some(error)));
@@ -95,6 +92,12 @@ pub fn play_labelled<L>(
         }
     });
     locked(&failure).take().map_or(Ok(()), Err)
+}
+
+/// A message that crosses cores costs many times more, so each game stays on one: but only if there
+/// is exactly one game for each core, when no core can idle while games queue for another.
+pub fn core_for(job: usize, jobs: usize) -> Option<usize> {
+    Some(machine::allowed_cores()).filter(|cores| cores.len() == jobs).map(|cores| cores[job])
 }
 
 /// A thread that panicked ends the program anyway, so its lock may as well be taken.

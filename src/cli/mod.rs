@@ -12,6 +12,7 @@ mod pictures;
 mod play;
 mod replay;
 mod report;
+mod serve;
 mod solve;
 mod test;
 mod tournament;
@@ -46,6 +47,8 @@ enum Command {
     Test(test::Test),
     Check(check::Check),
     New(new::New),
+    Serve(serve::Serve),
+    Token(serve::Token),
     Doctor(doctor::Doctor),
     Solve(solve::Solve),
     Learn(learn::Learn),
@@ -73,6 +76,8 @@ pub fn run() -> Result<Exit> {
         Command::Test(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::New(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Token(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Solve(command) => command.run(),
         Command::Learn(command) => command.run(),

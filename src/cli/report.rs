@@ -9,15 +9,17 @@ use super::flags::Style;
 use crate::error::{Context, Error, Exit, Result};
 use crate::log::{self, Logged, Reader, Record, Seen};
 use crate::output::{self, say, say_bytes, say_json};
+use crate::site::Export;
 use crate::stats::{Facts, Standings, Tally};
-use crate::view::standings;
+use crate::view::{page, standings};
 use crate::{text, units};
 
 /// Print standings and statistics from logs
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee report games.jsonl
-  referee report games.jsonl --latest --bot mybot --csv results.csv")]
+  referee report games.jsonl --latest --bot mybot --csv results.csv
+  referee report games.jsonl --html site")]
 pub struct Report {
     #[arg(value_name = "LOG", required_unless_present = "csv")]
     logs: Vec<PathBuf>,
@@ -38,6 +40,10 @@ pub struct Report {
     #[arg(long, value_name = "FILE", conflicts_with = "json", help_heading = "Output")]
     csv: Option<Option<PathBuf>>,
 
+    /// Write the pages of `serve` to this folder, as static files for any web host
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["csv", "json"], help_heading = "Output")]
+    html: Option<PathBuf>,
+
     #[command(flatten)]
     style: Style,
 }
@@ -52,7 +58,11 @@ impl Report {
             return Err(Error::input("name a log, as in: referee report games.jsonl --csv results.csv"));
         }
         let mut tally = Tally::default();
-        self.each_game(|record, facts| tally.add(&record, &facts))?;
+        let mut site = self.html.as_ref().map(|_| Export::new()).transpose()?;
+        self.each_game(|record, facts| {
+            tally.add(&record, &facts);
+            site.as_mut().map_or(Ok(()), |site| site.add(record, &facts))
+        })?;
         let groups = tally.standings(|_| true);
         let is_known = |name: &&String| {
             groups.iter().flat_map(|group| &group.standings).any(|bot| bot.bot.name == **name)
@@ -61,6 +71,10 @@ impl Report {
             return Err(Error::input(format!(
                 "no game of a bot named {name} is found; leave out --bot to see the names"
             )));
+        }
+        if let Some((site, folder)) = site.zip(self.html.as_ref()) {
+            site.write(folder)?;
+            return say!("{}", page::link(&folder.join("index.html"))?).map(|()| Exit::Done);
         }
         match &self.csv {
             Some(file) => {
@@ -88,7 +102,7 @@ impl Report {
     }
 
     /// Replays the games that the flags ask for.
-    fn each_game(&self, mut take: impl FnMut(Record, Facts)) -> Result<()> {
+    fn each_game(&self, mut take: impl FnMut(Record, Facts) -> Result<()>) -> Result<()> {
         let latest = self.latest.then(|| self.latest_versions()).transpose()?;
         let is_latest = |record: &Record| {
             let is_at = |latest: &Versions| {
@@ -101,7 +115,7 @@ impl Report {
             if is_latest(&record) && seen.is_new(&record) {
                 let facts =
                     Facts::of(&record).map_err(|mismatch| mismatch.in_log(&path.to_string_lossy(), line))?;
-                take(record, facts);
+                take(record, facts)?;
             }
             Ok(())
         })

@@ -90,6 +90,10 @@ pub fn locate(program: &str, folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// Names the usual reasons for which the kernel refuses to run a file, and explains badly.
 pub fn require_executable(path: &Path, shown: &str) -> Result<()> {
+    // Opening a pipe would wait for ever.
+    if path.exists() && !path.is_file() {
+        return Err(Error::input(format!("cannot run {shown}: it is not a plain file")));
+    }
     let mut start = Vec::new();
     File::open(path)
         .and_then(|file| file.take(256).read_to_end(&mut start))

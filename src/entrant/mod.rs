@@ -17,6 +17,7 @@ use std::sync::Mutex;
 
 pub use build::Workshop;
 use files::Stamp;
+pub use language::extensions as source_extensions;
 use referee_rules::Move;
 pub use spec::{Kind, Spec, path_argument};
 

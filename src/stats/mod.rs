@@ -15,7 +15,7 @@ pub use elo::Estimate;
 pub use facts::{Activity, Facts};
 pub use sprt::{Decision, Sprt};
 pub use standings::{Standing, Standings};
-pub use tally::{Contestant, Score, Tally};
+pub use tally::{Conditions, Contestant, LongGame, Score, Tally};
 
 /// The half-width of a 95% interval, in standard deviations.
 const Z_95: f64 = 1.959_963_984_540_054;

@@ -5,15 +5,14 @@ use std::time::Duration;
 use bytesize::ByteSize;
 
 use super::table;
-use crate::stats::{Standing, Standings};
+use crate::stats::{Conditions, Standing, Standings};
 use crate::text::{count, duration, plain};
 
 /// A cross table of more bots is wider than a terminal.
 const WIDEST_CROSS_TABLE: usize = 16;
 
 /// `chain-reaction 9x6, 1.00 s a move with credit`, and any other limit that is unusual.
-pub fn conditions(group: &Standings) -> String {
-    let conditions = &group.conditions;
+pub fn conditions(conditions: &Conditions) -> String {
     let mut title = format!("{} {}x{}", plain(&conditions.game), conditions.rows, conditions.cols);
     let Some(clock) = conditions.clock else { return title };
     let (usual, time) = (crate::arena::DEFAULT_LIMITS, |ms| duration(Duration::from_millis(ms)));
@@ -51,8 +50,12 @@ pub fn ranking(group: &Standings) -> String {
         ]);
         row
     });
-    let mut text =
-        format!("{}: {}\n\n{}", conditions(group), count(group.games, "game"), table(&header, rows));
+    let mut text = format!(
+        "{}: {}\n\n{}",
+        conditions(&group.conditions),
+        count(group.games, "game"),
+        table(&header, rows)
+    );
     text.extend(repeats(group.games, group.distinct).map(|warning| format!("\n\n{warning}")));
     text
 }

@@ -19,6 +19,7 @@ mod replay_page;
 mod results;
 mod runs;
 mod sandbox;
+mod site;
 mod solve;
 mod suites;
 mod support;

@@ -1,6 +1,6 @@
 //! What the machine has to give, and whether it has run out.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
@@ -66,6 +66,17 @@ pub fn survive_file_size_limit() {
 pub fn spare_descriptors() -> usize {
     let limit = getrlimit(Resource::RLIMIT_NOFILE).map_or(u64::MAX, |(soft, _)| soft) as usize;
     limit.saturating_sub(std::fs::read_dir("/proc/self/fd").map_or(limit, Iterator::count))
+}
+
+/// The files under `folder` that some process has open for writing, as far as this user may know.
+pub fn files_being_written(folder: &Path) -> Vec<PathBuf> {
+    let list =
+        |path: PathBuf| std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+    // The permissions of such a link show how its file was opened.
+    let is_written =
+        |link: &PathBuf| link.symlink_metadata().is_ok_and(|link| !link.permissions().readonly());
+    let links = list("/proc".into()).flat_map(|process| list(process.join("fd"))).filter(is_written);
+    links.filter_map(|link| link.read_link().ok()).filter(|file| file.starts_with(folder)).collect()
 }
 
 /// What the machine has run out of, if anything: a likelier cause of a crash than the program that

@@ -1,4 +1,5 @@
 /* global BoardView, drawChart, sideClass */
+/* exported element */
 
 // The replay's controls and figures. Text from bots only ever becomes the text of an element.
 
@@ -38,7 +39,7 @@ function describeMove(film, plies) {
  * @param {Film} film
  */
 function introduce(film) {
-  document.title = element("#title").textContent = film.names.join(" vs ");
+  document.title = film.names.join(" vs ");
   const times = new Set(film.move_ms.flatMap((ms) => (ms ? [formatTime(ms * 1000)] : [])));
   const clock = times.size ? ` · ${[...times].join(" and ")} a move` : "";
   element("#conditions").textContent = `${film.game} ${film.rows}×${film.cols}${clock}`;

@@ -1,0 +1,95 @@
+//! `referee serve` and `referee token`.
+
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use clap::Args;
+
+use crate::arena::Settings;
+use crate::error::{Context, Exit, Result};
+use crate::output::say;
+use crate::site::competition::{Folder, Terms, tokens};
+use crate::site::{Competition, server};
+use crate::{interrupt, units};
+
+/// Run a competition between the bots in DIR/bots/, in the sandbox, with a web site
+#[derive(Args)]
+#[command(after_help = "Examples:
+  referee serve contest --move-time 100ms
+  referee serve contest --listen 0.0.0.0:8080 --qualify @family --close 2027-01-31T23:59+01:00")]
+#[command(mut_arg("sandbox", |flag| flag.hide(true)))]
+pub struct Serve {
+    /// The competition's folder, which is made if need be
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// Where the site answers; port 0 is any free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+
+    /// Pairs of games between each two entrants
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    rounds: u32,
+
+    /// A suite that an entry must pass, or `none` [default: beat @grandpa once as each player]
+    #[arg(long, value_name = "SUITE")]
+    qualify: Option<String>,
+
+    /// Take no change after this time, such as 2027-01-31T23:59+01:00
+    #[arg(long, value_name = "TIME", value_parser = units::instant)]
+    close: Option<SystemTime>,
+
+    /// Decides every opening and random number [default: drawn at the first start, and kept]
+    #[arg(long, value_name = "N", value_parser = units::seed)]
+    seed: Option<u64>,
+
+    /// Games at once [default: one for each core, if their bots' memory fits]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+
+    /// Start a new process for every game, even of a bot that offers `reuse`
+    #[arg(long)]
+    fresh: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Serve {
+    pub fn run(self) -> Result<Exit> {
+        interrupt::catch()?;
+        let Self { folder, listen, rounds, qualify, close, seed, jobs, fresh, settings } = self;
+        let listener = TcpListener::bind(&listen)
+            .context(format_args!("cannot listen on {listen} (--listen takes another HOST:PORT)"))?;
+        let terms = Terms { settings, rounds, qualify, close, seed, jobs: jobs.map(usize::from), fresh };
+        let competition = Arc::new(Competition::open(&folder, terms)?);
+        say!("The site is at http://{}/", listener.local_addr().system("cannot listen")?)?;
+        say!("Put a file or a folder for each entrant in {}", folder.join("bots").display())?;
+        competition.run(|| server::serve(listener, competition.clone())).map(|()| Exit::Done)
+    }
+}
+
+/// Make the tokens with which entrants upload to `serve`, and print one on each line
+#[derive(Args)]
+#[command(after_help = "Example:\n  referee token contest ada grace > tokens.txt")]
+pub struct Token {
+    /// The competition's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// An entrant. An earlier token of the same name stops working
+    #[arg(value_name = "NAME", required = true, value_parser = |name: &str| tokens::parse_name(name.trim()))]
+    names: Vec<String>,
+}
+
+impl Token {
+    pub fn run(self) -> Result<Exit> {
+        let (folder, mut made) = (Folder::make(&self.folder)?, std::collections::HashSet::new());
+        for name in self.names.iter().filter(|&name| made.insert(name)) {
+            say!("{}", tokens::make(&folder, name)?)?;
+        }
+        Ok(Exit::Done)
+    }
+}

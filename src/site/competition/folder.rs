@@ -1,0 +1,125 @@
+//! Where a competition keeps what, and its small files, which a crash leaves whole.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::arena::draw_seed;
+use crate::error::{Context, Error, Result};
+use crate::log::Reader;
+use crate::text;
+
+/// Of every file under `state/`.
+const FORMAT: u32 = 1;
+
+pub const BOTS: &str = "bots";
+pub const LOG: &str = "games.jsonl";
+/// The qualifying games that were not won.
+pub const QUALIFYING: &str = "qualifying.jsonl";
+pub const UPLOADS: &str = "uploads";
+pub const TOKENS: &str = "state/tokens";
+pub const DOSSIERS: &str = "state/entrants";
+/// Entries as they were when they were taken, so that what plays never changes.
+pub const COPIES: &str = "state/copies";
+
+#[derive(Clone)]
+pub struct Folder(PathBuf);
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    format: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Run {
+    seed: u64,
+}
+
+impl Folder {
+    /// Makes whatever is missing.
+    pub fn make(path: &Path) -> Result<Self> {
+        let cannot = format!("cannot use {} as a competition's folder", path.display());
+        fs::create_dir_all(path.join(BOTS)).context(&cannot)?;
+        for private in [UPLOADS, TOKENS, DOSSIERS, COPIES] {
+            fs::DirBuilder::new().recursive(true).mode(0o700).create(path.join(private)).context(&cannot)?;
+        }
+        path.canonicalize().map(Self).context(&cannot)
+    }
+
+    pub fn join(&self, part: impl AsRef<Path>) -> PathBuf {
+        self.0.join(part)
+    }
+
+    /// Keeps a second server out while the result lives.
+    pub fn lock(&self) -> Result<File> {
+        let file = File::create(self.join("state/lock")).context("cannot lock the competition's folder")?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => {
+                Err(Error::input(format!("another `referee serve` is running on {}", self.0.display())))
+            }
+            locked => locked.map(|()| file).system("cannot lock the competition's folder"),
+        }
+    }
+
+    /// The first start settles the seed: as asked, or that of a log that is already there, or drawn.
+    pub fn seed(&self, asked: Option<u64>) -> Result<u64> {
+        let (path, log) = (self.join("state/run.json"), self.join(LOG));
+        if path.exists() {
+            let Run { seed } = load(&path)?;
+            if asked.is_some_and(|asked| asked != seed) {
+                return Err(Error::input("this competition began with another seed; leave out --seed"));
+            }
+            return Ok(seed);
+        }
+        let first = if log.exists() { Reader::open(&log)?.silently().next().transpose()? } else { None };
+        let seed = asked.or(first.and_then(|logged| logged.record.seed)).map_or_else(draw_seed, Ok)?;
+        store(&path, &Run { seed }).map(|()| seed)
+    }
+}
+
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let wrong = |why: String| Error::input(format!("{}: {why}", path.display()));
+    let stored: Stored<serde_json::Value> =
+        serde_json::from_str(&text::read_file(path)?).map_err(|error| wrong(error.to_string()))?;
+    if stored.format != FORMAT {
+        let why = format!(
+            "it has format {}, and this referee reads format {FORMAT}; use a newer one",
+            stored.format
+        );
+        return Err(wrong(why));
+    }
+    serde_json::from_value(stored.content).map_err(|error| wrong(error.to_string()))
+}
+
+pub fn store(path: &Path, content: &impl Serialize) -> Result<()> {
+    replace(
+        path,
+        &serde_json::to_vec_pretty(&Stored { format: FORMAT, content }).system("cannot write JSON")?,
+    )
+}
+
+/// Writes a file under a hidden name, and then gives it its own.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_data()?;
+        file.persist(path).map(drop).map_err(Into::into)
+    };
+    write().system(format_args!("cannot write {}", path.display()))
+}
+
+/// What a folder holds, without what is hidden.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = paths.system(format_args!("cannot list {}", folder.display()))?;
+    paths.retain(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
+    paths.sort();
+    Ok(paths)
+}

@@ -1,0 +1,179 @@
+//! Who has entered what, and how it has fared. Each name's dossier is a file, so a restart forgets nothing.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::{self, COPIES, DOSSIERS, Folder};
+use super::results::Version;
+use super::warn;
+use crate::entrant::Entrant;
+use crate::error::Result;
+use crate::output::note;
+use crate::site::route::slug;
+use crate::site::snapshot::{Participant, Progress, Status};
+use crate::text;
+
+/// One version of a bot, as an entry or an upload.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Submission {
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// Its file or folder, from the competition's. It never changes.
+    pub path: PathBuf,
+    /// The compiler's output or stderr, for the holder of the token.
+    pub detail: String,
+    /// Known once it has qualified.
+    pub digest: Option<String>,
+    /// Whether it failed before it played, as for want of a compiler, which a restart may have cured.
+    pub is_unfit: bool,
+    #[serde(skip)]
+    pub entrant: Option<Arc<Entrant>>,
+    /// Whether a judge has it.
+    #[serde(skip)]
+    pub is_taken: bool,
+    #[serde(skip)]
+    pub not_before: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Failure {
+    /// For everybody.
+    pub why: String,
+    pub detail: String,
+    pub lost_game: Option<String>,
+    pub is_unfit: bool,
+}
+
+impl Submission {
+    pub fn new(path: PathBuf, time: String) -> Self {
+        Self { path, progress: Progress { time, ..Progress::default() }, ..Self::default() }
+    }
+
+    pub fn status(&self) -> Status {
+        self.progress.status
+    }
+
+    fn reopen(&mut self) {
+        *self = Self::new(self.path.clone(), self.progress.time.clone());
+    }
+
+    pub fn pass(&mut self, entrant: Arc<Entrant>) {
+        self.reopen();
+        self.progress.status = Status::Qualified;
+        (self.digest, self.entrant) = (Some(entrant.digest.clone()), Some(entrant));
+    }
+
+    pub fn fail(&mut self, name: &str, Failure { why, detail, lost_game, is_unfit }: Failure) {
+        note!(
+            "{}",
+            format!("{name} failed. {}\n{}", text::plain(&why), text::plain_lines(&detail, "  ")).trim_end()
+        );
+        self.reopen();
+        (self.progress.status, self.progress.why, self.progress.lost_game) = (Status::Failed, why, lost_game);
+        (self.detail, self.is_unfit) = (detail, is_unfit);
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Dossier {
+    pub name: String,
+    /// A hash of the settings under which its entry was judged.
+    test: String,
+    /// The entry in `bots/` when it was last taken, as [`Sighting::mark`](super::entry::Sighting) has it.
+    pub mark: String,
+    pub entry: Option<Submission>,
+    /// The oldest first.
+    pub uploads: Vec<Submission>,
+}
+
+pub struct Roster {
+    folder: Folder,
+    test: String,
+    pub dossiers: BTreeMap<String, Dossier>,
+    /// Counts the changes.
+    pub revision: u64,
+}
+
+impl Roster {
+    /// Verdicts that were reached under another `test` are void.
+    pub fn load(folder: &Folder, test: String, retries_unfit: bool) -> Result<Self> {
+        let (mut dossiers, mut is_new_test) = (BTreeMap::new(), false);
+        for file in folder::list(&folder.join(DOSSIERS))? {
+            let mut dossier: Dossier = folder::load(&file)?;
+            if let Some(entry) = &mut dossier.entry {
+                let is_void =
+                    dossier.test != test || !entry.status().is_settled() || (entry.is_unfit && retries_unfit);
+                is_new_test |= dossier.test != test;
+                // One that could not even be copied has nothing to judge.
+                if is_void && !entry.path.as_os_str().is_empty() {
+                    entry.reopen();
+                }
+            }
+            dossier
+                .uploads
+                .iter_mut()
+                .filter(|upload| !upload.status().is_settled())
+                .for_each(Submission::reopen);
+            dossier.test.clone_from(&test);
+            dossiers.insert(dossier.name.clone(), dossier);
+        }
+        if is_new_test {
+            note!(
+                "warning: the game, the clock or --qualify is not as last time, so every entry is judged anew"
+            );
+        }
+        let entries = dossiers.values().filter_map(|dossier| dossier.entry.as_ref());
+        let used: HashSet<_> = entries.filter_map(|entry| Some(folder.join(entry.path.parent()?))).collect();
+        for copy in std::fs::read_dir(folder.join(COPIES)).into_iter().flatten().flatten() {
+            if !used.contains(&copy.path()) {
+                // It only takes up room.
+                let _ = std::fs::remove_dir_all(copy.path());
+            }
+        }
+        Ok(Self { folder: folder.clone(), test, dossiers, revision: 0 })
+    }
+
+    /// Changes a name's dossier, and stores it. If that fails, the change holds until a restart.
+    pub fn try_change(&mut self, name: &str, change: impl FnOnce(&mut Dossier)) -> Result<()> {
+        let new = || Dossier { name: name.into(), test: self.test.clone(), ..Dossier::default() };
+        let dossier = self.dossiers.entry(name.into()).or_insert_with(new);
+        change(dossier);
+        self.revision += 1;
+        folder::store(&self.folder.join(DOSSIERS).join(format!("{}.json", slug(name))), dossier)
+    }
+
+    pub fn change(&mut self, name: &str, change: impl FnOnce(&mut Dossier)) {
+        self.try_change(name, change).unwrap_or_else(|error| warn(name, &error));
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Submission)> {
+        self.dossiers.iter().filter_map(|(name, dossier)| Some((name.as_str(), dossier.entry.as_ref()?)))
+    }
+
+    /// Those that are in the competition.
+    pub fn versions(&self) -> impl Iterator<Item = Version> {
+        self.entries().filter_map(|(name, entry)| Some(Version::of(name, entry.digest.as_deref()?)))
+    }
+
+    pub fn is_judged(&self) -> bool {
+        let mut all = self.dossiers.values().flat_map(|dossier| dossier.entry.iter().chain(&dossier.uploads));
+        all.all(|submission| submission.status().is_settled())
+    }
+
+    pub fn participants(&self) -> Vec<Participant> {
+        let participant = |dossier: &Dossier| {
+            let entry = dossier.entry.as_ref().map(|entry| entry.progress.clone());
+            let is_news = |upload: &&Submission| {
+                upload.status() != Status::Qualified
+                    && entry.as_ref().is_none_or(|entry| entry.time <= upload.progress.time)
+            };
+            let upload = dossier.uploads.last().filter(is_news).map(|upload| upload.progress.clone());
+            Participant { name: dossier.name.clone(), entry, upload, games: Vec::new() }
+        };
+        self.dossiers.values().map(participant).filter(|one| one.progress().is_some()).collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! What the holder of a token can do: hand in a file, and see what nobody else may.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+
+use super::entry::{self, Sighting};
+use super::folder::{self, BOTS, UPLOADS};
+use super::qualify::evidence;
+use super::roster::Submission;
+use super::{Competition, timestamp, tokens};
+use crate::arena::pool::locked;
+use crate::entrant::source_extensions;
+use crate::error::{Context, Error, Result};
+use crate::log::reason;
+use crate::site::route::slug;
+use crate::site::snapshot::Summary;
+
+pub const MAX_UPLOAD: usize = 1 << 20;
+/// The most uploads of one name in a time, and that time in seconds and in words.
+const RATES: [(usize, u64, &str); 2] = [(10, 600, "10 minutes"), (100, 86_400, "a day")];
+/// The latest uploads and forfeits whose output the holder can read.
+const DETAILED: usize = 5;
+
+pub enum Refusal {
+    Off,
+    WrongToken,
+    Closed,
+    TooLarge,
+    NoSource(String),
+    /// The rule, and the time until it allows another.
+    TooOften(String, Duration),
+    Trouble(Error),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Trouble(error)
+    }
+}
+
+impl Competition {
+    pub fn holder(&self, token: &str) -> Result<String, Refusal> {
+        let refusal = || if tokens::exist(&self.folder) { Refusal::WrongToken } else { Refusal::Off };
+        tokens::holder(&self.folder, token).ok_or_else(refusal)
+    }
+
+    /// Keeps a file, to be judged. Of its name, only the extension counts.
+    pub fn upload(&self, name: &str, file: &str, source: &[u8]) -> Result<Value, Refusal> {
+        let mut roster = locked(&self.roster);
+        let now = SystemTime::now();
+        if self.close.is_some_and(|close| close <= now) {
+            return Err(Refusal::Closed);
+        }
+        let extension = file.rfind('.').map_or("", |dot| &file[dot..]).to_lowercase();
+        if !source_extensions().split(' ').any(|known| known == extension) {
+            return Err(Refusal::NoSource(format!(
+                "the file's name must end in one of {}",
+                source_extensions()
+            )));
+        } else if source.is_empty() {
+            return Err(Refusal::NoSource("the file is empty".into()));
+        }
+        let earlier = roster.dossiers.get(name).map_or(&[][..], |dossier| &dossier.uploads);
+        for (most, seconds, span) in RATES {
+            let oldest = earlier
+                .iter()
+                .rev()
+                .nth(most - 1)
+                .and_then(|one| humantime::parse_rfc3339(&one.progress.time).ok());
+            if let Some(wait) =
+                oldest.and_then(|time| (time + Duration::from_secs(seconds)).duration_since(now).ok())
+            {
+                return Err(Refusal::TooOften(format!("{most} uploads in {span}"), wait));
+            }
+        }
+        let time = timestamp(now);
+        let home =
+            Path::new(UPLOADS).join(name).join(format!("{}-{}", time.replace(':', "-"), earlier.len() + 1));
+        let upload = Submission::new(home.join(format!("{name}{extension}")), time);
+        fs::create_dir_all(self.folder.join(home)).system("cannot keep an upload")?;
+        folder::replace(&self.folder.join(&upload.path), source)?;
+        let receipt = json!({"name": name, "time": upload.progress.time, "status": upload.status()});
+        roster.try_change(name, |dossier| {
+            dossier.uploads.push(upload);
+            dossier.uploads.iter_mut().rev().skip(DETAILED).for_each(|old| old.detail.clear());
+        })?;
+        Ok(receipt)
+    }
+
+    /// Makes an upload the name's entry in `bots/`, and moves the old one beside the upload. Gives the new
+    /// entry's mark, and the path of its copy.
+    pub(super) fn promote(&self, name: &str, upload: &Path) -> Result<(String, PathBuf)> {
+        let (upload, cannot) = (self.folder.join(upload), "cannot replace an entry");
+        let source = fs::read(&upload).system(cannot)?;
+        let (entry, attic) = (
+            self.folder.join(BOTS).join(upload.file_name().unwrap_or_default()),
+            upload.with_file_name("replaced"),
+        );
+        for old in entry::list(&self.folder)?.remove(name).unwrap_or_default() {
+            let kept = attic.join(old.file_name().unwrap_or_default());
+            // After a crash in the middle of this, the upload itself may be there already.
+            if !kept.exists() {
+                fs::create_dir_all(&attic).and_then(|()| fs::rename(&old, kept)).system(cannot)?;
+            }
+        }
+        folder::replace(&entry, &source)?;
+        let sighting = Sighting::of(&[entry]);
+        if sighting.mark.is_empty() {
+            return Err(Error::System(format!("{cannot}: it was removed at once")));
+        }
+        Ok((sighting.mark.clone(), sighting.copy(&self.folder)?))
+    }
+
+    /// A name's entry, uploads and latest forfeits, with the compiler's output and stderr.
+    pub fn private(&self, name: &str) -> Result<Value> {
+        let shown = |submission: &Submission| {
+            let mut shown = json!(submission.progress);
+            shown["detail"] = submission.detail.as_str().into();
+            shown
+        };
+        let roster = locked(&self.roster);
+        let dossier = roster.dossiers.get(name);
+        let entry = dossier.and_then(|dossier| dossier.entry.as_ref()).map(shown);
+        let uploads: Vec<_> =
+            dossier.iter().flat_map(|dossier| dossier.uploads.iter().rev()).map(shown).collect();
+        drop(roster);
+
+        let snapshot = self.snapshot();
+        let places = snapshot.participants.get(&slug(name)).map_or(&[][..], |one| &one.games);
+        let is_forfeit = |game: &&Summary| {
+            game.winner != 0
+                && game.bots[usize::from(game.winner > 0)] == name
+                && ![reason::WON, reason::RESIGNED].contains(&game.reason.as_str())
+        };
+        let mut forfeits = Vec::new();
+        for game in places.iter().map(|&place| &*snapshot.games[place]).filter(is_forfeit).take(DETAILED) {
+            let (against, detail) =
+                (&game.bots[usize::from(game.winner < 0)], self.record(&game.id)?.as_ref().map(evidence));
+            forfeits
+                .push(json!({"game": game.id, "against": against, "reason": game.reason, "detail": detail}));
+        }
+        Ok(json!({"name": name, "entry": entry, "uploads": uploads, "forfeits": forfeits}))
+    }
+}

@@ -1,0 +1,13 @@
+//! The competition site. A [`Competition`] turns a folder of bots into games, and games into a
+//! [`Snapshot`](snapshot::Snapshot), from which every public page is made. The server answers with those
+//! pages, and an [`Export`] writes them as files.
+
+pub mod competition;
+mod export;
+mod pages;
+mod route;
+pub mod server;
+mod snapshot;
+
+pub use competition::Competition;
+pub use export::Export;

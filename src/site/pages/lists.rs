@@ -1,0 +1,297 @@
+//! The pages that are tables: standings, cross table, games, records and entrants.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::table::{Cell, Section, cell};
+use super::{Lists, Pages, ROWS, part};
+use crate::log::reason;
+use crate::site::route::Page;
+use crate::site::snapshot::{Participant, Summary};
+use crate::stats::{Score, Standing, Standings};
+use crate::text::{count, duration};
+use crate::view::standings::{conditions, repeats};
+
+fn micros(us: u64) -> String {
+    duration(Duration::from_micros(us))
+}
+
+fn entrant(name: &str) -> Cell {
+    cell(name).to(Page::entrant(name))
+}
+
+fn elo(bot: &Standing) -> (String, String) {
+    (format!("{:+}", bot.elo.round() as i64), format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0))
+}
+
+impl Pages<'_> {
+    pub(super) fn lists(&self, page: &Page) -> Option<Lists<'_>> {
+        let snapshot = self.snapshot;
+        let ranked: usize = snapshot.groups.iter().map(|group| group.standings.len()).sum();
+        let mut lists = Lists {
+            root: &self.root,
+            title: "",
+            course: None,
+            participant: None,
+            figures: Vec::new(),
+            sections: Vec::new(),
+            pager: Vec::new(),
+        };
+        match *page {
+            Page::Standings(number) => {
+                let others: Vec<_> =
+                    snapshot.participants.values().filter(|one| one.games.is_empty()).collect();
+                let rows = part(ranked + others.len(), number)?;
+                (lists.title, lists.course) = ("Standings", snapshot.course.as_ref());
+                lists.sections = self.each_group(&rows, ranking);
+                let shown = &others[rows.start.saturating_sub(ranked)..rows.end.saturating_sub(ranked)];
+                lists.sections.push(unranked(shown));
+                lists.pager = pager(ranked + others.len(), number, Page::Standings);
+            }
+            Page::Cross(number) => {
+                (lists.title, lists.course) = ("Cross table", snapshot.course.as_ref());
+                lists.sections = self.each_group(&part(ranked, number)?, cross_table);
+                lists.pager = pager(ranked, number, Page::Cross);
+            }
+            Page::Games(number) => {
+                let shown = &snapshot.games[part(snapshot.games.len(), number)?];
+                let note = format!("{}, the latest first.", count(snapshot.games.len() as u64, "game"));
+                lists.title = "Games";
+                lists.sections.push(self.games(shown).noted(note));
+                lists.pager = pager(snapshot.games.len(), number, Page::Games);
+            }
+            Page::Entrant(ref name, number) => {
+                let one = snapshot.participants.get(name)?;
+                let shown = one.games[part(one.games.len(), number)?].iter().map(|&at| &*snapshot.games[at]);
+                (lists.title, lists.participant) = (&one.name, Some(one));
+                for group in &snapshot.groups {
+                    for bot in group.standings.iter().filter(|bot| bot.bot.name == one.name) {
+                        let is_plain = snapshot.groups.len() == 1 && bot.label == one.name;
+                        let title = if is_plain {
+                            String::new()
+                        } else {
+                            format!("{}: {}", bot.label, conditions(&group.conditions))
+                        };
+                        lists.figures.push((title, figures(bot, group.standings.len())));
+                    }
+                }
+                lists.sections.push(self.games_of(&one.name, shown));
+                lists.pager = pager(one.games.len(), number, |number| Page::Entrant(name.clone(), number));
+            }
+            Page::Records => (lists.title, lists.sections) = ("Records", self.records()),
+            Page::Game(_) | Page::Live | Page::Upload => return None,
+        }
+        lists.sections.retain(|section| !section.rows.is_empty());
+        Some(lists)
+    }
+
+    /// A section for each group that has some of these rows, counted through all groups.
+    fn each_group(
+        &self,
+        rows: &Range<usize>,
+        section: fn(&Standings, Range<usize>) -> Section,
+    ) -> Vec<Section> {
+        let (mut sections, mut before) = (Vec::new(), 0);
+        for group in &self.snapshot.groups {
+            let within = |row: usize| row.saturating_sub(before).min(group.standings.len());
+            let own = within(rows.start)..within(rows.end);
+            if !own.is_empty() {
+                let title = self.snapshot.course.is_none().then(|| conditions(&group.conditions));
+                sections.push(Section { title: title.unwrap_or_default(), ..section(group, own) });
+            }
+            before += group.standings.len();
+        }
+        sections
+    }
+
+    fn games(&self, games: &[Arc<Summary>]) -> Section {
+        let row = |game: &Arc<Summary>| {
+            let [first, second] = players(game);
+            let score = ["0–1", "½–½", "1–0"][(1 + game.winner.signum()) as usize];
+            let mut row = vec![first, cell(score).to(Page::game(&game.id)).styled("result"), second];
+            row.extend(self.particulars(game));
+            row
+        };
+        let columns = [[("Player 1", ""), ("Replay", ""), ("Player -1", "")], PARTICULARS].concat();
+        Section::new("", &columns, games.iter().map(row).collect())
+    }
+
+    fn games_of<'g>(&self, name: &str, games: impl Iterator<Item = &'g Summary>) -> Section {
+        let row = |game: &Summary| {
+            let (side, sign) = if game.bots[0] == name { (0, 1) } else { (1, -1) };
+            let (text, style) = [("lost", "result lost"), ("drew", "result"), ("won", "result won")]
+                [(1 + sign * game.winner.signum()) as usize];
+            let result = cell(text).to(Page::game(&game.id)).styled(style);
+            let mut row = vec![result, entrant(&game.bots[1 - side]), cell(format!("player {sign}"))];
+            row.extend(self.particulars(game));
+            row
+        };
+        let columns = [[("Replay", ""), ("Against", ""), ("As", "extra")], PARTICULARS].concat();
+        Section::new("Games", &columns, games.map(row).collect())
+    }
+
+    /// The cells under [`PARTICULARS`].
+    fn particulars(&self, game: &Summary) -> [Cell; 3] {
+        let board =
+            (self.snapshot.groups.len() > 1).then(|| format!("{} {}x{}", game.game, game.rows, game.cols));
+        let remarks = board.into_iter().chain((game.reason != reason::WON).then(|| game.reason.clone()));
+        let played = Cell { is_time: true, ..cell(game.played.as_deref().unwrap_or_default()) };
+        [
+            cell(remarks.collect::<Vec<_>>().join(", ")).styled("quiet"),
+            cell(game.plies),
+            played.styled("quiet"),
+        ]
+    }
+
+    fn records(&self) -> Vec<Section> {
+        let records = &self.snapshot.records;
+        let list = |title, note, unit, games: &[Summary], figure: fn(&Summary) -> usize| {
+            let row = |game: &Summary| {
+                let [first, second] = players(game);
+                vec![cell(figure(game)).to(Page::game(&game.id)).styled("result"), first, second]
+            };
+            let columns = [(unit, ""), ("Player 1", ""), ("Player -1", "")];
+            Section::new(title, &columns, games.iter().map(row).collect()).noted(note)
+        };
+        let thrifty = records.least_cpu_a_win.iter();
+        let thrifty =
+            thrifty.map(|bot| vec![entrant(&bot.name), cell(bot.wins), cell(micros(bot.cpu_us / bot.wins))]);
+        let columns = [("Entrant", ""), ("Wins", "figure"), ("CPU a win", "figure")];
+        let sections = [
+            list("Longest games", "The moves of both players.", "Plies", &records.longest_games, |game| {
+                game.plies
+            }),
+            list("Longest chains", "Set off by a single orb.", "Waves", &records.longest_chains, |game| {
+                game.longest_chain as usize
+            }),
+            list(
+                "Best comebacks",
+                "How far the winner was behind.",
+                "Cells",
+                &records.best_comebacks,
+                |game| game.deficit as usize,
+            ),
+            Section::new("Most wins for the least CPU", &columns, thrifty.collect())
+                .noted("The time of all its games, over its wins."),
+        ];
+        sections.into_iter().map(|section| Section { style: "half", ..section }).collect()
+    }
+}
+
+const PARTICULARS: [(&str, &str); 3] = [("", ""), ("Plies", "figure extra"), ("Played", "figure extra")];
+
+fn players(game: &Summary) -> [Cell; 2] {
+    [(0, 1), (1, -1)]
+        .map(|(side, sign)| entrant(&game.bots[side]).styled(if game.winner == sign { "winner" } else { "" }))
+}
+
+fn ranking(group: &Standings, rows: Range<usize>) -> Section {
+    let low = group.standings.iter().map(|bot| bot.elo_low).fold(f64::INFINITY, f64::min);
+    let high = group.standings.iter().map(|bot| bot.elo_high).fold(f64::NEG_INFINITY, f64::max);
+    let row = |bot: &Standing| {
+        let (rating, margin) = elo(bot);
+        let range =
+            [bot.elo_low, bot.elo_high, bot.elo].map(|elo| (100.0 * (elo - low) / (high - low)) as i64);
+        vec![
+            cell(bot.rank)
+                .styled(["", "medal gold", "medal silver", "medal bronze"].get(bot.rank).unwrap_or(&"")),
+            cell(&bot.label).to(Page::entrant(&bot.bot.name)).styled("winner"),
+            cell(bot.score.points()).styled("winner"),
+            cell(bot.games),
+            cell(bot.score.wins),
+            cell(bot.score.draws),
+            cell(bot.score.losses),
+            cell(bot.forfeits).styled(if bot.forfeits > 0 { "lost" } else { "quiet" }),
+            cell(rating),
+            cell(margin).styled("quiet"),
+            Cell { range: Some(range), ..Cell::default() },
+        ]
+    };
+    let mut columns = vec![("#", "rank"), ("Entrant", ""), ("Points", "figure"), ("Games", "figure")];
+    columns.extend(["Won", "Drawn", "Lost", "Forfeits"].map(|title| (title, "figure extra")));
+    columns.extend([("Elo", "figure"), ("95%", "figure extra"), ("", "range extra")]);
+    Section::new("", &columns, group.standings[rows].iter().map(row).collect())
+        .noted(repeats(group.games, group.distinct).unwrap_or_default())
+}
+
+fn unranked(others: &[&Participant]) -> Section {
+    let row = |one: &&Participant| {
+        let progress = one.progress()?;
+        let status = cell(progress.status.name()).styled(progress.status.name());
+        Some(vec![entrant(&one.name).styled("winner"), status, cell(&progress.why).styled("quiet")])
+    };
+    let columns = [("Entrant", ""), ("Status", "status"), ("", "prose")];
+    Section::new("Not in the standings", &columns, others.iter().filter_map(row).collect())
+}
+
+fn cross_table(group: &Standings, rows: Range<usize>) -> Section {
+    let bots = &group.standings;
+    let row = |own: usize| {
+        let name = cell(format!("{}. {}", own + 1, bots[own].label)).to(Page::entrant(&bots[own].bot.name));
+        let cells =
+            (0..bots.len()).map(|other| Cell::default().styled(if own == other { "own" } else { "" }));
+        std::iter::once(name).chain(cells).collect::<Vec<_>>()
+    };
+    let mut cells: Vec<_> = rows.clone().map(row).collect();
+    for pairing in &group.pairings {
+        let [one, other] = pairing.bots;
+        for (own, other, score) in [(one, other, pairing.score), (other, one, pairing.score.reversed())] {
+            if rows.contains(&own) {
+                cells[own - rows.start][1 + other] = meeting(score);
+            }
+        }
+    }
+    let heads = bots
+        .iter()
+        .zip(1..)
+        .map(|(bot, number): (_, usize)| Cell { hint: Some(bot.label.clone()), ..cell(number) });
+    let head = std::iter::once(cell("Points against")).chain(heads).collect();
+    Section { style: "cross", head, rows: cells, ..Section::default() }
+}
+
+fn meeting(score: Score) -> Cell {
+    let share = score.points() / score.games() as f64;
+    let style = ["s0", "s1", "s2", "s3", "s4"][(4.0 * share).round() as usize];
+    cell(format!("{}/{}", score.points(), score.games())).styled(style)
+}
+
+fn figures(bot: &Standing, among: usize) -> Vec<(&'static str, String)> {
+    let (own, (rating, margin)) = (&bot.statistics, elo(bot));
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let mut figures = vec![
+        ("rank", format!("{} of {among}", bot.rank)),
+        ("Elo", format!("{rating} {margin}")),
+        ("won, drawn, lost", format!("{}, {}, {}", bot.score.wins, bot.score.draws, bot.score.losses)),
+        ("forfeits", bot.forfeits.to_string()),
+    ];
+    figures.extend(own.mean_move_us.map(|us| ("mean move", micros(us))));
+    figures.extend(own.max_move_us.map(|us| ("longest move", micros(us))));
+    figures.extend(own.budget_used.map(|share| ("time used", percent(share))));
+    figures.push(("mean plies", format!("{:.1}", own.mean_plies)));
+    if let Some(chains) = &own.chains {
+        figures.extend([
+            ("orbs taken, lost", format!("{}, {}", chains.captured, chains.lost)),
+            ("longest chain", count(chains.longest_chain.into(), "wave")),
+            ("board held", percent(chains.board_held)),
+            ("comebacks", chains.comebacks.to_string()),
+        ]);
+    }
+    figures
+}
+
+fn pager(length: usize, number: usize, page: impl Fn(usize) -> Page) -> Vec<(String, Option<String>)> {
+    let last = length.div_ceil(ROWS);
+    let link = |label: &str, to: usize| {
+        (label.into(), (to != number && (1..=last).contains(&to)).then(|| page(to).path()))
+    };
+    let middle = (format!("{number} of {last}"), None);
+    let links = [
+        link("First", 1),
+        link("Previous", number - 1),
+        middle,
+        link("Next", number + 1),
+        link("Last", last),
+    ];
+    if last > 1 { links.into() } else { Vec::new() }
+}

@@ -1,0 +1,151 @@
+//! A snapshot as pages and as JSON. The templates escape every value but the HTML that other templates made.
+
+mod json;
+mod lists;
+mod table;
+
+use askama::Template;
+pub use json::json;
+use table::Section;
+
+use super::competition::MAX_UPLOAD;
+use super::route::{self, Page};
+use super::snapshot::{Course, Participant, Snapshot};
+use crate::entrant::source_extensions;
+use crate::error::{Error, Result};
+use crate::view::film::Film;
+use crate::view::page;
+
+/// The rows of a long list that one page has.
+const ROWS: usize = 50;
+
+pub struct Pages<'a> {
+    snapshot: &'a Snapshot,
+    root: String,
+}
+
+#[derive(Template)]
+#[template(path = "layout.html")]
+struct Layout<'a> {
+    root: &'a str,
+    title: &'a str,
+    /// The name of each, its path, and whether this page belongs to it.
+    tabs: Vec<(&'static str, String, bool)>,
+    course: Option<&'a Course>,
+    /// The part that is renewed while the page is open, and the part that stays.
+    fresh: &'a str,
+    still: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "lists.html")]
+struct Lists<'a> {
+    root: &'a str,
+    title: &'a str,
+    /// Where a competition stands, on the pages that rank it.
+    course: Option<&'a Course>,
+    participant: Option<&'a Participant>,
+    /// A title and a figure each.
+    figures: Vec<(String, Vec<(&'static str, String)>)>,
+    sections: Vec<Section>,
+    /// A label each, and a path unless it leads nowhere.
+    pager: Vec<(String, Option<String>)>,
+}
+
+#[derive(Template)]
+#[template(path = "game.html")]
+struct Game<'a> {
+    root: &'a str,
+    data: String,
+    entrants: Vec<(&'a str, String)>,
+    gif: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "live.html")]
+struct Live<'a> {
+    course: Option<&'a Course>,
+    games: Vec<(&'a Film, [u32; 2], String)>,
+}
+
+#[derive(Template)]
+#[template(path = "private.html")]
+struct Private<'a> {
+    /// The entrant whose page it is on. Without one, it takes uploads.
+    name: Option<&'a str>,
+    course: &'a Course,
+    extensions: String,
+    max_bytes: usize,
+}
+
+fn render(template: &impl Template) -> Result<String> {
+    template.render().map_err(|error| Error::System(format!("cannot make a page: {error}")))
+}
+
+/// The part of a list of this length that a page has, if there is such a page. There always is a first.
+fn part(length: usize, number: usize) -> Option<std::ops::Range<usize>> {
+    let start = (number - 1).checked_mul(ROWS).filter(|&start| start < length.max(1))?;
+    Some(start..length.min(start + ROWS))
+}
+
+impl<'a> Pages<'a> {
+    /// For the page at this path.
+    pub fn new(snapshot: &'a Snapshot, path: &str) -> Self {
+        Self { snapshot, root: route::root(path) }
+    }
+
+    /// `None` for a page that the snapshot does not have.
+    pub fn html(&self, page: &Page) -> Result<Option<String>> {
+        if let (Page::Upload, Some(course)) = (page, &self.snapshot.course) {
+            return self.layout("Your bot", Some(page), "", &private(None, course)?).map(Some);
+        }
+        let Some(lists) = self.lists(page) else { return Ok(None) };
+        let course = self.snapshot.course.as_ref().filter(|course| course.uploads);
+        let still = lists.participant.zip(course).map(|(one, course)| private(Some(&one.name), course));
+        self.layout(lists.title, Some(page), &render(&lists)?, &still.transpose()?.unwrap_or_default())
+            .map(Some)
+    }
+
+    pub fn game(&self, film: &Film, has_gif: bool) -> Result<String> {
+        let has_page = |name: &&String| self.snapshot.participants.contains_key(&route::slug(name));
+        let entrants =
+            film.names.iter().filter(has_page).map(|name| (name.as_str(), Page::entrant(name).path()));
+        let gif = film.id.as_ref().filter(|_| has_gif).map(|id| route::gif_path(&route::slug(id)));
+        let game = Game { root: &self.root, data: page::data(film)?, entrants: entrants.collect(), gif };
+        self.layout(&film.names.join(" vs "), Some(&Page::Games(1)), "", &render(&game)?)
+    }
+
+    pub fn live(&self, films: &'a [Film]) -> Result<String> {
+        let game = |film: &'a Film| {
+            Ok((film, film.plies.last().map_or(film.material, |step| step.material), page::data(film)?))
+        };
+        let live = Live {
+            course: self.snapshot.course.as_ref(),
+            games: films.iter().map(game).collect::<Result<_>>()?,
+        };
+        self.layout("Now playing", Some(&Page::Live), &render(&live)?, "")
+    }
+
+    pub fn not_found(&self) -> Result<String> {
+        self.layout("Not found", None, "", "<h1>There is no such page</h1>")
+    }
+
+    fn layout(&self, title: &str, page: Option<&Page>, fresh: &str, still: &str) -> Result<String> {
+        let course = self.snapshot.course.as_ref();
+        let mut tabs = vec![
+            ("Standings", Page::Standings(1)),
+            ("Cross table", Page::Cross(1)),
+            ("Games", Page::Games(1)),
+            ("Records", Page::Records),
+        ];
+        tabs.extend(course.map(|_| ("Live", Page::Live)));
+        tabs.extend(course.filter(|course| course.uploads).map(|_| ("Your bot", Page::Upload)));
+        let is_open = |tab: &Page| page.map(std::mem::discriminant) == Some(std::mem::discriminant(tab));
+        let tabs = tabs.iter().map(|(name, tab)| (*name, tab.path(), is_open(tab))).collect();
+        render(&Layout { root: &self.root, title, tabs, course, fresh, still })
+    }
+}
+
+fn private(name: Option<&str>, course: &Course) -> Result<String> {
+    render(&Private { name, course, extensions: source_extensions(), max_bytes: MAX_UPLOAD })
+}

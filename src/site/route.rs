@@ -1,0 +1,125 @@
+//! The site's addresses. They are the same served and as files, and none is ever used to open a file.
+
+use crate::hash::Hash;
+use crate::view::page;
+
+/// Well within what a file's name may have.
+const LONGEST_SLUG: usize = 120;
+
+/// The path, the media type and the content.
+pub type Asset = (&'static str, &'static str, [&'static str; 2]);
+
+pub static ASSETS: [Asset; 2] = [
+    ("site.css", "text/css; charset=utf-8", [page::STYLE, include_str!("pages/site.css")]),
+    (
+        "site.js",
+        "text/javascript; charset=utf-8",
+        [page::SCRIPT, concat!(include_str!("pages/refresh.js"), include_str!("pages/private.js"))],
+    ),
+];
+
+/// A number is that of a page of a long list, from 1. A string is a [`slug`].
+#[derive(Clone, PartialEq, Eq)]
+pub enum Page {
+    Standings(usize),
+    Cross(usize),
+    Games(usize),
+    Entrant(String, usize),
+    Game(String),
+    Records,
+    Live,
+    Upload,
+}
+
+pub enum Route {
+    Html(Page),
+    Json(Page),
+    Gif(String),
+    Asset(&'static Asset),
+}
+
+/// Any name or id as one part of an address or a path.
+pub fn slug(name: &str) -> String {
+    let mut slug = String::with_capacity(name.len());
+    for byte in name.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-_@".contains(&byte) || (byte == b'.' && !slug.is_empty()) {
+            slug.push(byte.into());
+        } else {
+            slug += &format!("~{byte:02x}");
+        }
+    }
+    if (1..=LONGEST_SLUG).contains(&slug.len()) {
+        slug
+    } else {
+        format!("~~{}", Hash::new("slug").field(name).hex())
+    }
+}
+
+impl Page {
+    pub fn entrant(name: &str) -> Self {
+        Self::Entrant(slug(name), 1)
+    }
+
+    pub fn game(id: &str) -> Self {
+        Self::Game(slug(id))
+    }
+
+    /// From the site's top.
+    pub fn path(&self) -> String {
+        match self {
+            Self::Standings(1) => "index.html".into(),
+            Self::Standings(number) => format!("standings/{number}.html"),
+            Self::Cross(number) => format!("cross/{number}.html"),
+            Self::Games(number) => format!("games/{number}.html"),
+            Self::Entrant(name, number) => format!("entrant/{name}/{number}.html"),
+            Self::Game(id) => format!("game/{id}.html"),
+            Self::Records => "records.html".into(),
+            Self::Live => "live.html".into(),
+            Self::Upload => "upload.html".into(),
+        }
+    }
+
+    fn parse(path: &str) -> Option<Self> {
+        let number = |rest: &[&str]| match rest {
+            [] => Some(1),
+            [number] => number.parse().ok().filter(|&number| number > 0),
+            _ => None,
+        };
+        match path.split('/').collect::<Vec<_>>().as_slice() {
+            [""] | ["index"] => Some(Self::Standings(1)),
+            ["standings", rest @ ..] => number(rest).map(Self::Standings),
+            ["cross", rest @ ..] => number(rest).map(Self::Cross),
+            ["games", rest @ ..] => number(rest).map(Self::Games),
+            ["entrant", name, rest @ ..] => number(rest).map(|number| Self::Entrant((*name).into(), number)),
+            ["game", id] => Some(Self::Game((*id).into())),
+            ["records"] => Some(Self::Records),
+            ["live"] => Some(Self::Live),
+            ["upload"] => Some(Self::Upload),
+            _ => None,
+        }
+    }
+}
+
+pub fn gif_path(slug: &str) -> String {
+    format!("game/{slug}.gif")
+}
+
+/// The way up to the site's top from the page at this path. Links are relative, so the site can lie anywhere.
+pub fn root(path: &str) -> String {
+    "../".repeat(path.matches('/').count())
+}
+
+impl Route {
+    /// `path` is from the site's top.
+    pub fn parse(path: &str) -> Option<Self> {
+        if let Some(asset) = ASSETS.iter().find(|asset| asset.0 == path) {
+            Some(Self::Asset(asset))
+        } else if let Some(path) = path.strip_prefix("api/") {
+            Page::parse(path).map(Self::Json)
+        } else if let Some(id) = path.strip_prefix("game/").and_then(|file| file.strip_suffix(".gif")) {
+            Some(Self::Gif(id.into()))
+        } else {
+            Page::parse(path.strip_suffix(".html").unwrap_or(path)).map(Self::Html)
+        }
+    }
+}

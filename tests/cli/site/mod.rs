@@ -1,0 +1,141 @@
+//! `serve`, `token` and `report --html`. Most tests play count-to-ten, at which a few lines of shell are perfect.
+
+mod entries;
+mod misbehaviour;
+mod pages;
+mod uploads;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::Value;
+
+use crate::support::{Lab, eventually};
+
+/// A bot whose `turn` sets `step` from the `total`.
+fn bot(turn: &str) -> String {
+    format!(
+        r#"while read -r line; do case $line in
+  *'"type":"start"'*) echo '{{"type":"ready"}}' ;;
+  *'"type":"turn"'*) board=${{line#*\"board\":}}; board=${{board%%]]*}}; board=${{board//[^1]}}; total=${{#board}}; info=null
+    {turn}
+    echo "{{\"type\":\"move\",\"move\":[$step],\"info\":$info}}" ;;
+esac; done
+"#
+    )
+}
+
+const PERFECT: &str = "step=$((total % 3 == 2 ? 2 : 1))";
+
+/// A bot that beats `@grandpa`. The remark makes it another version.
+fn good(remark: &str) -> String {
+    bot(&format!("{PERFECT} # {remark}"))
+}
+
+/// `referee serve contest`, which is killed when this is dropped.
+struct Server {
+    child: Child,
+    address: String,
+    _output: BufReader<ChildStdout>,
+}
+
+impl Server {
+    fn start(lab: &Lab, flags: &str) -> Self {
+        let mut command =
+            lab.command(&format!("serve contest --listen 127.0.0.1:0 --jobs 2 --game count-to-ten {flags}"));
+        let notes = std::fs::File::create(lab.path("serve.err")).unwrap();
+        let mut child = command.stdout(Stdio::piped()).stderr(notes).spawn().unwrap();
+        let (mut output, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+        output.read_line(&mut line).unwrap();
+        let address = line.split('/').nth(2).unwrap_or_else(|| panic!("{}", lab.read("serve.err"))).into();
+        Self { child, address, _output: output }
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("http://{}{path}", self.address)
+    }
+
+    /// Sends the target as it is, and gives the status and the body.
+    fn request(&self, method: &str, target: &str, token: &str, body: &[u8]) -> (u16, String) {
+        let (mut stream, mut answer) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        let head = format!(
+            "{method} {target} HTTP/1.0\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n",
+            body.len()
+        );
+        // A refusal may come, and the connection end, before all has been sent.
+        let _ = stream.write_all(&[head.as_bytes(), body].concat());
+        let _ = stream.read_to_end(&mut answer);
+        let answer = String::from_utf8_lossy(&answer);
+        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    #[track_caller]
+    fn get(&self, path: &str) -> String {
+        let (status, body) = self.request("GET", path, "", b"");
+        assert_eq!(status, 200, "{path}: {body}");
+        body
+    }
+
+    #[track_caller]
+    fn json(&self, path: &str) -> Value {
+        serde_json::from_str(&self.get(path)).unwrap()
+    }
+
+    fn mine(&self, token: &str) -> Value {
+        serde_json::from_str(&self.request("GET", "/api/me", token, b"").1).unwrap()
+    }
+
+    /// Waits until just these are ranked and have played all their games, and gives the standings.
+    #[track_caller]
+    fn ranks(&self, names: &[&str]) -> Value {
+        let mut all = Value::Null;
+        eventually(&format!("{names:?} in the standings"), || {
+            all = self.json("/api/standings");
+            let mut ranked: Vec<_> =
+                list(&all["groups"][0]["standings"]).iter().filter_map(|bot| bot["name"].as_str()).collect();
+            ranked.sort_unstable();
+            ranked == names && all["competition"]["played"] == all["competition"]["planned"]
+        });
+        all
+    }
+
+    /// Waits until a name's `entry` or `upload` has this status, and gives it.
+    #[track_caller]
+    fn reaches(&self, name: &str, what: &str, status: &str) -> Value {
+        let mut found = None;
+        eventually(&format!("the {what} of {name} to be {status}"), || {
+            let all = self.json("/api/standings");
+            found =
+                list(&all["entrants"]).iter().find(|one| one["name"] == name).map(|one| one[what].clone());
+            found.as_ref().is_some_and(|found| found["status"] == status)
+        });
+        found.unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+#[track_caller]
+fn has(text: &Value, part: &str) {
+    assert!(text.as_str().is_some_and(|text| text.contains(part)), "no {part:?} in {text}");
+}
+
+/// A folder with these entrants, all good.
+fn contest(names: &[&str]) -> Lab {
+    let lab = Lab::new();
+    names.iter().for_each(|name| lab.write(&format!("contest/bots/{name}.sh"), good("")));
+    lab
+}
+
+fn token(lab: &Lab, name: &str) -> String {
+    lab.run(&format!("token contest {name}")).exits(0).out.trim().into()
+}
