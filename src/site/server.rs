@@ -42,7 +42,7 @@ const JSON: &str = "application/json";
 struct Site {
     competition: Arc<Competition>,
     /// A GIF takes far longer than a page, so they are made one at a time.
-    easel: Semaphore,
+    easel: Arc<Semaphore>,
 }
 
 /// Answers until a signal comes.
@@ -53,7 +53,7 @@ pub fn serve(listener: TcpListener, competition: Arc<Competition>) -> Result<()>
         .route("/api/upload/{file}", put(upload).post(upload))
         .fallback(get(public))
         .layer(middleware::map_response(guarded))
-        .with_state(Arc::new(Site { competition, easel: Semaphore::new(1) }));
+        .with_state(Arc::new(Site { competition, easel: Arc::new(Semaphore::new(1)) }));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(THREADS).build();
     runtime.system(what)?.block_on(async {
@@ -109,8 +109,10 @@ async fn aside<T: Send + 'static, E: From<Error> + Send + 'static>(
 
 async fn public(State(site): State<Arc<Site>>, uri: Uri, headers: HeaderMap) -> Response {
     let path = uri.path().strip_prefix('/').unwrap_or_default().to_owned();
-    let _turn = if path.ends_with(".gif") { site.easel.acquire().await.ok() } else { None };
+    let turn = if path.ends_with(".gif") { site.easel.clone().acquire_owned().await.ok() } else { None };
     let answer = aside(&site, move |competition| {
+        // Held until the work is done, even if the client has gone.
+        let _turn = turn;
         let found = Route::parse(&path).map(|route| content(competition, &path, route)).transpose()?;
         let Some((kind, bytes)) = found.flatten() else { return not_found(competition, &path) };
         let tag = format!("\"{}\"", Hash::new("content").field(&bytes).hex());

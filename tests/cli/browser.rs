@@ -35,6 +35,7 @@ impl Browser {
         for domain in ["Page", "Runtime", "Log"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
+        browser.call("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
         browser
     }
 
@@ -72,7 +73,15 @@ impl Browser {
     pub fn open(&mut self, url: &str) {
         for url in ["about:blank", url] {
             self.send("Page.navigate", json!({"url": url})).unwrap();
-            while self.next()["method"] != "Page.loadEventFired" {}
+            let (mut loader, mut loaded) = (Value::Null, Vec::new());
+            while !loaded.contains(&loader) {
+                let mut message = self.next();
+                if message["id"] == self.calls {
+                    loader = message["result"]["loaderId"].take();
+                } else if message["method"] == "Page.lifecycleEvent" && message["params"]["name"] == "load" {
+                    loaded.push(message["params"]["loaderId"].take());
+                }
+            }
         }
     }
 

@@ -48,12 +48,13 @@ impl Qualifier {
         })
     }
 
-    /// Differs between tests.
+    /// Differs between tests. It is stored, so a change here has every entry judged anew.
     pub fn mark(&self) -> Result<String> {
         match self {
             Self::Suite(suite) if suite.name == suite::FAMILY => Ok(suite.name.clone()),
             Self::Suite(suite) => text::read_file(Path::new(&suite.name)),
-            _ => Ok(self.demand().into()),
+            Self::Nobody => Ok("none".into()),
+            Self::Grandpa(..) => Ok("@grandpa".into()),
         }
     }
 
