@@ -84,7 +84,7 @@ fn fill(folder: &Path) {
         println!("{played} of {GAMES} games played");
         std::thread::sleep(Duration::from_secs(10));
     }
-    println!("{:<44}{:>9.1} MB", "peak memory of the run that played any", server.peak_megabytes());
+    println!("{:<48}{:>9.1} MB", "peak memory while the missing games are played", server.peak_megabytes());
 }
 
 fn main() -> ExitCode {
@@ -92,7 +92,7 @@ fn main() -> ExitCode {
     fill(&folder);
     let mut has_met_all = true;
     let mut report = |what: &str, figure: f64, unit: &str, target: f64| {
-        println!("{what:<44}{figure:>9.1} {unit:<2} (at most {target})");
+        println!("{what:<48}{figure:>9.1} {unit:<2} (at most {target})");
         has_met_all &= figure <= target;
     };
 
@@ -123,12 +123,12 @@ fn main() -> ExitCode {
     let mut sizes: Vec<_> = games.as_array().unwrap().iter().map(size).collect();
     sizes.sort_unstable();
     println!(
-        "{:<44}{:>9.1} ms",
+        "{:<48}{:>9.1} ms",
         "a GIF, on average",
         began.elapsed().as_secs_f64() * 1e3 / sizes.len() as f64
     );
     report(&format!("the median of {} GIFs", sizes.len()), sizes[sizes.len() / 2] as f64 / 1e3, "kB", 1000.0);
-    println!("{:<44}{:>9.1} kB", "the largest", sizes[sizes.len() - 1] as f64 / 1e3);
+    println!("{:<48}{:>9.1} kB", "the largest", sizes[sizes.len() - 1] as f64 / 1e3);
     report("peak memory", server.peak_megabytes(), "MB", 300.0);
     if has_met_all { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
