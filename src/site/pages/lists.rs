@@ -179,7 +179,7 @@ impl Pages<'_> {
     }
 }
 
-const PARTICULARS: [(&str, &str); 3] = [("", ""), ("Plies", "figure extra"), ("Played", "figure extra")];
+const PARTICULARS: [(&str, &str); 3] = [("", "extra"), ("Plies", "figure extra"), ("Played", "figure extra")];
 
 fn players(game: &Summary) -> [Cell; 2] {
     [(0, 1), (1, -1)]

@@ -69,6 +69,22 @@ fn a_bot_that_fails_after_it_got_in_stops_nobody() {
 }
 
 #[test]
+fn trouble_of_the_referee_blames_nobody_and_passes() {
+    let lab = contest(&["ada", "bob"]);
+    let server = Server::start(&lab, "");
+    server.ranks(&["ada", "bob"]);
+    let copy = lab.shell("ls contest/state/copies/*/ada.sh").exits(0).out;
+    lab.write(copy.trim(), "exit");
+    lab.write("contest/bots/cy.sh", good(""));
+    eventually("the games without it", || server.json("/api/standings")["competition"]["played"] == 4);
+    eventually("a warning", || lab.read("serve.err").contains("a game does not count"));
+
+    lab.write(copy.trim(), good(""));
+    let all = server.ranks(&["ada", "bob", "cy"]);
+    assert!(list(&all["groups"][0]["standings"]).iter().all(|bot| bot["games"] == 4 && bot["forfeits"] == 0));
+}
+
+#[test]
 fn an_entry_gets_at_no_other_file() {
     let lab = contest(&["bob"]);
     lab.write("contest/bots/ada.sh", good("TREASURE"));
