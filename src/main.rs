@@ -1,6 +1,5 @@
 //! The `referee` command. Data flows one way: settings, planned games, one game loop, records, and from
 //! those everything that people read. `docs/architecture.md` says where each part lives.
-#![allow(dead_code, unused_imports)]
 
 mod arena;
 mod check;

@@ -42,15 +42,25 @@ pub fn say_bytes(bytes: &[u8]) -> Result<()> {
     written(io::stdout().write_all(bytes))
 }
 
-/// Makes or empties a file for a result. A log is never overwritten.
+/// Refuses a path for a result where a slip of the hand would destroy a log or somebody's source.
+pub fn require_expendable(path: &Path) -> Result<()> {
+    let is_source = crate::entrant::is_source(path) && path.exists();
+    let Some(what) = crate::log::is_log(path).then_some("a log").or(is_source.then_some("source or a suite"))
+    else {
+        return Ok(());
+    };
+    Err(Error::input(format!("{} is {what}, and would be overwritten; name another file", path.display())))
+}
+
+/// Makes or empties a file for a result: see [`require_expendable`].
 pub fn create_file(path: &Path) -> Result<File> {
-    refuse_log(path)?;
+    require_expendable(path)?;
     File::create(path).context(format_args!("cannot write {}", path.display()))
 }
 
 /// Fails where [`create_file`] would, but changes nothing: for a result that takes long to find.
 pub fn check_writable(path: &Path) -> Result<()> {
-    refuse_log(path)?;
+    require_expendable(path)?;
     let tried = match std::fs::metadata(path) {
         // To open a pipe and close it again would end its reader.
         Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
@@ -58,16 +68,6 @@ pub fn check_writable(path: &Path) -> Result<()> {
         Err(_) => tempfile::tempfile_in(Path::new(".").join(path).parent().unwrap_or(path)).map(drop),
     };
     tried.context(format_args!("cannot write {}", path.display()))
-}
-
-fn refuse_log(path: &Path) -> Result<()> {
-    if crate::log::is_log(path) {
-        return Err(Error::input(format!(
-            "{} is a log, and would be overwritten; name another file",
-            path.display()
-        )));
-    }
-    Ok(())
 }
 
 /// Writes a finished document to a file: see [`create_file`].

@@ -246,6 +246,7 @@ impl<'a> Game<'a> {
             BotEntry {
                 name,
                 command: bot.command(),
+                env: bot.env(),
                 digest,
                 move_ms: bot.move_ms,
                 no_clock: !fixture.has_clock(player),

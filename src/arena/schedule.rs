@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Fixture, Setup};
 use crate::entrant::{Entrant, Spec};
 use crate::hash::Hash;
-use crate::log::Record;
+use crate::log::{BotEntry, Record};
 
 /// Part `part`, counted from 1, of `of`.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +113,19 @@ impl Schedule {
 
     pub fn fixture(&self, slot: Slot) -> Option<Fixture> {
         Some(Fixture::paired(&self.setup, self.bots(slot)?, &self.run, self.seed, slot.index))
+    }
+
+    pub fn entrants(&self) -> impl Iterator<Item = &Arc<Entrant>> {
+        self.entrants.iter().flatten()
+    }
+
+    /// The bots that were at another version in a game with this seed.
+    pub fn other_versions(&self, record: &Record) -> Vec<&str> {
+        let changed = |logged: &BotEntry| {
+            let bot = self.entrants[*self.places.get(&logged.name)?].as_ref()?;
+            (logged.digest.as_ref() != Some(&bot.digest)).then_some(bot.name.as_str())
+        };
+        record.bots.iter().filter(|_| record.seed == Some(self.seed)).filter_map(changed).collect()
     }
 
     /// The game of this schedule that a record is, if any.

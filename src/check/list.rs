@@ -53,10 +53,10 @@ impl Check {
                  fflush(stdout), hFlush stdout."
             }
             Self::Answers => {
-                r#"Answer each "turn" with one line, {"type":"move","move":[0,0]}, whose move is in `legal`. Debug text belongs on stderr."#
+                r#"Answer each "turn" with one line, {"type":"move","move":[0,0]}, whose move is in `legal`; rows and columns count from 0. Debug text belongs on stderr."#
             }
             Self::BothPlayers => {
-                "`player` is 1 or -1, and a cell is yours if it has that sign. `last` is null before the first move."
+                "Rows and columns count from 0. `player` is 1 or -1, and a cell is yours if it has that sign. `last` is null before the first move."
             }
             Self::Games => {
                 r#"Choose from `legal`, or decline a game by answering "start" with {"type":"unsupported"}. --game checks one game only."#

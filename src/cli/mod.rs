@@ -18,6 +18,7 @@ mod test;
 mod tournament;
 mod verify;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::error::{Exit, Result};
@@ -61,7 +62,7 @@ pub fn run() -> Result<Exit> {
     if let Some(name) = bot::launched_as_child() {
         return bot::serve(&name);
     }
-    let Cli { command, verbose } = Cli::parse();
+    let Cli { command, verbose } = Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
     if verbose {
         tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
     }
@@ -85,4 +86,25 @@ pub fn run() -> Result<Exit> {
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
     }
+}
+
+/// Explains the slips for which the parser's own message misleads.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    let command = std::env::args_os().nth(1).unwrap_or_default();
+    let tip = match (command.to_str(), error.kind(), argument.as_str()) {
+        (Some("tournament"), ErrorKind::UnknownArgument, "--games") => {
+            error.remove(ContextKind::SuggestedArg);
+            "--rounds N plays N pairs of games between each two bots"
+        }
+        (Some("play" | "match" | "check"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
+            r#"a bot that is a command line needs quotes around it, as in "perl bot.pl""#
+        }
+        (Some("test"), ErrorKind::MissingRequiredArgument, _) => {
+            "--bot takes all the words after it, so name the suite first: referee test @family --bot mybot"
+        }
+        _ => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
 }

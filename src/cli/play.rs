@@ -108,6 +108,9 @@ impl Play {
         let mut fixture = Fixture::single(&Arc::new(setup), bots, seed)?;
         if let Some(record) = &earlier {
             fixture.go_on_from(record, kept);
+            if (0..2).any(|side| specs[side].name == record.bots[1 - side].name) {
+                note!("warning: in the logged game, the bots sat the other way round");
+            }
         }
 
         let record = self.watch(&fixture, specs.iter().any(|spec| matches!(spec.kind, Kind::Human)))?;

@@ -1,6 +1,5 @@
 //! `referee test`.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +13,7 @@ use crate::entrant::{Entrant, Kind, Spec};
 use crate::error::{Context, Error, Exit, Result, Unfit};
 use crate::interrupt;
 use crate::log::LogFlags;
-use crate::output::{say, say_json, write_file};
+use crate::output::{check_writable, say, say_json, write_file};
 use crate::suite::sheet::{self, Mark};
 use crate::suite::{self, Attempt, FAMILY, Options, Outcome, Suite, Terms};
 use crate::text::{self, count, plain};
@@ -92,7 +91,7 @@ impl Test {
             return Err(Error::input(format!("no case has {filter:?} in its name")));
         }
         let candidates = suites.iter().map(|suite| self.candidates(suite)).collect::<Result<Vec<_>>>()?;
-        self.junit.iter().chain(&self.csv).try_for_each(|path| require_writable(path))?;
+        self.junit.iter().chain(&self.csv).try_for_each(|path| check_writable(path))?;
 
         let mut marks = Vec::new();
         for (suite, candidates) in suites.iter_mut().zip(&candidates) {
@@ -175,6 +174,7 @@ impl Test {
                 suite: suite.name.clone(),
                 case: outcome.case,
                 bot: bot.spec.name.clone(),
+                source: bot.spec.argument(),
                 digest: bot.entrant.as_ref().ok().map(|entrant| entrant.digest.clone()),
                 passed: outcome.passed,
                 summary: outcome.summary,
@@ -233,16 +233,4 @@ impl Test {
         }
         Ok(())
     }
-}
-
-/// Refuses a file for results before a long run, and leaves what it holds until there are new ones.
-fn require_writable(path: &Path) -> Result<()> {
-    if crate::log::is_log(path) || path.extension().is_some_and(|extension| extension == "toml") {
-        return Err(Error::input(format!(
-            "{} is a log or a suite, and would be overwritten",
-            path.display()
-        )));
-    }
-    let opened = File::options().append(true).create(true).open(path);
-    opened.map(drop).context(format_args!("cannot write {}", path.display()))
 }

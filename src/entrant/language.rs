@@ -7,7 +7,6 @@ use super::files::Stamp;
 use super::{Prepared, Program, Workshop, command, course, folder, java, path_argument};
 use crate::error::{Context, Error, Result};
 use crate::hash::Hash;
-use crate::output::note;
 use crate::process::Launch;
 use crate::text;
 
@@ -38,6 +37,14 @@ pub fn is_script(path: &Path) -> bool {
     let extension = extension(path);
     INTERPRETERS.iter().any(|row| row.0 == extension)
         || ["jar", "java", "hs", "mjs", "cjs", "rb", "pl", "lua", "jl"].contains(&extension.as_str())
+}
+
+/// Whether a file is, by its name, one that people write: a bot's source, a bot.toml or a suite.
+pub fn is_source(path: &Path) -> bool {
+    let extension = extension(path);
+    is_script(path)
+        || COMPILERS.iter().any(|row| row.0 == extension)
+        || ["h", "hpp", "toml"].contains(&&*extension)
 }
 
 pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
@@ -77,15 +84,6 @@ pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
             Some(interpreter) => command::locate(interpreter, path)?,
             None => command::require_executable(&file, &path.to_string_lossy()).map(|()| Vec::new())?,
         };
-        if workshop.host.sandbox.is_some()
-            && let Some(advice) = folder_advice(path)
-        {
-            note!(
-                "warning: the sandbox hides the files beside {}. {}",
-                text::plain(&path_argument(path)),
-                text::plain(&advice)
-            );
-        }
         readable.push(file.clone());
         let argv = interpreter.map(String::from).into_iter().chain([file.to_string_lossy().into()]).collect();
         Program { launch: Launch { argv, readable, ..Launch::default() }, stamps: vec![stamp], _build: None }
@@ -93,21 +91,22 @@ pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
     Ok(Prepared { program, digest, own_files: vec![file] })
 }
 
-/// For a file that is part of a folder's bot.
-fn folder_advice(file: &Path) -> Option<String> {
-    let folder = file.parent().filter(|folder| folder.join(folder::MANIFEST).is_file())?;
-    Some(format!("To play the whole bot, name its folder: {}", path_argument(folder)))
+/// For a file that needs others beside it.
+pub fn folder_advice(file: &Path) -> String {
+    match file.parent().filter(|folder| folder.join(folder::MANIFEST).is_file()) {
+        Some(folder) => format!("To play the whole bot, name its folder: {}", path_argument(folder)),
+        None => format!("A bot of several files is a folder with a {}", folder::MANIFEST),
+    }
 }
 
 /// What a compiler's words do not tell.
 fn advice(file: &Path, recipe: &Recipe) -> String {
     let copy = recipe.files[recipe.files.len() - 1].0.display();
-    let more = match folder_advice(file) {
-        Some(advice) => advice,
-        None if recipe.files.len() == 1 && extension(file) == "hs" => {
-            format!("It needs a `main`, unless it is a course submission in the module {}", course::modules())
-        }
-        None => format!("A bot of several files is a folder with a {}", folder::MANIFEST),
+    let is_alone = !file.with_file_name(folder::MANIFEST).is_file();
+    let more = if is_alone && recipe.files.len() == 1 && extension(file) == "hs" {
+        format!("It needs a `main`, unless it is a course submission in the module {}", course::modules())
+    } else {
+        folder_advice(file)
     };
     format!("({} is built alone, as {copy}. {more})", path_argument(file))
 }

@@ -6,6 +6,7 @@ mod command;
 mod course;
 mod files;
 mod folder;
+mod imports;
 mod java;
 mod language;
 mod runtime;
@@ -17,13 +18,16 @@ use std::sync::Mutex;
 
 pub use build::Workshop;
 use files::Stamp;
+pub use imports::stray_import;
 pub use language::extensions as source_extensions;
+pub use language::is_source;
 use referee_rules::Move;
 pub use spec::{Kind, Spec, path_argument};
 
 use crate::arena::pool::locked;
 use crate::error::{Error, Result, Unfit};
 use crate::hash::Hash;
+use crate::output::note;
 use crate::process::Launch;
 use crate::process::machine::OWN_PROGRAM;
 
@@ -108,6 +112,9 @@ impl Entrant {
         runtime::fit_to_memory(&mut launch.argv, workshop.memory);
         if let Some(sandbox) = &workshop.host.sandbox {
             own_files.iter().try_for_each(|file| sandbox.require_hidden(file))?;
+            if let Some(stray) = stray_import(&own_files).filter(|_| !workshop.quiet) {
+                note!("warning: the sandbox hides all else, and {stray}");
+            }
         }
         let digest =
             digest.field(arguments.hex()).fields(spec.env.iter().flat_map(|(name, value)| [name, value]));
@@ -130,6 +137,12 @@ impl Entrant {
         let Mover::Program(program) = &self.mover else { return Vec::new() };
         let shown = |word: &String| if word == OWN_PROGRAM { "referee".into() } else { word.clone() };
         program.launch.argv.iter().map(shown).collect()
+    }
+
+    /// The variables that `--set` gave it.
+    pub fn env(&self) -> BTreeMap<String, String> {
+        let Mover::Program(program) = &self.mover else { return BTreeMap::new() };
+        program.launch.env.iter().cloned().collect()
     }
 
     /// Fails if a new launch would no longer be the bot that the digest stands for.

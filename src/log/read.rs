@@ -43,10 +43,6 @@ impl Reader {
         Self { name: text::plain(name), input, number: 0, line: Vec::new(), at: 0, warns: true }
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
     /// Skips lines that are cut short without saying so.
     pub fn silently(self) -> Self {
         Self { warns: false, ..self }

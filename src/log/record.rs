@@ -1,5 +1,7 @@
 //! One game as the log has it. `docs/log.md` describes the fields; what a reader can do without is optional.
 
+use std::collections::BTreeMap;
+
 use referee_rules::{Board, Move, Player};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -110,6 +112,8 @@ pub struct BotEntry {
     pub name: String,
     #[serde(default)]
     pub command: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
     /// Its own time a move, where that differs from the clock's.

@@ -4,7 +4,7 @@ mod flags;
 mod progress;
 mod slurm;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -13,8 +13,8 @@ pub use flags::RunFlags;
 pub use progress::Progress;
 
 use crate::arena::pool::{self, locked};
-use crate::arena::{Schedule, Slot, draw_seed};
-use crate::entrant::{Entrant, Kind, Spec};
+use crate::arena::{Schedule, Shard, Slot, draw_seed};
+use crate::entrant::{Entrant, Kind, Spec, stray_import};
 use crate::error::{Error, Result, Unfit};
 use crate::log::{Appender, Logged, Reader, Record, Replay};
 use crate::output::note;
@@ -116,18 +116,19 @@ impl<'a> Run<'a> {
     }
 
     fn play_missing(&self, scorer: &mut dyn Scorer) -> Result<()> {
-        let (mut logged, mut wants_more) = (HashSet::new(), true);
+        let (mut logged, mut wants_more, mut changed) = (HashSet::new(), true, BTreeSet::new());
         if let Some(path) = self.flags.log.path().filter(|path| path.is_file()) {
-            self.read_games(Reader::open(path)?, &mut logged, |record| {
+            let note_changes = |logged: &Result<Logged>| {
+                changed.extend(logged.iter().flat_map(|logged| self.schedule.other_versions(&logged.record)));
+            };
+            let games = Reader::open(path)?.inspect(note_changes);
+            self.read_games(&path.to_string_lossy(), games, &mut logged, |record| {
                 wants_more &= scorer.add(record)?.is_continue();
                 interrupt::check()
             })?;
         }
         if !self.plan.quiet {
-            note!("Seed {}.", self.schedule.seed);
-            if !logged.is_empty() {
-                note!("Skipping {} that the log already holds.", text::count(logged.len() as u64, "game"));
-            }
+            self.introduce(logged.len() as u64, changed);
         }
         if !wants_more {
             return Ok(());
@@ -155,18 +156,37 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Says what is skipped, and what is played anew because these bots have `changed`.
+    fn introduce(&self, skipped: u64, changed: BTreeSet<&str>) {
+        note!("Seed {}.", self.schedule.seed);
+        if let Some(Shard { part, of }) = self.flags.shard {
+            note!("This is shard {part} of {of}, so its result covers only a part of the run.");
+        }
+        for name in changed.into_iter().map(text::plain) {
+            note!(
+                "The log has games of another version of {name}, which do not count. `referee check` lists a bot's files."
+            );
+        }
+        if skipped > 0 {
+            note!("Skipping {} that the log already holds.", text::count(skipped, "game"));
+            for stray in self.schedule.entrants().filter_map(|bot| stray_import(&bot.own_files)) {
+                note!("warning: the logged games may be out of date: {stray}");
+            }
+        }
+    }
+
     /// Hands on the records of this run's games that are not among `known`, and adds them there.
     fn read_games(
         &self,
-        reader: Reader,
+        log: &str,
+        games: impl Iterator<Item = Result<Logged>>,
         known: &mut HashSet<Slot>,
         mut take: impl FnMut(&Record) -> Result<()>,
     ) -> Result<()> {
-        let name = reader.name().to_owned();
-        for logged in reader {
+        for logged in games {
             let Logged { line, record } = logged?;
             if self.schedule.slot_of(&record).is_some_and(|slot| known.insert(slot)) {
-                Replay::verify(&record).map_err(|mismatch| mismatch.in_log(&name, line))?;
+                Replay::verify(&record).map_err(|mismatch| mismatch.in_log(log, line))?;
                 take(&record)?;
             }
         }
@@ -201,14 +221,17 @@ fn own_command(program: Option<&Path>, flags: &str) -> String {
 }
 
 fn last_seed(log: Option<&Path>, run: &str) -> Result<u64> {
-    let mut seed = None;
+    let (mut seed, mut any_seed) = (None, None);
     for logged in
         log.filter(|log| log.is_file()).map(Reader::open).transpose()?.into_iter().flat_map(Reader::silently)
     {
         let record = logged?.record;
         seed = record.seed.filter(|_| record.run.as_deref() == Some(run)).or(seed);
+        any_seed = record.seed.or(any_seed);
     }
-    seed.ok_or_else(|| {
-        Error::input("there is nothing to resume: the log has no game with these bots and settings; leave out --resume")
-    })
+    let advice = any_seed.map_or("leave out --resume".into(), |seed| {
+        format!("to add bots to the log's last run and keep its games, give --seed {seed} instead")
+    });
+    let why = "there is nothing to resume: the log has no game of a run with just these bots and settings";
+    seed.ok_or_else(|| Error::input(format!("{why}; {advice}")))
 }

@@ -200,8 +200,9 @@ impl Cluster<'_> {
                     break;
                 }
                 self.gathered[at] += lines.len() as u64;
-                let reader = Reader::new(&path.to_string_lossy(), Cursor::new(lines)).silently();
-                self.run.read_games(reader, &mut self.known, |record| {
+                let log = path.to_string_lossy();
+                let games = Reader::new(&log, Cursor::new(lines)).silently();
+                self.run.read_games(&log, games, &mut self.known, |record| {
                     self.wants_more &= sink.add(record)?.is_continue();
                     Ok(())
                 })?;

@@ -15,6 +15,9 @@ pub struct Mark {
     #[serde(rename = "name")]
     pub case: String,
     pub bot: String,
+    /// The bot as it was named.
+    #[serde(skip)]
+    pub source: String,
     /// `None` if it could not be built.
     pub digest: Option<String>,
     pub passed: bool,
@@ -92,8 +95,9 @@ pub fn csv(marks: &[Mark]) -> io::Result<Vec<u8>> {
             None => fault.clone(),
         };
         row.push(faults.into_iter().map(told).collect::<Vec<_>>().join("\n"));
+        row.push(marks[0].source.clone());
         row
     };
     let rows = grouped(marks, |mark| (&mark.bot, &mark.digest)).into_iter().map(row);
-    text::csv_bytes([header.chain(["problem".into()]).collect()].into_iter().chain(rows))
+    text::csv_bytes([header.chain(["problem".into(), "source".into()]).collect()].into_iter().chain(rows))
 }

@@ -49,7 +49,7 @@ pub fn summary([first, second]: &[String; 2], totals: &Totals) -> String {
         let verdict = match (estimate.elo_low, estimate.elo_high) {
             (Some(low), _) if low > 0.0 => format!("{first} is stronger"),
             (_, Some(high)) if high < 0.0 => format!("{second} is stronger"),
-            _ => "these games do not show which is stronger".into(),
+            _ => "too few games to be sure which is stronger".into(),
         };
         lines.push(format!("Likelihood of superiority {:.1}%: {verdict}.", 100.0 * los));
     }
@@ -60,8 +60,12 @@ pub fn summary([first, second]: &[String; 2], totals: &Totals) -> String {
 pub fn sprt(name: &str, sprt: Sprt, pairs: &[u64], decision: Option<Decision>) -> String {
     let (Sprt { elo0, elo1, .. }, [lower, upper], name) = (sprt, sprt.bounds(), plain(name));
     let verdict = match decision {
-        Some(Decision::H1) => format!("H1 is accepted: {name} is at {elo1:+} Elo rather than {elo0:+}"),
-        Some(Decision::H0) => format!("H0 is accepted: {name} is at {elo0:+} Elo rather than {elo1:+}"),
+        Some(Decision::H1) => {
+            format!("H1 is accepted: {name} is nearer {elo1:+} Elo than {elo0:+}, or above it")
+        }
+        Some(Decision::H0) => {
+            format!("H0 is accepted: {name} is nearer {elo0:+} Elo than {elo1:+}, or below it")
+        }
         None => "There is no verdict".into(),
     };
     format!("SPRT: LLR {:.2}, with bounds {lower:.2} and {upper:.2}. {verdict}.", sprt.llr(pairs))

@@ -56,6 +56,10 @@ pub fn ranking(group: &Standings) -> String {
         count(group.games, "game"),
         table(&header, rows)
     );
+    if group.standings.iter().any(|bot| bot.games != group.standings[0].games) {
+        text +=
+            "\n\nThe bots played different numbers of games, so compare their Elo rather than their score.";
+    }
     text.extend(repeats(group.games, group.distinct).map(|warning| format!("\n\n{warning}")));
     text
 }

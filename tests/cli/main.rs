@@ -1,5 +1,4 @@
 //! Tests through the real binary, with real child processes: a module for each topic.
-#![allow(dead_code)]
 
 mod browser;
 mod building;

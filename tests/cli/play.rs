@@ -53,6 +53,7 @@ fn bad_input_is_named_and_leaves_the_log_as_it_was() {
     lab.write("ragged.json", r#"{"board": [[0, 0], [0]], "player": 1}"#);
     lab.write("over.json", r#"{"board": [[1, 1], [0, 0]], "player": -1}"#);
     lab.write("notes.txt", "my notes\n");
+    lab.write("bot.py", "");
     for (arguments, cause) in [
         ("@random @random --colour", "--colour"),
         ("@random @random --game chess", "chain-reaction"),
@@ -69,6 +70,8 @@ fn bad_input_is_named_and_leaves_the_log_as_it_was() {
         ("@random @random --log nowhere/games.jsonl", "cannot write the log"),
         ("@random @random --transcript games.jsonl", "is a log"),
         ("@random @random --set nobody:move-time=1s", "NAME is one of"),
+        ("@random @random --transcript bot.py", "is source"),
+        ("perl bot.pl @random", "needs quotes"),
         ("@random @nobody", "@grandpa"),
         ("@random absent.py", "there is no file"),
         ("@random 'no-such-program --fast'", "not installed"),
@@ -89,6 +92,19 @@ fn a_position_file_reads_the_same_however_it_was_saved() {
     );
     let record = lab.run("play @random @random --position saved.json --json").exits(0).json();
     assert_eq!(record["position"], json!({"board": [[1, 0], [0, -1]], "player": -1}));
+}
+
+#[test]
+fn slips_with_flags_get_a_tip() {
+    Lab::new().run("tournament @random @sister --games 4").refuses("--rounds N");
+    Lab::new().run("test --bot @sister @family").refuses("name the suite first");
+}
+
+#[test]
+fn a_bots_own_settings_are_logged() {
+    let run = "play a=@random @random --size 2 --json --set a:env.DEPTH=3 --set a:move-time=2s";
+    let bot = &Lab::new().run(run).exits(0).json()["bots"][0];
+    assert_eq!(json!([bot["env"], bot["move_ms"]]), json!([{"DEPTH": "3"}, 2000]));
 }
 
 #[test]

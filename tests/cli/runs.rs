@@ -47,7 +47,10 @@ fn a_new_bot_or_a_new_version_plays_only_its_own_games() {
     lab.run(&with_talker).exits(0).warns("Skipping 6 games");
     lab.run(&with_talker).exits(0).warns("Skipping 12 games");
     lab.write("talker.py", lab.read("talker.py") + "# edited\n");
-    lab.run(&with_talker).exits(0).warns("Skipping 6 games");
+    let anew = lab.run(&with_talker).exits(0).warns("Skipping 6 games").warns("another version of talker,");
+    anew.warns("talker.py imports base.py, which is not among its own files");
+    lab.run(&format!("{TOURNAMENT} late=@random --resume").replace("--seed 3", ""))
+        .refuses("give --seed 3 instead");
     assert_eq!(games(&lab, "games.jsonl").len(), 60 + 6 + 6);
 }
 

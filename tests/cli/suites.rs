@@ -216,7 +216,7 @@ fn a_class_is_graded_whoever_fails_to_build_or_declines() {
     let mut sheet = csv::Reader::from_path(lab.path("grades.csv")).unwrap();
     assert_eq!(
         sheet.headers().unwrap(),
-        vec!["bot", "digest", "passed", "failed", "takes the win", "a, \"b\" <c>", "problem"]
+        vec!["bot", "digest", "passed", "failed", "takes the win", "a, \"b\" <c>", "problem", "source"]
     );
     let rows: Vec<_> = sheet.records().map(Result::unwrap).collect();
     let expected = [
@@ -238,6 +238,7 @@ fn a_class_is_graded_whoever_fails_to_build_or_declines() {
         );
         assert!(row[6].contains(problem) && row[6].is_empty() == problem.is_empty(), "{row:?}");
     }
+    assert!(rows[1][7].starts_with("ann/bot."), "{:?}", rows[1]);
     let xml = lab.read("report.xml");
     assert!(
         xml.contains(r#"tests="8" failures="5""#) && xml.contains("&lt;oops&gt;") && !xml.contains('\x1b'),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::error::{Context, Error, Result};
-use crate::log;
+use crate::output;
 
 /// Is checked before the work begins, and then replaced in one step, so it never holds half a result.
 pub struct Destination {
@@ -24,9 +24,7 @@ impl Destination {
         if is_same_file(&path, data) {
             return refuse("the data, and would be overwritten");
         }
-        if log::is_log(&path) {
-            return refuse("a log, and would be overwritten");
-        }
+        output::require_expendable(&path)?;
         if path.to_string_lossy().ends_with('/') || (path.exists() && !path.is_file()) {
             return refuse("no plain file");
         }
