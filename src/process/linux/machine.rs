@@ -40,9 +40,22 @@ pub fn stay_on_core(core: usize) {
     let _ = set.set(core).and_then(|()| sched_setaffinity(THIS_THREAD, &set));
 }
 
-/// Bytes that can be had without swapping.
+/// Bytes that can be had without swapping, or passing the limit of a container or a batch job.
 pub fn available_memory() -> u64 {
-    procfs::keyed("/proc/meminfo", "MemAvailable:").ok().flatten().map_or(u64::MAX, |kib| kib << 10)
+    let free =
+        procfs::keyed("/proc/meminfo", "MemAvailable:").ok().flatten().map_or(u64::MAX, |kib| kib << 10);
+    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let own = groups.lines().find_map(|line| line.strip_prefix("0::/"));
+    own.and_then(|own| room_in_group(Path::new("/sys/fs/cgroup"), Path::new(own)))
+        .map_or(free, |room| room.min(free))
+}
+
+/// What the tightest of a version 2 control group and those above it has left. Cached files give way.
+fn room_in_group(mount: &Path, group: &Path) -> Option<u64> {
+    let read = |group: &Path, file, key| procfs::keyed(mount.join(group).join(file), key).ok().flatten();
+    let room =
+        |group| Some(read(group, "memory.max", "")?.saturating_sub(read(group, "memory.stat", "anon ")?));
+    group.ancestors().filter_map(room).min()
 }
 
 /// How many processes the kernel has ended for want of memory, in the machine or a control group.
@@ -104,5 +117,21 @@ pub fn shortage(folder: &Path) -> Option<&'static str> {
         Some("descriptors")
     } else {
         (is_full(folder) || is_full(&std::env::temp_dir())).then_some("disk space")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_tightest_limit_above_a_group_counts() {
+        let mount = tempfile::tempdir().unwrap();
+        for (group, max, used) in [("", "9000", 500), ("job", "1000", 300), ("job/step", "max", 100)] {
+            let folder = mount.path().join(group);
+            std::fs::create_dir_all(&folder).unwrap();
+            std::fs::write(folder.join("memory.max"), format!("{max}\n")).unwrap();
+            std::fs::write(folder.join("memory.stat"), format!("anon {used}\nfile 600\n")).unwrap();
+        }
+        assert_eq!(super::room_in_group(mount.path(), "job/step".as_ref()), Some(700));
+        assert_eq!(super::room_in_group(&mount.path().join("job/step"), "".as_ref()), None);
     }
 }

@@ -105,14 +105,14 @@ pub fn threads(pid: Pid) -> io::Result<impl Iterator<Item = Pid>> {
 }
 
 /// The number after `key` in a file with one key a line.
-pub fn keyed(path: &str, key: &str) -> io::Result<Option<u64>> {
+pub fn keyed(path: impl AsRef<std::path::Path>, key: &str) -> io::Result<Option<u64>> {
     let text = unless_gone(fs::read_to_string(path))?.unwrap_or_default();
     Ok(text.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse().ok()))
 }
 
 /// Resident bytes, with each shared page divided among those who share it.
 pub fn proportional_size(id: Pid) -> io::Result<Option<u64>> {
-    Ok(keyed(&format!("/proc/{id}/smaps_rollup"), "Pss:")?.map(|kib| kib << 10))
+    Ok(keyed(format!("/proc/{id}/smaps_rollup"), "Pss:")?.map(|kib| kib << 10))
 }
 
 /// The time that a hypervisor has withheld from this machine's cores, all together.
