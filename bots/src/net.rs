@@ -15,18 +15,21 @@ use crate::model::{Model, Plain, rounded};
 /// A playout goes on at random after this many plies, which bounds its cost. Domineering on 8x8 is over by then.
 const GUIDED_PLIES: usize = 32;
 
-/// Plays the model in the file at `path`.
+/// Plays the model in the file at `path`, or else the one that is built in for the game.
 pub fn factory(path: Option<&str>, playouts: Option<u64>) -> Result<Factory, String> {
     let read = |path: &str| {
         Network::read(path.as_ref()).map_err(|why| format!("@net cannot use the model {path:?}: {why}"))
     };
-    let network = path.map(read).transpose()?.map(Rc::new);
+    let mut network = path.map(read).transpose()?.map(Rc::new);
+    let is_given = network.is_some();
     Ok(Box::new(move |start| {
         let encoding = Encoding::of(&start.game)?;
         let network = match &network {
             Some(network) if network.encoding() == encoding => network.clone(),
-            Some(other) => return Err(format!("its model plays {}", other.encoding().game().name())),
-            None => return Err("it needs model=FILE".into()),
+            Some(other) if is_given => {
+                return Err(format!("its model plays {}", other.encoding().game().name()));
+            }
+            _ => network.insert(Rc::new(Network::shipped(encoding))).clone(),
         };
         let policy = Policy { rules: Plain(encoding.game()), network, pass: RefCell::default() };
         Ok(match playouts {

@@ -34,6 +34,15 @@ struct Tensor {
 }
 
 impl Network {
+    /// The model that is built in. `docs/learning.md` has the commands that make it.
+    pub fn shipped(encoding: Encoding) -> Self {
+        let bytes: &[u8] = match encoding {
+            Encoding::Domineering => include_bytes!("../../models/domineering.safetensors"),
+            Encoding::ChainReaction => include_bytes!("../../models/chain-reaction.safetensors"),
+        };
+        Self::from_bytes(bytes).expect("a built-in model is sound")
+    }
+
     pub fn read(path: &Path) -> Result<Self, String> {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_MODEL_BYTES + 1).read_to_end(&mut bytes));

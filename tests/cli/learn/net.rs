@@ -1,10 +1,35 @@
 use super::lab_with_data;
-use crate::support::Lab;
+use crate::support::{Lab, repository};
 
 fn wins(arguments: &str) -> u64 {
     let result =
         Lab::new().run(&format!("match {arguments} --seed 1 --move-time 60s --json")).exits(0).json();
     result["wins"].as_u64().unwrap()
+}
+
+#[test]
+fn the_built_in_models_are_small_and_beat_the_simple_bots() {
+    for game in ["domineering", "chain-reaction"] {
+        assert!(
+            repository(&format!("learn/models/{game}.safetensors")).metadata().unwrap().len() < 1_000_000
+        );
+    }
+    assert!(wins("@net @random --game domineering --size 8 --games 200") >= 194);
+    assert!(wins("@net @flat-mc --game domineering --size 8 --games 200") > 100);
+    assert!(wins("@net @random --game chain-reaction --games 100") >= 90);
+}
+
+#[test]
+fn it_plays_on_any_board_with_and_without_search() {
+    let lab = Lab::new();
+    for game in ["domineering", "chain-reaction"] {
+        for size in ["2x2", "2x9", "32x32"] {
+            let flags = format!("--game {game} --size {size} --max-plies 6 --move-time 60s --json");
+            let record = lab.run(&format!("play @net @net:playouts=2 {flags}")).exits(0).json();
+            assert!(["won", "ply-limit"].contains(&record["result"]["reason"].as_str().unwrap()), "{record}");
+            assert!(record["info"][0]["probability"].as_f64().unwrap() > 0.0, "{record}");
+        }
+    }
 }
 
 #[test]
