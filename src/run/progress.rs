@@ -9,7 +9,7 @@ impl Progress {
     pub fn new(total: Option<u64>, done: u64, quiet: bool) -> Self {
         let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
         let template = if total.is_some() {
-            "{bar:24} {pos}/{len} games, {eta} left  {wide_msg}"
+            "{bar:12} {pos}/{len}, {eta} left  {wide_msg}"
         } else {
             "{pos} games, {elapsed}  {wide_msg}"
         };
