@@ -3,6 +3,7 @@
 use std::fmt::Arguments;
 use std::fs::File;
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use serde::Serialize;
@@ -68,6 +69,11 @@ pub fn check_writable(path: &Path) -> Result<()> {
         Err(_) => tempfile::tempfile_in(Path::new(".").join(path).parent().unwrap_or(path)).map(drop),
     };
     tried.context(format_args!("cannot write {}", path.display()))
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path| std::fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    one == other || identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
 /// Writes a finished document to a file: see [`create_file`].

@@ -100,6 +100,12 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
         (Some("play" | "match" | "check"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
             r#"a bot that is a command line needs quotes around it, as in "perl bot.pl""#
         }
+        (Some("play"), ErrorKind::UnknownArgument, "--gif") => {
+            "`referee replay games.jsonl --gif FILE` draws the last game"
+        }
+        (Some("solve"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
+            "name the game and the size by flags, as in: referee solve --game domineering --size 4x4"
+        }
         (Some("test"), ErrorKind::MissingRequiredArgument, _) => {
             "--bot takes all the words after it, so name the suite first: referee test @family --bot mybot"
         }

@@ -65,6 +65,9 @@ impl Pictures<'_> {
         if self.is_empty() {
             return Err(Error::input("there is no game to show"));
         }
+        if self.flags.html == self.flags.gif {
+            return Err(Error::input("--html and --gif name the same file"));
+        }
         let page = page::document(&self.films);
         for (path, bytes) in [(&self.flags.html, page.as_bytes()), (&self.flags.gif, &self.gif)] {
             let Some(path) = path else { continue };

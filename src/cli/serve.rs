@@ -9,7 +9,7 @@ use clap::Args;
 
 use crate::arena::Settings;
 use crate::error::{Context, Exit, Result};
-use crate::output::say;
+use crate::output::{note, say};
 use crate::site::competition::{Folder, Terms, tokens};
 use crate::site::{Competition, server};
 use crate::{interrupt, units};
@@ -37,7 +37,7 @@ pub struct Serve {
     #[arg(long, value_name = "SUITE")]
     qualify: Option<String>,
 
-    /// Take no change after this time, such as 2027-01-31T23:59+01:00
+    /// Take no change after this time, such as 2027-01-31T23:59+01:00 [default: as last time, or never]
     #[arg(long, value_name = "TIME", value_parser = units::instant)]
     close: Option<SystemTime>,
 
@@ -66,7 +66,11 @@ impl Serve {
         let terms = Terms { settings, rounds, qualify, close, seed, jobs: jobs.map(usize::from), fresh };
         let competition = Arc::new(Competition::open(&folder, terms)?);
         say!("The site is at http://{}/", listener.local_addr().system("cannot listen")?)?;
-        say!("Put a file or a folder for each entrant in {}", folder.join("bots").display())?;
+        if competition.is_closed() {
+            say!("Entries are closed. A later --close opens them again.")?;
+        } else {
+            say!("Put a file or a folder for each entrant in {}", folder.join("bots").display())?;
+        }
         competition.run(|| server::serve(listener, competition.clone())).map(|()| Exit::Done)
     }
 }
@@ -86,6 +90,9 @@ pub struct Token {
 
 impl Token {
     pub fn run(self) -> Result<Exit> {
+        if !self.folder.exists() {
+            note!("warning: there is no competition in {} yet, so it is made", self.folder.display());
+        }
         let (folder, mut made) = (Folder::make(&self.folder)?, std::collections::HashSet::new());
         for name in self.names.iter().filter(|&name| made.insert(name)) {
             say!("{}", tokens::make(&folder, name)?)?;

@@ -53,6 +53,14 @@ pub struct Solve {
 impl Solve {
     pub fn run(self) -> Result<Exit> {
         let (game, position) = self.board.start()?;
+        if self
+            .csv
+            .as_ref()
+            .zip(self.board.position.as_ref())
+            .is_some_and(|(csv, given)| output::is_same_file(csv, given))
+        {
+            return Err(Error::input("--csv would overwrite the position; name another file"));
+        }
         self.csv.as_deref().map_or(Ok(()), output::check_writable)?;
         let free = machine::available_memory();
         if self.max_memory.is_some_and(|memory| memory > free) {

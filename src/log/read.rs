@@ -34,6 +34,13 @@ pub struct Reader {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            let (folder, usual) = (path.display(), path.join("games.jsonl"));
+            return Err(Error::input(format!(
+                "{folder} is a folder; name a log, such as {}",
+                usual.display()
+            )));
+        }
         let file = File::open(path).context(format_args!("cannot read the log {}", path.display()))?;
         Ok(Self::new(&path.to_string_lossy(), file))
     }

@@ -8,7 +8,7 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, put};
+use axum::routing::{any, get, put};
 use axum::{Json, Router, middleware};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -51,6 +51,8 @@ pub fn serve(listener: TcpListener, competition: Arc<Competition>) -> Result<()>
     let router = Router::new()
         .route("/api/me", get(me))
         .route("/api/upload/{file}", put(upload).post(upload))
+        .route("/api/upload", any(nameless))
+        .route("/api/upload/", any(nameless))
         .fallback(get(public))
         .layer(middleware::map_response(guarded))
         .with_state(Arc::new(Site { competition, easel: Arc::new(Semaphore::new(1)) }));
@@ -194,6 +196,10 @@ async fn upload(
         aside(&site, move |competition| competition.upload(&name, &file, &source)).await
     };
     reply(&headers, StatusCode::ACCEPTED, taken.await)
+}
+
+async fn nameless() -> Response {
+    refuse(Refusal::NoSource("put the file to /api/upload/FILE, as `curl -T FILE …/api/upload/` does".into()))
 }
 
 fn reply(headers: &HeaderMap, status: StatusCode, answer: Result<Value, Refusal>) -> Response {

@@ -21,7 +21,7 @@ use crate::text::count;
 const MAX_GAMES: usize = 100_000;
 
 pub struct Duel {
-    setup: Arc<Setup>,
+    pub setup: Arc<Setup>,
     terms: Terms,
     opponent: Opponent,
     pub games: usize,

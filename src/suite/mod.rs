@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use load::Options;
-use referee_rules::Player;
+use referee_rules::{Game, Player};
 pub use run::{Attempt, run_all};
 pub use terms::Terms;
 
@@ -84,6 +84,15 @@ impl Outcome {
 }
 
 impl Case {
+    /// The game, or in a replay case that of its first record.
+    pub fn game(&self) -> Option<&'static dyn Game> {
+        match &self.kind {
+            Kind::Position(puzzle) => Some(puzzle.setup.game),
+            Kind::Match(duel) => Some(duel.setup.game),
+            Kind::Replay(golden) => golden.games.first().map(|game| game.setup.game),
+        }
+    }
+
     fn game_count(&self) -> usize {
         match &self.kind {
             Kind::Position(_) => 1,

@@ -34,7 +34,7 @@ pub struct Recorded {
     pub record: Record,
     pub side: Player,
     line: u64,
-    setup: Arc<Setup>,
+    pub setup: Arc<Setup>,
 }
 
 impl Golden {

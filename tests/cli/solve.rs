@@ -101,6 +101,8 @@ fn a_file_that_cannot_be_written_is_refused_before_the_work() {
     for (file, cause) in [("games.jsonl", "is a log"), ("no/all.csv", "no/all.csv"), (".", "cannot write")] {
         lab.run(&format!("solve --max-memory 8MiB --csv {file}")).refuses(cause);
     }
+    lab.write("start.json", r#"{"board": [[0, 0], [0, 0]], "player": 1}"#);
+    lab.run("solve --position start.json --csv ./start.json").refuses("would overwrite the position");
     lab.run("solve --weak --csv all.csv").refuses("--csv");
     lab.run("solve --size 2 --csv /dev/full").exits(4).says("lose, remoteness 4");
 }

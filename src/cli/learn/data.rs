@@ -11,13 +11,13 @@ use referee_learn::{Encoding, Example, write_example};
 use referee_rules::Size;
 use serde_json::json;
 
-use super::destination::is_same_file;
 use super::teacher::{self, Teacher};
 use super::{GAME_HELP, encoding_of};
 use crate::arena::{Settings, draw_seed};
 use crate::cli::flags::{BOT, Style};
 use crate::error::{Context, Error, Exit, Result};
 use crate::log::{Logged, Reader, Record, Replay, Seen};
+use crate::output::is_same_file;
 use crate::output::{self, note, say, say_json};
 use crate::text::{count, plain};
 use crate::{interrupt, units};

@@ -1,8 +1,7 @@
 //! A file for a result that takes long to make.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -21,7 +20,7 @@ impl Destination {
     /// `data` is the file that the result is made from.
     pub fn new(path: PathBuf, data: &Path) -> Result<Self> {
         let refuse = |what| Err(Error::input(format!("{} is {what}; name another file", path.display())));
-        if is_same_file(&path, data) {
+        if output::is_same_file(&path, data) {
             return refuse("the data, and would be overwritten");
         }
         output::require_expendable(&path)?;
@@ -46,9 +45,4 @@ impl Destination {
         // With the permissions of any new file, and no word of the draft's name in an error.
         tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
     }
-}
-
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    let identity = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    one == other || identity(one).is_some_and(|one| Some(one) == identity(other))
 }

@@ -6,12 +6,13 @@ use clap::Args;
 use referee_learn::{Architecture, Epoch, curves_svg};
 use referee_rules::{Game, Size, games};
 
-use super::destination::{Destination, is_same_file};
+use super::destination::Destination;
 use super::lesson::{LessonFlags, best};
 use super::{GAME_HELP, SIZE_OF_DATA_HELP, encoding_of};
 use crate::cli::flags::Style;
 use crate::error::{Error, Exit, Result};
 use crate::interrupt;
+use crate::output::is_same_file;
 use crate::output::{say, say_json};
 use crate::text::plain;
 

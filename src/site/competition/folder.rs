@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,11 @@ struct Stored<T> {
 #[derive(Serialize, Deserialize)]
 struct Run {
     seed: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Close {
+    time: String,
 }
 
 impl Folder {
@@ -80,6 +86,18 @@ impl Folder {
         let first = if log.exists() { Reader::open(&log)?.silently().next().transpose()? } else { None };
         let seed = asked.or(first.and_then(|logged| logged.record.seed)).map_or_else(draw_seed, Ok)?;
         store(&path, &Run { seed }).map(|()| seed)
+    }
+
+    /// The close that was asked for last, so that a restart without the flag reopens nothing.
+    pub fn close(&self, asked: Option<SystemTime>) -> Result<Option<SystemTime>> {
+        let path = self.join("state/close.json");
+        if let Some(time) = asked {
+            store(&path, &Close { time: humantime::format_rfc3339_nanos(time).to_string() })?;
+        } else if path.exists() {
+            let time = humantime::parse_rfc3339(&load::<Close>(&path)?.time);
+            return time.map(Some).map_err(|error| Error::input(format!("{}: {error}", path.display())));
+        }
+        Ok(asked)
     }
 }
 

@@ -101,6 +101,7 @@ impl Competition {
         let folder = Folder::make(path)?;
         let lock = folder.lock()?;
         let seed = folder.seed(terms.seed)?;
+        terms.close = folder.close(terms.close)?;
         let test = Hash::new("test").field(Schedule::run_hash(&setup, &[])).field(qualifier.mark()?).hex();
         let is_closed = terms.close.is_some_and(|close| close <= SystemTime::now());
         let competition = Self {
@@ -158,7 +159,7 @@ impl Competition {
         self.goes_on()
     }
 
-    fn is_closed(&self) -> bool {
+    pub fn is_closed(&self) -> bool {
         self.close.is_some_and(|close| close <= SystemTime::now())
     }
 

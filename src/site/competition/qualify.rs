@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use referee_rules::Player;
+use referee_rules::games::ChainReaction;
+use referee_rules::{Game, Player};
 
 use super::roster::Failure;
 use crate::arena::{Fixture, Settings, Setup, Table};
@@ -40,10 +41,15 @@ impl Qualifier {
             Some(name) => {
                 let settings = Settings { opening_plies: None, ..settings.clone() };
                 let terms = suite::Terms { settings, fresh: setup.fresh, ..suite::Terms::default() };
-                Self::Suite(Box::new(Suite::load(
-                    name,
-                    &suite::Options { terms, ..suite::Options::default() },
-                )?))
+                let suite = Suite::load(name, &suite::Options { terms, ..suite::Options::default() })?;
+                let game = setup.game.name();
+                let is_foreign = name == suite::FAMILY && game != ChainReaction.name();
+                if is_foreign
+                    || suite.cases.iter().any(|case| case.game().is_some_and(|own| own.name() != game))
+                {
+                    return Err(Error::input(format!("--qualify {name} has a case that is not {game}")));
+                }
+                Self::Suite(Box::new(suite))
             }
         })
     }
@@ -100,22 +106,23 @@ impl Qualifier {
                 if let Some(detail) = first.fault.filter(|_| first.games.is_empty()) {
                     return Ok(Some((Failure::unfit(Unfit { name: bot.name.clone(), detail }), None)));
                 }
-                let why = format!(
-                    "It failed {failures} of {}. In “{}” it {}.",
-                    text::count(cases as u64, "qualifying case"),
-                    first.case,
-                    first.summary
-                );
+                let cases = text::count(cases as u64, "qualifying case");
+                let why = format!("It failed {failures} of {cases}, first “{}”.", first.case);
                 let side = |game: &Record| PLAYERS[usize::from(game.bots[0].name != bot.name)];
                 let not_won =
                     first.games.into_iter().filter(|game| game.result.winning_player() != Some(side(game)));
-                Ok(Some(match not_won.min_by_key(|game| game.result.forfeiter() != Some(side(game))) {
-                    Some(game) => {
-                        let side = side(&game);
-                        shown_by(why, game, side)
-                    }
-                    None => (Failure { why, ..Failure::default() }, None),
-                }))
+                let (mut failure, game) =
+                    match not_won.min_by_key(|game| game.result.forfeiter() != Some(side(game))) {
+                        Some(game) => {
+                            let side = side(&game);
+                            shown_by(why, game, side)
+                        }
+                        None => (Failure { why, ..Failure::default() }, None),
+                    };
+                // The summary may hold the answer, so it is not for the public.
+                failure.detail =
+                    format!("It {}.\n{}", text::plain(&first.summary), failure.detail).trim_end().into();
+                Ok(Some((failure, game)))
             }
         }
     }

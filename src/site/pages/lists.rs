@@ -135,7 +135,12 @@ impl Pages<'_> {
     fn particulars(&self, game: &Summary) -> [Cell; 3] {
         let board =
             (self.snapshot.groups.len() > 1).then(|| format!("{} {}x{}", game.game, game.rows, game.cols));
-        let remarks = board.into_iter().chain((game.reason != reason::WON).then(|| game.reason.clone()));
+        let ending = match (game.reason.as_str(), game.winner) {
+            (reason::WON, _) => None,
+            (reason, 0) => Some(reason.into()),
+            (reason, winner) => Some(format!("{}: {reason}", game.bots[usize::from(winner > 0)])),
+        };
+        let remarks = board.into_iter().chain(ending);
         let played = Cell { is_time: true, ..cell(game.played.as_deref().unwrap_or_default()) };
         [
             cell(remarks.collect::<Vec<_>>().join(", ")).styled("quiet"),
@@ -179,7 +184,8 @@ impl Pages<'_> {
     }
 }
 
-const PARTICULARS: [(&str, &str); 3] = [("", "extra"), ("Plies", "figure extra"), ("Played", "figure extra")];
+const PARTICULARS: [(&str, &str); 3] =
+    [("Remarks", "extra"), ("Plies", "figure extra"), ("Played", "figure extra")];
 
 fn players(game: &Summary) -> [Cell; 2] {
     [(0, 1), (1, -1)]

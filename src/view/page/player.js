@@ -51,7 +51,6 @@ function introduce(film) {
     for (const name of document.querySelectorAll(`#player .${sideClass(sign)} .name`)) name.textContent = film.names[index];
     const side = element(`.side.${sideClass(sign)}`);
     side.title = `${film.names[index]}, player ${sign}`;
-    element(".measure", side).textContent = film.measure;
     element(".info", side).hidden = film.plies.every((step) => step.info === undefined);
   });
   element("#ending").className = `card ${sideClass(film.ending.winner ?? 0)}`;
@@ -72,7 +71,9 @@ function report(film, plies) {
   [1, -1].forEach((sign, index) => {
     const [side, own] = [element(`.side.${sideClass(sign)}`), played.findLast((step) => step.player === sign)];
     side.classList.toggle("moved", last?.player === sign);
-    element(".material", side).textContent = String((last ?? film).material[index]);
+    const material = (last ?? film).material[index];
+    element(".material", side).textContent = String(material);
+    element(".measure", side).textContent = material === 1 ? film.measure.replace(/s\b/, "") : film.measure;
     element(".time", side).textContent = formatTime(own?.cpu_us);
     element(".credit", side).textContent = formatTime(own?.credit_us);
     element(".info", side).textContent = own?.info ?? "";

@@ -124,6 +124,10 @@ fn after_the_close_nothing_changes_and_the_standings_become_final() {
     assert_eq!(server.request("PUT", "/api/upload/ada.sh", &token, good("late").as_bytes()).0, 403);
     eventually("the final standings", || server.get("/").contains("The standings are final."));
     assert_eq!(list(&server.ranks(&["ada", "bob", "early"])["entrants"]).len(), 3);
+    drop(server);
+    let server = Server::start(&lab, "");
+    eventually("the close to hold without its flag", || server.get("/").contains("The standings are final."));
+    server.ranks(&["ada", "bob", "early"]);
 
     for unclear in ["2027-01-31T23:59", "2027-01-31", "friday", "2027-02-30T10:00Z", "2027-01-31T23:59+99"] {
         lab.run(&format!("serve contest --close {unclear}")).refuses("its zone");
@@ -153,9 +157,17 @@ fn an_entry_must_beat_grandpa_or_pass_the_suite() {
     );
     let server = Server::start(&lab, "--qualify hard.toml");
     server.reaches("ones", "entry", "qualified");
-    has(&server.reaches("ada", "entry", "failed")["why"], "It failed 1 of 1 qualifying case. In “adds one”");
+    assert_eq!(
+        server.reaches("ada", "entry", "failed")["why"],
+        "It failed 1 of 1 qualifying case, first “adds one”."
+    );
+    has(&lab.read("serve.err").into(), "expected [1]");
     drop(server);
 
     Server::start(&lab, "--qualify none").ranks(&["ada", "ones"]);
     lab.run("serve contest --listen 127.0.0.1:0 --qualify missing.toml").refuses("missing.toml");
+    lab.run("serve contest --listen 127.0.0.1:0 --qualify @family --game domineering")
+        .refuses("not domineering");
+    lab.write("other.toml", "game = 'tic-tac-toe'\n[[match]]\nagainst = '@random'\n");
+    lab.run("serve contest --listen 127.0.0.1:0 --qualify other.toml").refuses("not chain-reaction");
 }

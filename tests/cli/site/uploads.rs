@@ -57,7 +57,7 @@ fn uploads_are_limited_in_kind_size_and_rate_across_restarts() {
     assert!(!lab.shell("cat contest/state/tokens/*").out.contains(&ada[4..]));
     let server = Server::start(&lab, "");
     for (file, source, status) in
-        [("a.exe", 1, 400), ("a", 1, 400), ("a.sh", 0, 400), ("a.sh", (1 << 20) + 1, 413)]
+        [("", 1, 400), ("a.exe", 1, 400), ("a", 1, 400), ("a.sh", 0, 400), ("a.sh", (1 << 20) + 1, 413)]
     {
         assert_eq!(
             server.request("PUT", &format!("/api/upload/{file}"), &ada, &vec![b'#'; source]).0,
