@@ -100,6 +100,9 @@ pub fn require_executable(path: &Path, shown: &str) -> Result<()> {
         .context(format_args!("cannot run {shown}"))?;
     let refuse = |why: &str| Err(Error::input(format!("cannot run {shown}: {why}")));
     let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    if path.extension().is_some_and(|extension| extension == "safetensors") {
+        return refuse(&format!("a model plays as @net:model={shown}"));
+    }
     if access(path, AccessFlags::X_OK).is_err() {
         return refuse(&format!(
             "it is not executable (chmod +x makes it so), and only {} files are run as source",

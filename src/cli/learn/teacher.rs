@@ -61,6 +61,12 @@ impl Teacher {
         };
         let mut agreed = 0;
         self.play(examples.len() as u64, fixture, |index, record| {
+            if record.result.forfeiter().is_some() {
+                let ending = view::ending(&record);
+                return Err(Error::input(format!(
+                    "the teacher forfeits a test position, so it has no accuracy. {ending}"
+                )));
+            }
             agreed += u32::from(record.moves.first() == Some(&examples[index as usize].chosen));
             Ok(())
         })?;

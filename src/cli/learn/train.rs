@@ -12,8 +12,7 @@ use super::{GAME_HELP, SIZE_OF_DATA_HELP, encoding_of};
 use crate::cli::flags::Style;
 use crate::error::{Error, Exit, Result};
 use crate::interrupt;
-use crate::output::is_same_file;
-use crate::output::{say, say_json};
+use crate::output::{is_same_file, note, say, say_json};
 use crate::text::plain;
 
 /// Train a policy network on examples. Ctrl-C keeps the best model so far
@@ -76,7 +75,15 @@ impl Train {
         let examples = self.lesson.read(encoding, self.size)?;
         let lesson = self.lesson.lesson(encoding, &examples, self.style.quiet)?;
 
+        let had_model = self.out.exists();
         let trainer = lesson.teach(architecture, |trainer, epoch| {
+            if interrupt::check().is_err() {
+                note!("Epoch {} was cut short.", epoch.epoch);
+                if epoch.epoch == 1 && had_model {
+                    note!("{} is left as it was.", self.out.display());
+                    return Err(Error::Interrupted);
+                }
+            }
             if let Some((_, network)) = trainer.best().filter(|(best, _)| best.epoch == epoch.epoch) {
                 model.replace(&network.to_bytes())?;
             }

@@ -54,6 +54,7 @@ fn a_teacher_that_cannot_play_is_found_out_before_the_training() {
     let ran = lab.run("learn compare small.csv --teacher @sister").refuses("declines");
     assert!(!ran.err.contains("epoch"));
     lab.run("learn compare small.csv 1x4 --teacher @sister --games 0").exits(0).says("a random legal move");
+    lab.run("learn compare small.csv 1x4 --epochs 1 --teacher false").refuses("forfeits a test position");
     lab.run("learn compare small.csv 5").refuses("LAYERSxPLANES");
 }
 

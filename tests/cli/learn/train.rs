@@ -101,3 +101,13 @@ fn ctrl_c_keeps_the_best_model_and_the_curves() {
     assert!(lab.read("m.svg").contains("<polyline"));
     lab.run("play @net:model=m @random --game domineering --size 4").exits(0);
 }
+
+#[test]
+fn a_first_epoch_that_is_cut_short_replaces_no_model() {
+    let lab = lab_with_data();
+    lab.write("m", "the old model");
+    let script = "referee learn train small.csv --layers 32 --planes 128 --jobs 1 --out m 2>notes &
+        until [ -s notes ]; do sleep 0.01; done; kill $!; wait $!";
+    lab.shell(script).exits(143);
+    assert!(lab.read("notes").contains("m is left as it was") && lab.read("m") == "the old model");
+}
