@@ -140,6 +140,11 @@ impl Meter {
         }
     }
 
+    /// Whether so much work in one piece leaves at least as much for other things.
+    pub fn can_spare(&self, work: u64) -> bool {
+        self.is_timed() || 2 * work <= self.checkpoint
+    }
+
     pub fn is_timed(&self) -> bool {
         self.timer.is_some()
     }

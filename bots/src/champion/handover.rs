@@ -30,7 +30,7 @@ impl Handover {
     pub fn solve(&mut self, turn: &Turn, meter: &mut Meter) -> Option<(Value, Move)> {
         let position = Position::new(turn.board.clone(), turn.player);
         let share = if is_within_reach(turn) { 0.5 } else { 0.03 };
-        while takes(position.size()) && !meter.has_used(share) {
+        while takes(position.size()) && meter.can_spare(SLICE) && !meter.has_used(share) {
             let verdict = self.0.solve_within(&position, SLICE);
             meter.add(verdict.map_or(SLICE, |verdict| verdict.nodes));
             if let Some(verdict) = verdict {
