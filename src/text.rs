@@ -102,6 +102,11 @@ pub fn duration(time: Duration) -> String {
     format!("{value:.decimals$} {unit}")
 }
 
+/// A [`duration`] given in microseconds, as logs have them.
+pub fn micros(us: u64) -> String {
+    duration(Duration::from_micros(us))
+}
+
 /// `1 game`, `2 games`.
 pub fn count(number: u64, noun: &str) -> String {
     match (number, noun) {

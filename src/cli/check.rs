@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::flags::{BOT, Style};
 use crate::arena::{Settings, Setup};
 use crate::check::{self, Bench, Findings};
-use crate::entrant::{Entrant, Kind, Spec};
+use crate::entrant::{Entrant, Spec};
 use crate::error::{Error, Exit, Result};
 use crate::log::LogFlags;
 use crate::output::{note, say, say_json};
@@ -54,9 +54,7 @@ impl Check {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
         let spec = &Spec::parse_all(std::slice::from_ref(&self.bot), &self.set)?[0];
-        if matches!(spec.kind, Kind::Human) {
-            return Err(Error::input("@human plays only in `referee play`"));
-        }
+        spec.require_program()?;
         let games = self.games()?;
         let appender = if self.log.log.is_some() { self.log.open(&games[0].host)? } else { None };
         let workshop = games[0].workshop(self.style.quiet);
@@ -129,9 +127,7 @@ fn times(findings: &Findings, move_ms: u64) -> Option<[(u64, f64); 2]> {
 fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
     let mut facts = vec![String::new()];
     if let Some(times) = times(findings, move_ms) {
-        let [mean, most] = times.map(|(us, share)| {
-            format!("{:.1}% ({})", share * 100.0, text::duration(Duration::from_micros(us)))
-        });
+        let [mean, most] = times.map(|(us, share)| format!("{:.1}% ({})", share * 100.0, text::micros(us)));
         let budget = text::duration(Duration::from_millis(move_ms));
         facts
             .push(format!("Of its budget of {budget} a move it uses {mean} on average, and {most} at most."));

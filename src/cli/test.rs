@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::flags::{BOT, Style};
 use crate::arena::pool;
-use crate::entrant::{Entrant, Kind, Spec};
+use crate::entrant::{Entrant, Spec};
 use crate::error::{Context, Error, Exit, Result, Unfit};
 use crate::interrupt;
 use crate::log::LogFlags;
@@ -145,9 +145,7 @@ impl Test {
         }
         let base = if self.bots.is_empty() { &suite.base } else { Path::new(".") };
         let specs = Spec::parse_all_in(base, &named, &self.set)?;
-        if specs.iter().any(|spec| matches!(spec.kind, Kind::Human)) {
-            return Err(Error::input("@human plays only in `referee play`"));
-        }
+        specs.iter().try_for_each(Spec::require_program)?;
         let entrants = Entrant::prepare_all(&specs, &suite.workshop, self.jobs(suite)?)?;
         let candidate = |((spec, entrant), cases): ((Spec, Result<Entrant, Unfit>), _)| match entrant {
             Err(unfit) if !self.is_class() => Err(unfit.into()),

@@ -17,8 +17,9 @@ use crate::text;
 pub const MANIFEST: &str = "bot.toml";
 /// As words of their own and unquoted, these are surely meant for a shell.
 const SHELL_WORDS: [&str; 6] = ["&&", "||", "|", ";", ">", "<"];
-const MAX_FILES: usize = 10_000;
-const MAX_BYTES: u64 = 512 << 20;
+/// The limits of a bot's folder.
+pub const MAX_FILES: usize = 10_000;
+pub const MAX_BYTES: u64 = 512 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -18,6 +18,7 @@ use std::sync::Mutex;
 
 pub use build::Workshop;
 use files::Stamp;
+pub use folder::{MAX_BYTES, MAX_FILES};
 pub use imports::stray_import;
 pub use language::extensions as source_extensions;
 pub use language::is_source;

@@ -143,6 +143,14 @@ impl Spec {
             .collect()
     }
 
+    /// For every command but `play`.
+    pub fn require_program(&self) -> Result<()> {
+        match self.kind {
+            Kind::Human => Err(Error::input("@human plays only in `referee play`")),
+            _ => Ok(()),
+        }
+    }
+
     fn with_parents(&self, depth: usize) -> String {
         self.parents
             .iter()

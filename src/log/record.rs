@@ -18,6 +18,11 @@ pub mod reason {
     pub const STALLED: &str = "stalled";
     pub const MEMORY: &str = "memory";
     pub const CRASH: &str = "crash";
+
+    /// Whether a game that was lost for this reason was forfeited. To resign is no fault.
+    pub fn is_fault(reason: &str) -> bool {
+        ![WON, RESIGNED].contains(&reason)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -148,10 +153,9 @@ impl Verdict {
         self.winner.try_into().ok()
     }
 
-    /// Who lost by a fault. To resign is no fault.
+    /// Who lost by a fault.
     pub fn forfeiter(&self) -> Option<Player> {
-        let is_fault = ![reason::WON, reason::RESIGNED].contains(&self.reason.as_str());
-        self.winning_player().filter(|_| is_fault).map(Player::opponent)
+        self.winning_player().filter(|_| reason::is_fault(&self.reason)).map(Player::opponent)
     }
 
     /// 2 for a win, 1 for a draw, 0 for a loss.

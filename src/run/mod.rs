@@ -14,7 +14,7 @@ pub use progress::Progress;
 
 use crate::arena::pool::{self, locked};
 use crate::arena::{Schedule, Shard, Slot, draw_seed};
-use crate::entrant::{Entrant, Kind, Spec, stray_import};
+use crate::entrant::{Entrant, Spec, stray_import};
 use crate::error::{Error, Result, Unfit};
 use crate::log::{Appender, Logged, Reader, Record, Replay};
 use crate::output::note;
@@ -58,9 +58,7 @@ impl<'a> Run<'a> {
     pub fn prepare(flags: &'a RunFlags, bots: &[String], plan: Plan) -> Result<Self> {
         interrupt::catch()?;
         let specs = Spec::parse_all(bots, &flags.set)?;
-        if specs.iter().any(|spec| matches!(spec.kind, Kind::Human)) {
-            return Err(Error::input("@human plays only in `referee play`"));
-        }
+        specs.iter().try_for_each(Spec::require_program)?;
         let mut setup = flags.settings.setup(true)?;
         setup.fresh = flags.fresh;
         flags.log.open(&setup.host)?;

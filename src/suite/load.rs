@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::keys::{self, Keys};
 use super::{Case, FAMILY, Kind, Suite, Terms, duel, position, replay, terms};
-use crate::entrant::{self, Entrant, Spec, Workshop};
+use crate::entrant::{Entrant, Spec, Workshop};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -60,12 +60,11 @@ impl Shared<'_> {
 }
 
 fn bot_under(keys: &Keys, key: &str) -> Result<Option<String>> {
-    match keys.get::<String>(key)? {
-        Some(text) if matches!(Spec::parse(&text, ".".as_ref()).kind, entrant::Kind::Human) => {
-            Err(keys.wrong(key, "@human plays only in `referee play`"))
-        }
-        text => Ok(text),
+    let text = keys.get::<String>(key)?;
+    if let Some(text) = &text {
+        Spec::parse(text, ".".as_ref()).require_program().map_err(|why| keys.wrong(key, why.to_string()))?;
     }
+    Ok(text)
 }
 
 impl Suite {

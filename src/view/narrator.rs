@@ -1,12 +1,10 @@
 //! One game in words and boards, the same whether it is live or replayed.
 
-use std::time::Duration;
-
 use referee_rules::{Game, Player, Position};
 
 use super::board::{board, colour};
 use crate::log::{Ply, Record, reason};
-use crate::text::{count, duration, excerpt, plain, plain_lines};
+use crate::text::{count, excerpt, micros, plain, plain_lines};
 
 const SHOWN_INFO: usize = 200;
 const SHOWN_STDERR_LINES: usize = 15;
@@ -48,7 +46,6 @@ impl<'a> Narrator<'a> {
     pub fn ply(&self, ply: &Ply) -> String {
         let mover = who(self.names[ply.player.index()], ply.player);
         let mut line = format!("ply {}: ", ply.number);
-        let micros = |us| duration(Duration::from_micros(us));
         if ply.is_opening {
             line += &format!("the referee plays {} for {mover}", ply.chosen);
         } else {

@@ -88,7 +88,7 @@ pub fn cross_table(group: &Standings) -> String {
 }
 
 pub fn statistics(group: &Standings) -> String {
-    let micros = |us: Option<u64>| us.map_or("-".into(), |us| duration(Duration::from_micros(us)));
+    let micros = |us: Option<u64>| us.map_or("-".into(), crate::text::micros);
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let mut header = vec!["bot", "mean move", "longest move", "budget used", "mean plies"];
     if group.standings.iter().any(|bot| bot.statistics.chains.is_some()) {

@@ -11,12 +11,11 @@ use std::time::{Duration, SystemTime};
 use nix::fcntl::OFlag;
 
 use super::folder::{self, BOTS, COPIES, Folder};
+use crate::entrant::{MAX_BYTES, MAX_FILES};
 use crate::error::{Context, Result};
 use crate::hash::Hash;
 use crate::text;
 
-const MAX_FILES: usize = 10_000;
-const MAX_BYTES: u64 = 512 << 20;
 /// How editors and downloads end the names of files that are not yet, or no longer, the real one.
 const UNFINISHED: [&str; 7] = ["~", ".part", ".partial", ".filepart", ".crdownload", ".tmp", ".swp"];
 

@@ -133,7 +133,7 @@ impl Competition {
         let is_forfeit = |game: &&Summary| {
             game.winner != 0
                 && game.bots[usize::from(game.winner > 0)] == name
-                && ![reason::WON, reason::RESIGNED].contains(&game.reason.as_str())
+                && reason::is_fault(&game.reason)
         };
         let mut forfeits = Vec::new();
         for game in places.iter().map(|&place| &*snapshot.games[place]).filter(is_forfeit).take(DETAILED) {

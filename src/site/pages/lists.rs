@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::table::{Cell, Section, cell};
 use super::{Lists, Pages, ROWS, part};
@@ -10,12 +9,8 @@ use crate::log::reason;
 use crate::site::route::Page;
 use crate::site::snapshot::{Participant, Summary};
 use crate::stats::{Score, Standing, Standings};
-use crate::text::{count, duration};
+use crate::text::{count, micros};
 use crate::view::standings::{conditions, repeats};
-
-fn micros(us: u64) -> String {
-    duration(Duration::from_micros(us))
-}
 
 fn entrant(name: &str) -> Cell {
     cell(name).to(Page::entrant(name))
