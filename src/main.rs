@@ -25,11 +25,14 @@ use std::process::ExitCode;
 
 use error::Error;
 use output::note;
-use process::nursery;
+use process::fork_server;
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == nursery::ARGUMENT) {
-        return if nursery::run().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == fork_server::ARGUMENT) {
+        // SAFETY: no thread has been started yet.
+        #[allow(unsafe_code)]
+        let served = unsafe { fork_server::run() };
+        return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     }
     let exit = cli::run().unwrap_or_else(|error| {
         if !matches!(error, Error::Interrupted | Error::ClosedOutput) {

@@ -1,6 +1,5 @@
 //! The conversation with one bot's process, from `start` to `end`.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -11,14 +10,14 @@ use referee_rules::Player;
 
 use super::forfeit::{Forfeit, Judged};
 use super::message::{self, Message};
+use super::stderr::Stderr;
 use super::{Event, Observer, Setup};
-use crate::entrant::Entrant;
+use crate::entrant::{Entrant, runtime};
 use crate::error::{Context, Error, Result};
 use crate::log::reason;
-use crate::process::{Allowance, Launch, MAX_LINE, Process, machine};
+use crate::process::{Allowance, Launch, MAX_LINE, Process, Sandbox, shortage};
 use crate::{interrupt, json};
 
-const STDERR_TAIL: usize = 4 << 10;
 /// The CPU time, and the time asleep, in which a bot may finish after its input or output has ended.
 const GRACE: Duration = Duration::from_millis(250);
 /// What a later version might add to the end of a message, and send between two.
@@ -49,8 +48,8 @@ pub struct Bot {
     pub reusable: bool,
     /// A fault on the opponent's turn, which is judged at its own.
     fault: Option<Forfeit>,
-    stderr_tail: VecDeque<u8>,
-    memory_kills_at_launch: u64,
+    stderr: Stderr,
+    sandbox: Option<Sandbox>,
     odd_messages: bool,
     /// The last line to it, and the last from it.
     sent: Vec<u8>,
@@ -60,6 +59,7 @@ pub struct Bot {
 impl Bot {
     pub fn launch(entrant: &Arc<Entrant>, launch: &Launch, player: Player, setup: &Setup) -> Result<Self> {
         entrant.require_unchanged()?;
+        shortage::require_own_time()?;
         tracing::debug!(bot = entrant.name, argv = ?launch.argv, "launching");
         Ok(Self {
             entrant: entrant.clone(),
@@ -67,8 +67,8 @@ impl Bot {
             player,
             reusable: false,
             fault: None,
-            stderr_tail: VecDeque::new(),
-            memory_kills_at_launch: machine::memory_kills(),
+            stderr: Stderr::default(),
+            sandbox: setup.host.sandbox.clone(),
             odd_messages: setup.odd_messages,
             sent: Vec::new(),
             heard: Vec::new(),
@@ -77,8 +77,9 @@ impl Bot {
 
     /// Makes a process that has played before ready for another game.
     pub fn reseat(&mut self, player: Player) -> Result<()> {
+        shortage::require_own_time()?;
         self.player = player;
-        self.stderr_tail.clear();
+        self.stderr = Stderr::default();
         self.process.meter.begin_game()
     }
 
@@ -108,6 +109,7 @@ impl Bot {
             return Ok(unasked.and_then(|_| Err(self.objection("nobody asked for: a turn gets one answer"))));
         }
         self.process.meter.ask(Instant::now());
+        self.stderr.end_burst();
         self.send(message, audience).map(Ok)
     }
 
@@ -208,8 +210,7 @@ impl Bot {
         if fresh.is_empty() {
             return Ok(());
         }
-        self.stderr_tail.extend(&fresh[fresh.len().saturating_sub(STDERR_TAIL)..]);
-        self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL));
+        self.stderr.add(fresh);
         audience.tell(Event::Stderr(self.player, fresh))
     }
 
@@ -237,32 +238,46 @@ impl Bot {
         self.pass_on_stderr(audience)
     }
 
+    /// Whether its process can be given another game.
+    pub fn can_play_again(&self) -> bool {
+        self.reusable && shortage::has_time_for_another_game(self.process.meter.total())
+    }
+
     /// Completes a forfeit's evidence, or fails if the cause may lie outside the bot.
     pub fn convict(&mut self, mut forfeit: Forfeit, audience: &mut Audience) -> Result<Forfeit> {
         self.reusable = false;
-        if [reason::CRASH, reason::STALLED].contains(&forfeit.reason) {
-            self.process.kill();
-            self.rule_out_other_causes(audience)?;
-        }
         self.entrant.require_unchanged()?;
         self.last_words(audience)?;
-        forfeit.evidence.stderr = String::from_utf8_lossy(self.stderr_tail.make_contiguous()).into();
-        Ok(forfeit)
+        forfeit.evidence.stderr = self.stderr.evidence();
+        let may_be_hindered = match forfeit.reason {
+            reason::CRASH | reason::STALLED => true,
+            // A runtime that cannot start may say so on stdout.
+            reason::PROTOCOL => !self.heard.starts_with(b"{"),
+            _ => false,
+        };
+        if !may_be_hindered {
+            return Ok(forfeit);
+        }
+        let output =
+            format!("{}\n{}", forfeit.evidence.line.as_deref().unwrap_or_default(), forfeit.evidence.stderr);
+        if runtime::has_filled_heap(&output) {
+            return Ok(forfeit.with_full_heap());
+        }
+        self.rule_out_other_causes(&output, audience)?;
+        Ok(forfeit.with_advice(self.sandbox.as_ref().and_then(|sandbox| sandbox.explain(&output))))
     }
 
-    fn rule_out_other_causes(&self, audience: &Audience) -> Result<()> {
+    fn rule_out_other_causes(&mut self, output: &str, audience: &Audience) -> Result<()> {
         let signal = self.process.status.and_then(|status| status.signal());
         if matches!(signal, Some(Signal::SIGTERM | Signal::SIGINT | Signal::SIGHUP | Signal::SIGKILL)) {
             // A batch system or a shutdown signals every process in turn. Ours may be on its way.
             std::thread::sleep(GRACE);
             audience.require_interest()?;
         }
-        let was_culled =
-            signal == Some(Signal::SIGKILL) && machine::memory_kills() > self.memory_kills_at_launch;
-        match was_culled.then_some("memory").or_else(|| machine::shortage(".".as_ref())) {
+        match self.process.outside_cause(output, ".".as_ref()) {
             None => Ok(()),
-            Some(lacking) => Err(Error::System(format!(
-                "{} failed while the machine was out of {lacking}, so the game does not count; try fewer --jobs",
+            Some(cause) => Err(Error::System(format!(
+                "{} failed while {cause}. The game does not count",
                 self.entrant.name
             ))),
         }
@@ -280,7 +295,10 @@ impl Bot {
 
     /// Stops the clock on a reply, and gives its CPU time and wall time in microseconds.
     pub fn settle(&mut self, thorough: bool) -> Result<Judged<(u64, u64)>> {
-        Ok(match self.process.meter.settle(thorough)? {
+        if thorough {
+            self.process.meter.scan_soon();
+        }
+        Ok(match self.process.meter.settle()? {
             Ok((cpu, wall)) => Ok((cpu.as_micros() as u64, wall.as_micros() as u64)),
             Err(breach) => {
                 self.process.kill();

@@ -15,6 +15,8 @@ pub struct Forfeit {
     /// Goes on from "it": "used 2 s of CPU time".
     detail: String,
     when: Option<&'static str>,
+    /// Further sentences on what to do.
+    advice: Option<Box<str>>,
     pub evidence: Box<Evidence>,
 }
 
@@ -23,7 +25,7 @@ pub type Judged<T> = Result<T, Forfeit>;
 
 impl Forfeit {
     fn new(reason: &'static str, detail: String, evidence: Evidence) -> Self {
-        Self { reason, detail, when: None, evidence: Box::new(evidence) }
+        Self { reason, detail, when: None, advice: None, evidence: Box::new(evidence) }
     }
 
     pub fn resigned() -> Self {
@@ -84,6 +86,19 @@ impl Forfeit {
         self
     }
 
+    /// For a runtime that gave up because the heap that fits the memory limit was full.
+    pub fn with_full_heap(self) -> Self {
+        Self {
+            reason: reason::MEMORY,
+            detail: "needed a larger heap than its memory limit allows".into(),
+            ..self
+        }
+    }
+
+    pub fn with_advice(self, advice: Option<String>) -> Self {
+        Self { advice: advice.map(Into::into), ..self }
+    }
+
     /// Adds when it happened, going on from "while".
     pub fn during(self, when: &'static str) -> Self {
         Self { when: Some(when), ..self }
@@ -91,9 +106,10 @@ impl Forfeit {
 
     pub fn sentence(&self) -> String {
         let stop = if self.detail.ends_with('?') { "" } else { "." };
+        let advice = self.advice.as_ref().map(|advice| format!(" {advice}")).unwrap_or_default();
         match self.when {
-            None => format!("It {}{stop}", self.detail),
-            Some(when) => format!("While {when}, it {}{stop}", self.detail),
+            None => format!("It {}{stop}{advice}", self.detail),
+            Some(when) => format!("While {when}, it {}{stop}{advice}", self.detail),
         }
     }
 }

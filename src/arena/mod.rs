@@ -12,6 +12,7 @@ mod message;
 pub mod pool;
 mod schedule;
 mod settings;
+pub mod stderr;
 mod table;
 
 pub use credit::Credit;

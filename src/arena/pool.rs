@@ -1,6 +1,7 @@
 //! Plays many games at once, a thread and a table for each job.
 
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -12,23 +13,27 @@ use crate::process::machine;
 use crate::text;
 
 /// Two bots' pipes, sockets and counters, and what a launch or a look at `/proc` needs for a moment.
-const DESCRIPTORS_A_JOB: usize = 18;
+const DESCRIPTORS_A_JOB: usize = 20;
 const OWN_DESCRIPTORS: usize = 4;
+/// The threads of a runtime such as Java, and the bot's supervisor.
+const TASKS_A_BOT: usize = 32;
 
 /// How many games to play at once: as asked, or one for each core if their bots' memory fits.
 pub fn jobs(asked: Option<usize>, setup: &Setup) -> Result<usize> {
     let fit_in_memory = machine::available_memory() / setup.limits.memory_bytes.unwrap_or(1) / 2;
     let wanted = asked.unwrap_or_else(|| machine::usable_cores().min(fit_in_memory as usize).max(1));
-    match machine::spare_descriptors().saturating_sub(OWN_DESCRIPTORS) / DESCRIPTORS_A_JOB {
-        0 => Err(Error::System("too few files may be open for even one game; raise `ulimit -n`".into())),
-        possible if possible < wanted => {
-            note!(
-                "warning: playing {possible} at once instead of {wanted}, since few files may be open (ulimit -n)"
-            );
-            Ok(possible)
-        }
-        _ => Ok(wanted),
+    let by_descriptors = machine::spare_descriptors().saturating_sub(OWN_DESCRIPTORS) / DESCRIPTORS_A_JOB;
+    if by_descriptors == 0 {
+        return Err(Error::System("too few files may be open for even one game; raise `ulimit -n`".into()));
     }
+    // Most bots need far fewer, so one game is always tried.
+    let by_tasks = (machine::spare_tasks() / (2 * TASKS_A_BOT)).max(1);
+    let (possible, why) =
+        (by_descriptors, "files may be open (ulimit -n)").min((by_tasks, "threads may run (ulimit -u)"));
+    if possible < wanted {
+        note!("warning: playing {possible} at once instead of {wanted}, since few {why}");
+    }
+    Ok(possible.min(wanted))
 }
 
 /// Plays `fixtures` in order, and hands each result to `sink` as it comes, one at a time.
@@ -81,7 +86,11 @@ pub fn play_labelled<L>(
             let (work, halt, core) = (&work, &halt, core_for(job, jobs));
             let worker = move || {
                 core.into_iter().for_each(machine::stay_on_core);
-                work().unwrap_or_else(|error| halt(Some(error)));
+                // The panic has been printed. The other jobs must not wait for this one's game.
+                let panicked = |_| Err(Error::System("a job failed by a bug in the referee".into()));
+                catch_unwind(AssertUnwindSafe(work))
+                    .unwrap_or_else(panicked)
+                    .unwrap_or_else(|error| halt(Some(error)));
             };
             if let Err(error) =
                 std::thread::Builder::new().spawn_scoped(scope, worker).system("cannot start a thread")

@@ -1,5 +1,7 @@
 //! `referee doctor`.
 
+use std::collections::BTreeMap;
+
 use bytesize::ByteSize;
 use clap::Args;
 
@@ -8,7 +10,7 @@ use crate::arena::{Settings, pool};
 use crate::error::{Error, Exit, Result};
 use crate::output::{say, say_json};
 use crate::process::sandbox::{MAX_TASKS, SCRATCH_BYTES};
-use crate::process::{ClockMethod, Sandbox, machine};
+use crate::process::{ClockMethod, Sandbox, machine, ulimit};
 use crate::text;
 
 /// Tell how this machine lets bots be timed and confined
@@ -27,9 +29,13 @@ impl Doctor {
             Err(Error::Input(why)) => Err(why),
             other => Ok(other?),
         };
+        let tight: Vec<_> = ulimit::ALL.iter().filter(|limit| limit.is_tight()).collect();
         if self.style.json {
             let sandbox = sandbox.as_ref().ok().map(Sandbox::name);
-            say_json(&serde_json::json!({"cpu_clock": clock.name(), "sandbox": sandbox, "jobs": jobs}))?;
+            let ulimits: BTreeMap<_, _> = tight.iter().map(|limit| (limit.flag, limit.shown())).collect();
+            say_json(
+                &serde_json::json!({"cpu_clock": clock.name(), "sandbox": sandbox, "jobs": jobs, "ulimits": ulimits}),
+            )?;
             return Ok(Exit::Done);
         }
         let sees = match clock {
@@ -53,12 +59,21 @@ impl Doctor {
                     ByteSize(SCRATCH_BYTES),
                     by(sandbox.has_namespaces())
                 )?;
+                sandbox.shortcomings().iter().try_for_each(|shortcoming| say!("         {shortcoming}."))?;
             }
             Err(why) => say!("sandbox  none, so --sandbox and `serve` refuse to run: {why}.")?,
         }
         let cores = text::count(machine::usable_cores() as u64, "core");
         let memory = ByteSize(machine::available_memory());
         say!("jobs     {jobs} by default, for {cores} and {memory} of free memory.")?;
+        if tight.is_empty() {
+            say!("limits   none that a bot is likely to meet.")?;
+        } else {
+            say!(
+                "limits   Bots inherit these. If one seems to have failed by them, the run stops with code 4."
+            )?;
+            tight.iter().try_for_each(|limit| say!("         {limit}."))?;
+        }
         Ok(Exit::Done)
     }
 }

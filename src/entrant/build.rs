@@ -12,7 +12,7 @@ use super::{command, files};
 use crate::error::{Context, Error, Result};
 use crate::hash::Hash;
 use crate::output::note;
-use crate::process::{Allowance, Host, Launch, Process, machine};
+use crate::process::{Allowance, Host, Launch, Process};
 use crate::text;
 
 /// The memory of a build in the sandbox.
@@ -104,6 +104,8 @@ impl Workshop {
         let confined = self.host.sandbox.is_some();
         if confined {
             env.extend([("GOCACHE".into(), within("go")), ("CARGO_NET_OFFLINE".into(), "true".into())]);
+            // A wrapper such as sccache needs a server.
+            env.push(("RUSTC_WRAPPER".into(), String::new()));
             // Many cores would otherwise mean more threads than the sandbox allows.
             env.extend(["CARGO_BUILD_JOBS", "GOMAXPROCS"].map(|name| (name.into(), "4".into())));
         }
@@ -113,19 +115,24 @@ impl Workshop {
         let time = confined.then_some(self.build_time);
         let allowance = Allowance { cpu: time, idle: time, memory: confined.then_some(MEMORY) };
 
-        let memory_kills = machine::memory_kills();
-        let (failure, output) = run(&launch, &self.host, allowance)?;
+        let mut process = Process::launch(&launch, &self.host)?;
+        let (failure, output) = run(&mut process, allowance)?;
         let Some(failure) = failure else {
+            drop(process);
             // Without namespaces the sandbox ignores chmod, by which linkers mark a program.
             let is_marked = self.host.sandbox.as_ref().is_none_or(|sandbox| sandbox.has_namespaces());
             return if is_marked { Ok(()) } else { mark_executable(folder) };
         };
-        let killed = (machine::memory_kills() > memory_kills).then_some("memory");
-        if let Some(lacking) = killed.or_else(|| machine::shortage(folder)) {
-            return Err(Error::System(format!("a build failed while the machine was out of {lacking}")));
+        let (command, words) =
+            (text::shell_line(argv), text::plain_lines(&text::excerpt(&output, KEPT_OUTPUT), ""));
+        if let Some(cause) = process.outside_cause(&words, folder) {
+            return Err(Error::System(
+                format!("the build `{command}` failed while {cause}\n{words}").trim_end().into(),
+            ));
         }
-        let words = text::plain_lines(&text::excerpt(&output, KEPT_OUTPUT), "");
-        Err(Error::input(format!("the build `{}` {failure}\n{words}", text::shell_line(argv)).trim_end()))
+        let advice =
+            self.host.sandbox.as_ref().and_then(|sandbox| sandbox.explain(&words)).unwrap_or_default();
+        Err(Error::input(format!("the build `{command}` {failure}\n{words}\n{advice}").trim_end()))
     }
 }
 
@@ -170,8 +177,7 @@ fn date_files(recipe: &Recipe, folder: &Path, record: &Path) -> std::io::Result<
 }
 
 /// Runs a program to its end. Gives how it failed, if it did, and the start of all that it printed.
-fn run(launch: &Launch, host: &Host, allowance: Allowance) -> Result<(Option<String>, Vec<u8>)> {
-    let mut process = Process::launch(launch, host)?;
+fn run(process: &mut Process, allowance: Allowance) -> Result<(Option<String>, Vec<u8>)> {
     process.stdin.close();
     process.meter.allow(allowance);
     process.meter.ask(Instant::now());

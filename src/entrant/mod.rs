@@ -9,7 +9,7 @@ mod folder;
 mod imports;
 mod java;
 mod language;
-mod runtime;
+pub mod runtime;
 mod spec;
 
 use std::collections::BTreeMap;

@@ -4,18 +4,23 @@ use std::fmt;
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Instant;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, ppoll};
 use nix::sys::signal::Signal;
-use tempfile::TempDir;
 
 use super::linux::clock::Clock;
-use super::linux::keeper::{Keeper, Orders, Report};
+use super::linux::machine;
+use super::linux::memory::{Confined, Memory};
+use super::linux::sandbox::{Cell, Scratch};
+use super::linux::shortage::Failure;
+use super::linux::supervisor::{Orders, Report, Supervisor};
+use super::linux::tree::Tree;
 use super::meter::Meter;
-use super::pipes::{Inbox, Outbox};
+use super::pipes::{Inbox, Outbox, never_block};
 use super::{Host, Launch};
 use crate::error::{Context, Error, Result};
 
@@ -53,9 +58,9 @@ pub struct Process {
     pub status: Option<Status>,
     killed: bool,
     program: String,
-    // Dropped in this order: the keeper waits for the tree to die, and then its folder can go.
-    keeper: Keeper,
-    _scratch: Option<TempDir>,
+    supervisor: Supervisor,
+    scratch: Option<PathBuf>,
+    memory_kills_at_launch: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -63,7 +68,7 @@ enum Channel {
     Stdin,
     Stdout,
     Stderr,
-    Keeper,
+    Supervisor,
 }
 
 impl Process {
@@ -75,29 +80,37 @@ impl Process {
         let (stdin, their_stdin) = Outbox::new()?;
         let (stdout, their_stdout) = Inbox::new()?;
         let (stderr, their_stderr) = Inbox::new()?;
-        let scratch = host.sandbox.as_ref().map(|_| TempDir::with_prefix("referee-scratch-")).transpose()?;
-        let cell = host
-            .sandbox
-            .as_ref()
-            .zip(scratch.as_ref())
-            .map(|(sandbox, dir)| sandbox.cell(dir.path(), launch));
+        let (mappings, their_mappings) = io::pipe()?;
+        let cell = host.sandbox.as_ref().map(|sandbox| Cell::new(sandbox, launch)).transpose()?;
+        let scratch = cell.as_ref().map(|cell| cell.scratch().to_owned());
         let watched = cell.as_ref().map(|cell| cell.watched(launch));
-        // The clock is attached while the keeper still waits for its orders, so it misses nothing.
-        let (mut keeper, clock) =
-            Clock::attach(host.clock, || Keeper::spawn(their_stdin, their_stdout, their_stderr))?;
-        keeper.order(&Orders { launch: launch.clone(), cell })?;
-        let meter = Meter::new(clock, watched);
-        let program = launch.argv[0].clone();
+        let mut confined = None;
+        if let Some(cell) = &cell {
+            never_block(&mappings).and_then(|()| never_block(&their_mappings))?;
+            let is_open = !cell.has_namespaces() && !launch.is_build();
+            confined = Some(Confined {
+                mappings,
+                open_scratch: is_open.then(|| cell.scratch().to_string_lossy().into()),
+            });
+        }
+
+        let strangers = Tree::strangers()?;
+        let mut supervisor = Supervisor::spawn(their_mappings, their_stdin, their_stdout, their_stderr)?;
+        // The clock is attached while the supervisor still waits for its orders, so it misses nothing.
+        let (tree, clock) =
+            (Tree::new(supervisor.pid(), strangers)?, Clock::attach(host.clock, supervisor.pid())?);
+        supervisor.order(&Orders { launch: launch.clone(), cell })?;
         Ok(Self {
             stdin,
             stdout,
             stderr,
-            meter,
+            meter: Meter::new(tree, clock, Memory::new(confined), watched),
             status: None,
             killed: false,
-            program,
-            keeper,
-            _scratch: scratch,
+            program: launch.argv[0].clone(),
+            supervisor,
+            scratch,
+            memory_kills_at_launch: machine::memory_kills(),
         })
     }
 
@@ -106,12 +119,18 @@ impl Process {
     /// `other` is the bot that is not being asked: its stdin and stderr are served, and the rest waits for
     /// its turn.
     pub fn wait(&mut self, mut other: Option<&mut Self>, until: Instant) -> Result<()> {
-        use Channel::{Keeper, Stderr, Stdin, Stdout};
-        const WATCHED: [(bool, Channel); 6] =
-            [(true, Stdout), (true, Stderr), (true, Stdin), (true, Keeper), (false, Stderr), (false, Stdin)];
+        use Channel::{Stderr, Stdin, Stdout, Supervisor};
+        const WATCHED: [(bool, Channel); 6] = [
+            (true, Stdout),
+            (true, Stderr),
+            (true, Stdin),
+            (true, Supervisor),
+            (false, Stderr),
+            (false, Stdin),
+        ];
 
         let mut polled: [_; WATCHED.len()] =
-            std::array::from_fn(|_| PollFd::new(self.keeper.fd(), PollFlags::empty()));
+            std::array::from_fn(|_| PollFd::new(self.supervisor.fd(), PollFlags::empty()));
         let (mut sources, mut count) = (WATCHED, 0);
         for (is_self, channel) in WATCHED {
             let process = if is_self { Some(&*self) } else { other.as_deref() };
@@ -140,7 +159,7 @@ impl Process {
             // Nothing is heard from a bot that is behind with its reading, or requests could pile up.
             Channel::Stdout => self.stdout.open().filter(|_| self.stdin.blocked().is_none())?,
             Channel::Stderr => self.stderr.open()?,
-            Channel::Keeper => self.keeper.fd(),
+            Channel::Supervisor => self.supervisor.fd(),
         };
         Some((readable, PollFlags::POLLIN))
     }
@@ -150,14 +169,14 @@ impl Process {
             Channel::Stdin => self.stdin.flush(),
             Channel::Stdout => self.stdout.fill().map(drop),
             Channel::Stderr => self.stderr.fill().map(drop),
-            Channel::Keeper => return self.hear_keeper(),
+            Channel::Supervisor => return self.hear_supervisor(),
         };
         served.system("cannot talk to a bot")
     }
 
-    fn hear_keeper(&mut self) -> Result<()> {
+    fn hear_supervisor(&mut self) -> Result<()> {
         const GONE: &str = "the process that looks after a bot was ended from outside";
-        match self.keeper.report().system(GONE)? {
+        match self.supervisor.report().system(GONE)? {
             Report::Cleared => Err(Error::System(GONE.into())),
             Report::Ended(raw) => {
                 self.status = Some(Status(ExitStatus::from_raw(raw)));
@@ -173,9 +192,19 @@ impl Process {
 
     /// Kills the whole tree now. What it has written can still be read.
     pub fn kill(&mut self) {
-        self.meter.clock.kill_known();
-        self.keeper.dismiss();
+        self.meter.kill_known();
+        self.supervisor.dismiss();
         self.killed = true;
+    }
+
+    /// Kills a program that has failed in `folder`, with `output` as its last words. Gives a likelier cause than
+    /// the program itself if there is one, going on from "while".
+    pub fn outside_cause(&mut self, output: &str, folder: &Path) -> Option<String> {
+        let tasks = self.meter.tasks();
+        self.kill();
+        let (signal, cpu) = (self.status.and_then(Status::signal), self.meter.total());
+        Failure { signal, output, cpu, tasks, memory_kills: self.memory_kills_at_launch, folder }
+            .outside_cause()
     }
 
     /// False once the first process is known to have ended.
@@ -183,16 +212,17 @@ impl Process {
         self.status.is_none() && !self.killed
     }
 
-    /// Lets the keeper begin to clear up, so that several trees can end side by side.
+    /// Lets the supervisor begin to clear up, so that several trees can end side by side.
     pub fn release(&mut self) {
-        self.keeper.release();
+        self.supervisor.release();
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if !self.keeper.dismiss() {
-            self.meter.clock.kill_known();
+        if !self.supervisor.dismiss() {
+            self.meter.kill_known();
+            drop(self.scratch.take().map(Scratch));
         }
     }
 }

@@ -1,23 +1,35 @@
 //! Holds a tree of processes to its limits, looking no more often than it must.
 
+use std::fmt;
+use std::io;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
+use nix::time::ClockId;
 
 use super::linux::clock::Clock;
-use super::linux::machine;
+use super::linux::memory::{Memory, Usage};
 use super::linux::sandbox::Watched;
+use super::linux::threads::ThreadTimes;
+use super::linux::tree::Tree;
 use crate::error::{Context, Result};
 use crate::text;
 
-/// The longest time between two looks at memory and idleness.
+/// The longest and the shortest time between two readings of a running program's clocks.
 const TICK: Duration = Duration::from_millis(10);
 const SHORTEST_SLEEP: Duration = Duration::from_millis(1);
-/// A gap between looks this long means that the referee itself was not running.
+/// A scan for new processes and memory costs as much as several quick moves, so it is made no more often than this.
+const SCAN_INTERVAL: Duration = Duration::from_millis(5);
+/// Whether a program sleeps is tested about ten times within its limit, and at least this often.
+const SLEEP_TEST_INTERVAL: Duration = Duration::from_millis(50);
+/// A gap between readings this long means that the referee itself was not running.
 const ABSENCE: Duration = Duration::from_millis(500);
 /// Less CPU time than this is not worth waiting for the kernel to book.
 const NEGLIGIBLE: Duration = Duration::from_micros(200);
-const CANNOT_LOOK: &str = "cannot read a bot's clock";
+/// The threads' times are noted anew once they have used this share of the budget.
+const THREAD_TIMES_ERROR: u32 = 10;
+const NAMED_THREADS: usize = 4;
+const CANNOT_READ: &str = "cannot read a bot's clock";
 
 /// The limits until the next reply. `None` is no limit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,51 +40,125 @@ pub struct Allowance {
 }
 
 /// A limit that was passed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Breach {
-    Cpu { used: Duration, limit: Duration },
-    Idle { limit: Duration },
-    Memory { used: u64, limit: u64 },
-    Tasks { limit: usize },
-    Files { limit: u64 },
+    /// `parts` are the threads and processes that used the time, by name, the busiest first.
+    Cpu {
+        used: Duration,
+        limit: Duration,
+        parts: Vec<(String, Duration)>,
+    },
+    Idle {
+        limit: Duration,
+    },
+    Memory {
+        used: Usage,
+        limit: u64,
+    },
+    Tasks {
+        limit: usize,
+    },
+    Files {
+        limit: u64,
+    },
 }
 
-impl std::fmt::Display for Breach {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Breach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = text::duration;
         match *self {
-            Self::Cpu { used, limit } => {
-                write!(f, "used {} of CPU time, with {} allowed", time(used), time(limit))
+            Self::Cpu { used, limit, ref parts } => {
+                write!(f, "used {} of CPU time, with {} allowed", time(used), time(limit))?;
+                division(used, parts).map_or(Ok(()), |division| write!(f, ": {division}"))
             }
             Self::Idle { limit } => write!(f, "slept for {}", time(limit)),
             Self::Memory { used, limit } => {
-                write!(f, "held {} of memory, with {} allowed", ByteSize(used), ByteSize(limit))
+                write!(f, "held {} of memory, with {} allowed", ByteSize(used.total()), ByteSize(limit))?;
+                if used.elsewhere > used.total() / 10 {
+                    let kinds = "shared mappings at their full size, swap, page tables or kernel buffers";
+                    write!(f, "; {} of it was in {kinds}", ByteSize(used.elsewhere))?;
+                }
+                Ok(())
             }
             Self::Tasks { limit } => write!(f, "ran more than {limit} processes and threads"),
-            Self::Files { limit } => write!(f, "wrote more than {} of files", ByteSize(limit)),
+            Self::Files { limit } => {
+                write!(f, "wrote more than {} of files, or a folder that cannot be read", ByteSize(limit))
+            }
         }
     }
 }
 
+/// `8 ms in java, 3 ms in java/C2 CompilerThre`. `None` if one thread used nearly all of the time.
+fn division(used: Duration, parts: &[(String, Duration)]) -> Option<String> {
+    let is_notable = |time: Duration| time > used / 20;
+    let named = || parts.iter().take(NAMED_THREADS).filter(|&&(_, time)| is_notable(time));
+    let rest = used.saturating_sub(named().map(|&(_, time)| time).sum());
+    let mut told: Vec<_> =
+        named().map(|(name, time)| format!("{} in {name}", text::duration(*time))).collect();
+    if told.len() == 1 && !is_notable(rest) {
+        return None;
+    }
+    told.extend(
+        is_notable(rest).then(|| format!("{} in other or ended threads and processes", text::duration(rest))),
+    );
+    Some(told.join(", "))
+}
+
+/// The time that a program has provably spent asleep since it was asked.
+struct Sleep {
+    total: Duration,
+    /// When it was last tested, and its CPU time then if it was asleep.
+    tested: Instant,
+    asleep_at: Option<Duration>,
+}
+
+impl Sleep {
+    fn new(now: Instant) -> Self {
+        Self { total: Duration::ZERO, tested: now, asleep_at: None }
+    }
+}
+
 pub struct Meter {
-    pub(super) clock: Clock,
+    tree: Tree,
+    clock: Clock,
+    memory: Memory,
     watched: Option<Watched>,
     allowance: Allowance,
     /// The clock's reading up to which everything has been charged.
     charged: Duration,
     /// The last reading, and when it was taken.
-    seen: (Duration, Instant),
+    seen: Duration,
+    seen_at: Instant,
+    /// Whether it had not run between the last two readings.
+    is_dormant: bool,
+    /// The threads' times, and the clock's reading when they were noted.
+    thread_times: (ThreadTimes, Duration),
     /// When the last reply was asked for.
     asked: Instant,
-    idle: Duration,
+    sleep: Sleep,
     due: Instant,
+    next_scan: Instant,
 }
 
 impl Meter {
-    pub(super) fn new(clock: Clock, watched: Option<Watched>) -> Self {
-        let (now, zero) = (Instant::now(), Duration::ZERO);
-        let allowance = Allowance::default();
-        Self { clock, watched, allowance, charged: zero, seen: (zero, now), asked: now, idle: zero, due: now }
+    pub(super) fn new(tree: Tree, clock: Clock, memory: Memory, watched: Option<Watched>) -> Self {
+        let now = Instant::now();
+        Self {
+            tree,
+            clock,
+            memory,
+            watched,
+            allowance: Allowance::default(),
+            charged: Duration::ZERO,
+            seen: Duration::ZERO,
+            seen_at: now,
+            is_dormant: false,
+            thread_times: Default::default(),
+            asked: now,
+            sleep: Sleep::new(now),
+            due: now,
+            next_scan: now,
+        }
     }
 
     /// Sets the limits for all that is used from the last reply to the next.
@@ -88,89 +174,172 @@ impl Meter {
     }
 
     pub fn begin_game(&mut self) -> Result<()> {
-        self.clock.rebase().system(CANNOT_LOOK)
+        self.clock.rebase().system(CANNOT_READ)
     }
 
     /// A reply is asked for: its wall time and its idle time count from now.
     pub fn ask(&mut self, now: Instant) {
-        (self.asked, self.idle) = (now, Duration::ZERO);
+        self.asked = now;
+        self.sleep = Sleep::new(now);
+        self.is_dormant = false;
     }
 
-    /// When [`Meter::check`] next has something to do.
+    /// The latest time at which to call [`Meter::check`].
     pub fn due(&self) -> Instant {
-        self.due
+        if self.is_dormant { self.due + TICK } else { self.due }
     }
 
     /// CPU time since the last reply, as last seen.
-    pub fn used(&self) -> Duration {
-        self.seen.0.saturating_sub(self.charged)
+    fn used(&self) -> Duration {
+        self.seen.saturating_sub(self.charged)
+    }
+
+    /// CPU time since the launch, as last seen.
+    pub fn total(&self) -> Duration {
+        self.seen
+    }
+
+    /// Its processes and threads, as last seen.
+    pub fn tasks(&self) -> usize {
+        self.tree.tasks()
     }
 
     /// `awaited` says whether the referee is waiting for this program. Only then is sleeping idling.
     pub fn check(&mut self, now: Instant, awaited: bool) -> Result<Option<Breach>> {
-        if now < self.due {
-            return Ok(None);
-        }
-        let (before, then) = self.seen;
-        self.seen = (self.clock.read(now).system(CANNOT_LOOK)?, now);
-        let (ran, passed) = (self.seen.0.saturating_sub(before), now - then.max(self.asked));
+        if now < self.due { Ok(None) } else { self.check_now(now, awaited).system(CANNOT_READ) }
+    }
+
+    fn check_now(&mut self, now: Instant, awaited: bool) -> io::Result<Option<Breach>> {
+        let (before, passed) = (self.seen, now - self.seen_at.max(self.asked));
+        let breach = self.read(now)?;
+        let ran = self.seen - before;
         if !awaited && passed > ABSENCE {
             // A bot that thinks on its opponent's turn does not pay for a referee that was suspended.
             self.charged += ran;
-        } else if awaited && ran < passed && !self.clock.is_busy().system(CANNOT_LOOK)? {
-            // A sample speaks for a short while only: a late one says nothing of the time before it.
-            self.idle += passed.min(2 * TICK).saturating_sub(ran);
         }
+        self.is_dormant = !awaited && ran.is_zero();
         self.schedule();
-        match self.allowance.idle {
-            Some(limit) if awaited && self.idle >= limit => Ok(Some(Breach::Idle { limit })),
-            _ => self.breach(now),
+        if let Some(limit) = self.allowance.idle.filter(|_| awaited)
+            && self.time_asleep(now, limit)? >= limit
+        {
+            return Ok(Some(Breach::Idle { limit }));
         }
+        if breach.is_some() { Ok(breach) } else { self.overtime() }
+    }
+
+    /// Only the time between two tests that both found it asleep counts.
+    fn time_asleep(&mut self, now: Instant, limit: Duration) -> io::Result<Duration> {
+        let (interval, passed) = ((limit / 10).min(SLEEP_TEST_INTERVAL), now - self.sleep.tested);
+        if passed >= interval {
+            let asleep_at = self.tree.is_asleep()?.then(|| self.clock.total(&self.tree));
+            if let (Some(before), Some(after)) = (self.sleep.asleep_at, asleep_at) {
+                // A test that comes late, since the referee did not run, says nothing of the time before it.
+                self.sleep.total += passed.min(interval + 2 * TICK).saturating_sub(after - before);
+            }
+            self.sleep.asleep_at = asleep_at;
+            self.sleep.tested = now;
+        }
+        Ok(self.sleep.total)
+    }
+
+    /// Makes the next reading search for new processes, even if the last search was a moment ago.
+    pub fn scan_soon(&mut self) {
+        self.next_scan = self.seen_at;
     }
 
     /// The reply has come: gives the CPU time and the wall time that it took, unless it passed a limit.
-    ///
-    /// `thorough` searches for new processes even if the last search was a moment ago.
-    pub fn settle(&mut self, thorough: bool) -> Result<Result<(Duration, Duration), Breach>> {
-        let now = Instant::now();
+    pub fn settle(&mut self) -> Result<Result<(Duration, Duration), Breach>> {
+        self.settle_now(Instant::now()).system(CANNOT_READ)
+    }
+
+    fn settle_now(&mut self, now: Instant) -> io::Result<Result<(Duration, Duration), Breach>> {
         let wall = now - self.asked;
-        if thorough {
-            self.clock.look_soon();
+        if let Some(breach) = self.read(now)? {
+            return Ok(Err(breach));
         }
-        self.seen = (self.clock.read(now).system(CANNOT_LOOK)?, now);
         if wall > self.used() + NEGLIGIBLE {
             // What the bot does after its reply belongs to its next move, hence the cap.
-            let booked = self.clock.read_booked(self.seen.0).system(CANNOT_LOOK)?;
-            self.seen.0 = booked.min(self.charged + wall).max(self.seen.0);
+            self.seen = self.read_booked()?.min(self.charged + wall).max(self.seen);
         }
-        if let Some(breach) = self.breach(now)? {
+        if let Some(breach) = self.overtime()? {
             return Ok(Err(breach));
         }
         let cpu = self.used();
         self.charged += cpu;
+        if self
+            .allowance
+            .cpu
+            .is_some_and(|limit| self.seen - self.thread_times.1 > limit / THREAD_TIMES_ERROR)
+        {
+            self.thread_times = (ThreadTimes::of(&self.tree)?, self.seen);
+        }
         Ok(Ok((cpu, wall)))
     }
 
-    fn breach(&mut self, now: Instant) -> Result<Option<Breach>> {
+    /// Reads the clock. If a scan is due, it also checks the limits on memory, processes and files.
+    fn read(&mut self, now: Instant) -> io::Result<Option<Breach>> {
+        self.tree.read_clocks();
+        let is_scan_due = now >= self.next_scan;
+        if is_scan_due {
+            self.next_scan = now + SCAN_INTERVAL;
+        }
+        let is_scanned = is_scan_due && self.tree.scan()?;
+        if is_scanned {
+            self.clock.catch_up(&self.tree)?;
+        }
+        self.seen = self.clock.total(&self.tree);
+        self.seen_at = now;
+        if !is_scanned {
+            return Ok(None);
+        }
         if let Some(limit) = self.allowance.memory
-            && let Some(used) = self.clock.memory_above(limit).system(CANNOT_LOOK)?
+            && let Some(used) = self.memory.above(limit, &self.tree, self.seen)?
         {
             return Ok(Some(Breach::Memory { used, limit }));
         }
-        if let Some(breach) =
-            self.watched.as_mut().and_then(|watched| watched.breach(self.clock.tasks(), now))
-        {
-            return Ok(Some(breach));
-        }
-        // Logs and credit are in whole microseconds.
-        let used = self.used();
-        let passed = self.allowance.cpu.filter(|limit| used.as_micros() > limit.as_micros());
-        Ok(passed.map(|limit| Breach::Cpu { used, limit }))
+        let (tasks, deleted) = (self.tree.tasks(), self.memory.deleted_files());
+        Ok(self.watched.as_mut().and_then(|watched| watched.breach(tasks, deleted, now)))
     }
 
-    /// A budget cannot run out before all cores together could have used it up.
+    /// A reading that includes everything up to the time of the last one.
+    ///
+    /// The kernel books the time of a thread that runs on another core only at a timer tick, or when
+    /// the thread sleeps. Without this wait, the end of one move would be charged to the next.
+    fn read_booked(&mut self) -> io::Result<Duration> {
+        let give_up = Instant::now() + Duration::from(ClockId::CLOCK_MONOTONIC_COARSE.res()?);
+        let (is_busy, mut pause) = (self.tree.is_busy()?, Duration::from_micros(20));
+        loop {
+            self.tree.read_clocks();
+            let (reading, now) = (self.clock.total(&self.tree), Instant::now());
+            if !is_busy || reading > self.seen || now > give_up {
+                return Ok(reading);
+            }
+            std::thread::sleep(pause.min(give_up - now));
+            pause *= 3;
+        }
+    }
+
+    fn overtime(&self) -> io::Result<Option<Breach>> {
+        // Logs and credit are in whole microseconds.
+        let used = self.used();
+        let Some(limit) = self.allowance.cpu.filter(|limit| used.as_micros() > limit.as_micros()) else {
+            return Ok(None);
+        };
+        Ok(Some(Breach::Cpu {
+            used,
+            limit,
+            parts: ThreadTimes::of(&self.tree)?.since(&self.thread_times.0)?,
+        }))
+    }
+
+    /// A budget cannot run out before all its threads together could have used it up.
     fn schedule(&mut self) {
         let left = self.allowance.cpu.map_or(Duration::MAX, |limit| limit.saturating_sub(self.used()));
-        self.due = self.seen.1 + (left / machine::online_cores()).clamp(SHORTEST_SLEEP, TICK);
+        self.due = self.seen_at + (left / self.tree.parallelism()).clamp(SHORTEST_SLEEP, TICK);
+    }
+
+    /// Kills the processes that are known, without waiting for the supervisor to get a core.
+    pub(super) fn kill_known(&mut self) {
+        self.tree.kill();
     }
 }

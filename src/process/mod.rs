@@ -12,7 +12,7 @@ use std::path::PathBuf;
 pub use child::{Process, Status};
 pub use linux::clock::ClockMethod;
 pub use linux::sandbox::{self, Sandbox};
-pub use linux::{machine, nursery};
+pub use linux::{fork_server, machine, shortage, ulimit};
 pub use meter::{Allowance, Breach};
 pub use pipes::MAX_LINE;
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,12 @@ pub struct Launch {
     pub writable: Vec<PathBuf>,
 }
 
+impl Launch {
+    pub fn is_build(&self) -> bool {
+        !self.writable.is_empty()
+    }
+}
+
 /// How this machine times and confines what it runs.
 #[derive(Clone, Debug)]
 pub struct Host {
@@ -40,7 +46,7 @@ pub struct Host {
 impl Host {
     /// Finds the best methods, and refuses if a sandbox is wanted and none can be had.
     pub fn probe(sandboxed: bool) -> crate::error::Result<Self> {
-        machine::raise_descriptor_limit();
+        machine::prepare_for_children();
         let sandbox = sandboxed.then(Sandbox::probe).transpose()?;
         Ok(Self { clock: ClockMethod::probe(), sandbox })
     }

@@ -9,7 +9,7 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 pub const MAX_LINE: usize = 1 << 20;
 const CHUNK: usize = 1 << 16;
 
-fn never_block(end: impl AsFd) -> io::Result<()> {
+pub(super) fn never_block(end: impl AsFd) -> io::Result<()> {
     fcntl(end, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
     Ok(())
 }

@@ -3,6 +3,7 @@
 use referee_rules::{Game, Player, Position};
 
 use super::board::{board, colour};
+use crate::arena::stderr::last_lines;
 use crate::log::{Ply, Record, reason};
 use crate::text::{count, excerpt, micros, plain, plain_lines};
 
@@ -87,8 +88,8 @@ pub fn ending(record: &Record) -> String {
     }
     let stderr = result.evidence.as_ref().map_or("", |evidence| evidence.stderr.trim_end());
     if !stderr.is_empty() {
-        let start = stderr.rmatch_indices('\n').nth(SHOWN_STDERR_LINES - 1).map_or(0, |(at, _)| at + 1);
-        story += &format!("\nThe end of its stderr:\n{}", plain_lines(&stderr[start..], "  | "));
+        let shown = last_lines(stderr, SHOWN_STDERR_LINES);
+        story += &format!("\nThe end of its stderr:\n{}", plain_lines(&shown, "  | "));
     }
     story
 }

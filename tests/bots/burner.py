@@ -25,6 +25,11 @@ def burn(ms):
         pass
 
 
+def help_out(ms):
+    Path("/proc/thread-self/comm").write_text("helper")
+    burn(ms)
+
+
 def in_child(work, detached=False):
     """Do the work in another process, and wait until that has closed its pipe."""
     done, working = os.pipe()
@@ -62,6 +67,9 @@ def on_turn(turn, number):
         for action in (threading.Thread.start, threading.Thread.join):
             for thread in threads:
                 action(thread)
+    elif HOW == "helped" and amount:
+        threading.Thread(target=help_out, args=[amount]).start()
+        burn(amount)
     elif HOW == "shell" and amount:
         code = f"import time\nwhile time.process_time() < {amount / 1000}: pass"
         subprocess.run(["sh", "-c", '"$0" -c "$1"; :', sys.executable, code], check=True)

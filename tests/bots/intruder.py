@@ -20,7 +20,7 @@ LIFETIME = 170
 def succeeds(attempt):
     try:
         attempt()
-    except OSError:
+    except (OSError, IndexError):
         return False
     return True
 
@@ -38,6 +38,9 @@ def reach_out():
         "connect": lambda: socket.create_connection(("127.0.0.1", port), 60).close(),
         "signal the referee": lambda: os.kill(referee, signal.SIGCONT),
         "signal the opponent": lambda: os.kill(opponent, signal.SIGCONT),
+        "signal the opponent's group": lambda: os.killpg(opponent, signal.SIGCONT),
+        "truncate": lambda: os.close(os.open(targets, os.O_RDONLY | os.O_TRUNC)),
+        "read the kernel's arguments": lambda: Path("/proc/cmdline").read_bytes()[0],
         "read the referee's arguments": lambda: Path(f"/proc/{referee}/cmdline").read_bytes(),
         "write scratch": lambda: tempfile.TemporaryFile(buffering=0).write(b"x"),
     }

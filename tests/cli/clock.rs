@@ -54,6 +54,41 @@ fn load_makes_nobody_forfeit() {
 }
 
 #[test]
+fn a_bot_that_works_in_brief_children_is_never_called_asleep() {
+    let lab = lab_with_bots();
+    let work = "for _ in $(seq 150); do _=$(/bin/echo | /bin/cat); (/bin/true &) | /bin/cat; done";
+    let answers = r#"echo '{"type":"ready"}'; read -r _; echo '{"type":"resign"}'"#;
+    lab.write("brief.sh", format!("read -r _; {work}; {answers}\n"));
+    for without in ["", "perf"] {
+        let run = "match brief.sh @random --size 3 --idle-time 30ms --jobs 8 --games 8 --json --no-log";
+        let result = Conditions { user: None, without }.run(&lab, run).exits(0).json();
+        assert_eq!(result["forfeits"], json!([{}, {}]), "without {without:?}");
+    }
+}
+
+#[test]
+fn a_bot_that_only_wakes_now_and_then_is_asleep() {
+    needs!("python3");
+    let lab = lab_with_bots();
+    lab.write("dozes.py", "import time\nfor _ in range(30_000): time.sleep(0.005)\n");
+    lab.write("dozes.sh", "for _ in $(seq 1500); do sleep 0.1; done\n");
+    for bot in ["dozes.py", "dozes.sh"] {
+        lab.run(&format!("play {bot} @random --idle-time 300ms")).says("(stalled)");
+    }
+}
+
+#[test]
+fn a_timeout_says_how_the_time_divides() {
+    needs!("python3");
+    let game =
+        "play 'python3 burner.py helped 0 400' @grandpa --game count-to-ten --move-time 200ms --no-credit";
+    let out = lab_with_bots().run(game).says("(timeout)").says(" ms in python3").out;
+    assert!(out.contains("/helper"), "{out}");
+    let alone = lab_with_bots().run(&game.replace("helped", "itself")).out;
+    assert!(alone.contains("with 200 ms allowed.\n"), "{alone}");
+}
+
+#[test]
 fn time_is_charged_wherever_in_the_tree_it_is_burnt() {
     needs!("python3");
     let lab = lab_with_bots();

@@ -12,7 +12,7 @@ use crate::support::{Lab, REFEREE, Ran};
 
 /// A lab with the misbehaving bots in it.
 pub fn lab_with_bots() -> Lab {
-    ["base", "talker", "burner", "intruder"]
+    ["base", "talker", "burner", "hoarder", "intruder"]
         .iter()
         .fold(Lab::new(), |lab, bot| lab.bring(&format!("tests/bots/{bot}.py")))
 }
@@ -50,7 +50,7 @@ impl Conditions {
             let open =
                 |path: std::path::PathBuf| fs::set_permissions(path, Permissions::from_mode(0o777)).unwrap();
             open(lab.path(""));
-            open(lab.path("intruder.py"));
+            Some(lab.path("intruder.py")).into_iter().filter(|bot| bot.exists()).for_each(open);
             command.uid(user).gid(user).env("PATH", "/usr/bin:/bin").env("HOME", lab.path(""));
         }
         command

@@ -38,7 +38,7 @@ fn reach(conditions: Conditions, flags: &str) -> Value {
     lab.write("targets.json", format!("{targets}\n"));
     let record = referee.wait().exits(0).json();
     assert_eq!(record["result"]["reason"], "won", "{record}");
-    assert!(conditions.without.is_empty() || record["confinement"] == "landlock+seccomp");
+    assert!(!conditions.without.contains("namespaces") || record["confinement"] == "landlock+seccomp");
     record["info"][0].clone()
 }
 
@@ -46,9 +46,22 @@ fn reach(conditions: Conditions, flags: &str) -> Value {
 fn a_bot_reaches_nothing_but_its_scratch_folder() {
     needs!("python3");
     let open = reach(Conditions { user: None, without: "" }, "");
-    assert_eq!(open.as_array().unwrap().len(), 10, "without the sandbox every attempt works: {open}");
+    assert_eq!(open.as_array().unwrap().len(), 13, "without the sandbox every attempt works: {open}");
     for conditions in Conditions::all("namespaces") {
         assert_eq!(reach(conditions, "--sandbox"), json!(["write scratch"]), "{conditions:?}");
+    }
+}
+
+#[test]
+fn older_kernels_confine_a_bot_as_well() {
+    needs!("python3");
+    // As on Ubuntu 24.04, and on the first kernels with Landlock.
+    for without in ["namespaces,landlock5", "namespaces,landlock2", "landlock2"] {
+        for conditions in
+            Conditions::all(without).into_iter().filter(|conditions| !conditions.without.is_empty())
+        {
+            assert_eq!(reach(conditions, "--sandbox"), json!(["write scratch"]), "{conditions:?}");
+        }
     }
 }
 
@@ -72,7 +85,11 @@ fn without_the_means_for_a_sandbox_nothing_is_played() {
     let without = |arguments| Ran::of(lab.command(arguments).env("REFEREE_WITHOUT", "landlock,perf"));
     without("play @random @random --sandbox").refuses("it needs Landlock");
     assert!(!lab.path("games.jsonl").exists());
-    without("doctor").exits(0).says("clock    proc").says("sandbox  none");
+    without("doctor").exits(0).says("clock    proc").says("sandbox  none").says("`lsm=`");
+    let old_container = Conditions { user: None, without: "namespaces,landlock5,gate" };
+    old_container
+        .run(&lab, "play @random @random --sandbox")
+        .refuses("apparmor_restrict_unprivileged_userns=0");
 }
 
 fn with_and_without_sandbox() -> Vec<(Conditions, &'static str)> {
@@ -99,22 +116,24 @@ fn no_daemon_outlives_its_game() {
 }
 
 #[test]
-fn no_process_outlives_a_referee_that_is_killed() {
+fn no_process_or_scratch_folder_outlives_a_referee_that_is_killed() {
     needs!("python3");
     for (conditions, flag) in with_and_without_sandbox() {
         let lab = lab_with_bots();
         let bot = format!("'python3 intruder.py daemons-and-waits {}'", mark(&lab));
-        let referee =
-            Started::new(&mut conditions.command(&lab, &format!("play {bot} @grandpa {GAME} {flag}")));
+        let mut command = conditions.command(&lab, &format!("play {bot} @grandpa {GAME} {flag}"));
+        let referee = Started::new(command.env("TMPDIR", lab.path("")));
+        let scratch_folders = || lab.shell("ls").out.matches("referee-scratch-").count();
         let processes = || processes_with("daemons-and-waits", &mark(&lab));
         let is_python = |id: &i32| {
             std::fs::read_link(format!("/proc/{id}/exe"))
                 .is_ok_and(|exe| exe.to_string_lossy().contains("python"))
         };
         eventually("the daemons", || processes().into_iter().filter(is_python).count() == 3);
+        assert_eq!(scratch_folders(), if flag.is_empty() { 0 } else { 2 });
         let killed = std::time::Instant::now();
         referee.signal(Signal::SIGKILL);
-        eventually("their end", || processes().is_empty());
+        eventually("their end", || processes().is_empty() && scratch_folders() == 0);
         // They would end by themselves after 170 seconds.
         assert!(killed.elapsed().as_secs() < 60);
     }

@@ -1,15 +1,14 @@
-//! What the machine has to give, and whether it has run out.
+//! What the machine has to give.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::signal::{SigSet, Signal};
-use nix::sys::statvfs::statvfs;
-use nix::unistd::{Pid, SysconfVar, sysconf};
+use nix::unistd::{Pid, SysconfVar, Uid, sysconf};
 
-use super::procfs;
+use super::{procfs, sys, ulimit};
 
 /// This very program, even after its file has been replaced by a new build.
 pub const OWN_PROGRAM: &str = "/proc/self/exe";
@@ -42,32 +41,78 @@ pub fn stay_on_core(core: usize) {
 
 /// Bytes that can be had without swapping, or passing the limit of a container or a batch job.
 pub fn available_memory() -> u64 {
-    let free =
-        procfs::keyed("/proc/meminfo", "MemAvailable:").ok().flatten().map_or(u64::MAX, |kib| kib << 10);
-    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let own = groups.lines().find_map(|line| line.strip_prefix("0::/"));
-    own.and_then(|own| room_in_group(Path::new("/sys/fs/cgroup"), Path::new(own)))
-        .map_or(free, |room| room.min(free))
+    let free = procfs::keyed("/proc/meminfo", "MemAvailable:").map_or(u64::MAX, |kib| kib << 10);
+    MEMORY.iter().filter_map(Controller::room).fold(free, u64::min)
 }
 
-/// What the tightest of a version 2 control group and those above it has left. Cached files give way.
-fn room_in_group(mount: &Path, group: &Path) -> Option<u64> {
-    let read = |group: &Path, file, key| procfs::keyed(mount.join(group).join(file), key).ok().flatten();
-    let room =
-        |group| Some(read(group, "memory.max", "")?.saturating_sub(read(group, "memory.stat", "anon ")?));
-    group.ancestors().filter_map(room).min()
+/// How many more processes and threads can be started, as far as it can be told. Above a few thousand it is rough.
+pub fn spare_tasks() -> usize {
+    let on_machine = procfs::census().map_or(0, |(tasks, _)| tasks);
+    // The kernel does not hold root to the limit.
+    let for_user = ulimit::TASKS.value().filter(|_| !Uid::current().is_root()).map(|limit| {
+        limit.saturating_sub(if limit > on_machine + 4096 { on_machine } else { tasks_of_this_user() })
+    });
+    TASKS.iter().filter_map(Controller::room).chain(for_user).min().map_or(usize::MAX, |room| room as usize)
+}
+
+fn tasks_of_this_user() -> u64 {
+    let processes = procfs::processes().unwrap_or_default().into_iter();
+    let statuses = processes.filter_map(|(pid, _)| procfs::text(format!("/proc/{pid}/status")).ok());
+    let own = statuses.filter(|status| procfs::value(status, "Uid:") == Some(Uid::current().as_raw().into()));
+    own.filter_map(|status| procfs::value(&status, "Threads:")).sum()
+}
+
+/// A limit of control groups, as cgroups(7) describes them.
+struct Controller {
+    /// Its name in version 1. In version 2 all share one hierarchy, which has no name.
+    hierarchy: &'static str,
+    limit: &'static str,
+    /// A file, and the key in it.
+    used: (&'static str, &'static str),
+}
+
+/// Cached files give way, so they do not count as used.
+const MEMORY: [Controller; 2] = [
+    Controller { hierarchy: "", limit: "memory.max", used: ("memory.stat", "anon ") },
+    Controller { hierarchy: "memory", limit: "memory.limit_in_bytes", used: ("memory.stat", "total_rss ") },
+];
+const TASKS: [Controller; 2] = [
+    Controller { hierarchy: "", limit: "pids.max", used: ("pids.current", "") },
+    Controller { hierarchy: "pids", limit: "pids.max", used: ("pids.current", "") },
+];
+
+impl Controller {
+    fn room(&self) -> Option<u64> {
+        self.room_in(Path::new("/sys/fs/cgroup"), &procfs::text("/proc/self/cgroup").ok()?)
+    }
+
+    /// What the tightest of this process's group and those above it has left. `groups` has a line
+    /// `number:controllers:path` for each hierarchy.
+    fn room_in(&self, mount: &Path, groups: &str) -> Option<u64> {
+        let own = groups.lines().find_map(|line| {
+            let (controllers, path) = line.split_once(':')?.1.split_once(":/")?;
+            controllers.split(',').any(|name| name == self.hierarchy).then_some(Path::new(path))
+        })?;
+        let room = |group: &Path| {
+            let (folder, (file, key)) = (mount.join(self.hierarchy).join(group), self.used);
+            Some(
+                procfs::keyed(folder.join(self.limit), "")?
+                    .saturating_sub(procfs::keyed(folder.join(file), key)?),
+            )
+        };
+        own.ancestors().filter_map(room).min()
+    }
 }
 
 /// How many processes the kernel has ended for want of memory, in the machine or a control group.
 pub fn memory_kills() -> u64 {
-    procfs::keyed("/proc/vmstat", "oom_kill ").ok().flatten().unwrap_or(0)
+    procfs::keyed("/proc/vmstat", "oom_kill ").unwrap_or(0)
 }
 
-/// The usual soft limit of 1,024 is too low for hundreds of bots or many jobs.
-pub fn raise_descriptor_limit() {
-    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
-        let _ = setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(16_384)), hard);
-    }
+/// Undoes what this process has inherited that would harm its children, as far as it may.
+pub fn prepare_for_children() {
+    ulimit::raise_all();
+    let _ = sys::keep_ended_children();
 }
 
 /// Makes a write past `ulimit -f` an error, as on a full disk, instead of the end of this process.
@@ -92,46 +137,34 @@ pub fn files_being_written(folder: &Path) -> Vec<PathBuf> {
     links.filter_map(|link| link.read_link().ok()).filter(|file| file.starts_with(folder)).collect()
 }
 
-/// What the machine has run out of, if anything: a likelier cause of a crash than the program that
-/// ran in `folder`.
-pub fn shortage(folder: &Path) -> Option<&'static str> {
-    // Room for what a bot with a few threads had just before it died.
-    const TASKS: usize = 32;
-    const BYTES: u64 = 16 << 20;
-    let gate = std::sync::RwLock::new(());
-    let has_tasks = std::thread::scope(|scope| {
-        let _closed = gate.write();
-        let waiter =
-            || std::thread::Builder::new().stack_size(1 << 16).spawn_scoped(scope, || drop(gate.read()));
-        (0..TASKS).all(|_| waiter().is_ok())
-    });
-    let is_full = |folder: &Path| {
-        statvfs(folder)
-            .is_ok_and(|disk| disk.blocks() > 0 && disk.blocks_available() * disk.fragment_size() < 1 << 16)
-    };
-    if !has_tasks {
-        Some("processes")
-    } else if available_memory() < BYTES {
-        Some("memory")
-    } else if std::fs::File::open("/dev/null").is_err() {
-        Some("descriptors")
-    } else {
-        (is_full(folder) || is_full(&std::env::temp_dir())).then_some("disk space")
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::MEMORY;
+
     #[test]
-    fn the_tightest_limit_above_a_group_counts() {
+    fn the_tightest_limit_above_a_group_counts_in_both_versions() {
         let mount = tempfile::tempdir().unwrap();
+        let write = |folder: &str, files: [(&str, String); 2]| {
+            std::fs::create_dir_all(mount.path().join(folder)).unwrap();
+            for (name, text) in files {
+                std::fs::write(mount.path().join(folder).join(name), text).unwrap();
+            }
+        };
         for (group, max, used) in [("", "9000", 500), ("job", "1000", 300), ("job/step", "max", 100)] {
-            let folder = mount.path().join(group);
-            std::fs::create_dir_all(&folder).unwrap();
-            std::fs::write(folder.join("memory.max"), format!("{max}\n")).unwrap();
-            std::fs::write(folder.join("memory.stat"), format!("anon {used}\nfile 600\n")).unwrap();
+            write(
+                group,
+                [("memory.max", format!("{max}\n")), ("memory.stat", format!("anon {used}\nfile 600\n"))],
+            );
         }
-        assert_eq!(super::room_in_group(mount.path(), "job/step".as_ref()), Some(700));
-        assert_eq!(super::room_in_group(&mount.path().join("job/step"), "".as_ref()), None);
+        for (group, max) in [("memory", 9_223_372_036_854_771_712u64), ("memory/old", 2000)] {
+            let stat = "rss 1\ntotal_cache 600\ntotal_rss 450\ntotal_rss_huge 0\n".into();
+            write(group, [("memory.limit_in_bytes", format!("{max}\n")), ("memory.stat", stat)]);
+        }
+        let groups = "5:cpu,cpuacct:/other\n4:memory:/old/hidden\n0::/job/step\n";
+        assert_eq!(
+            MEMORY.each_ref().map(|limit| limit.room_in(mount.path(), groups)),
+            [Some(700), Some(1550)]
+        );
+        assert_eq!(MEMORY[0].room_in(&mount.path().join("job/step"), "0::/\n"), None);
     }
 }

@@ -4,13 +4,17 @@
 compile_error!("referee runs on Linux only");
 
 pub mod clock;
-pub mod keeper;
+pub mod fork_server;
 pub mod machine;
-pub mod nursery;
+pub mod memory;
 mod procfs;
 pub mod sandbox;
+pub mod shortage;
+pub mod supervisor;
 mod sys;
-mod tree;
+pub mod threads;
+pub mod tree;
+pub mod ulimit;
 
 /// Whether `REFEREE_WITHOUT`, a list such as `perf,namespaces`, tells us to do without a kernel feature.
 fn is_ruled_out(feature: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::DirEntryExt;
+use std::path::Path;
 use std::time::Duration;
 
 use nix::errno::Errno;
@@ -104,15 +105,24 @@ pub fn threads(pid: Pid) -> io::Result<impl Iterator<Item = Pid>> {
     Ok(unless_gone(numbered(&format!("/proc/{pid}/task")))?.into_iter().flatten().map(|(id, _)| id))
 }
 
-/// The number after `key` in a file with one key a line.
-pub fn keyed(path: impl AsRef<std::path::Path>, key: &str) -> io::Result<Option<u64>> {
-    let text = unless_gone(fs::read_to_string(path))?.unwrap_or_default();
-    Ok(text.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse().ok()))
+/// A file's text, which is empty if its process is gone. Programs choose their names, which need not be UTF-8.
+pub fn text(path: impl AsRef<Path>) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&unless_gone(fs::read(path))?.unwrap_or_default()).into())
 }
 
-/// Resident bytes, with each shared page divided among those who share it.
-pub fn proportional_size(id: Pid) -> io::Result<Option<u64>> {
-    Ok(keyed(format!("/proc/{id}/smaps_rollup"), "Pss:")?.map(|kib| kib << 10))
+/// The number after `key` in a text with one key a line.
+pub fn value(text: &str, key: &str) -> Option<u64> {
+    text.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse().ok())
+}
+
+/// The [`value`] in a file, if that can be read.
+pub fn keyed(path: impl AsRef<Path>, key: &str) -> Option<u64> {
+    value(&text(path).ok()?, key)
+}
+
+/// The numbers of a process's open descriptors.
+pub fn descriptors(id: Pid) -> io::Result<impl Iterator<Item = i32>> {
+    Ok(unless_gone(numbered(&format!("/proc/{id}/fd")))?.into_iter().flatten().map(|(fd, _)| fd.as_raw()))
 }
 
 /// The time that a hypervisor has withheld from this machine's cores, all together.

@@ -3,17 +3,14 @@
 
 use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut};
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::Command;
 
 use nix::errno::Errno;
 use nix::libc::{self, c_int, c_long, c_ulong};
+use nix::sys::signal::{SigHandler, Signal, signal};
 use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
-use nix::unistd::{ForkResult, Pid};
-
-use super::nursery::Descriptors;
+use nix::unistd::Pid;
 
 fn checked(result: impl Into<c_long>) -> io::Result<c_long> {
     Ok(Errno::result(result.into())?)
@@ -69,15 +66,15 @@ pub fn reap(block: bool) -> nix::Result<Option<(Pid, i32)>> {
 }
 
 /// Sends them with one byte.
-pub fn send_descriptors(socket: &UnixStream, descriptors: &Descriptors) -> io::Result<()> {
+pub fn send_descriptors<const N: usize>(socket: &UnixStream, descriptors: &[OwnedFd; N]) -> io::Result<()> {
     let raw = descriptors.each_ref().map(AsRawFd::as_raw_fd);
     let rights = [ControlMessage::ScmRights(&raw)];
     sendmsg::<()>(socket.as_raw_fd(), &[IoSlice::new(&[0])], &rights, MsgFlags::MSG_NOSIGNAL, None)?;
     Ok(())
 }
 
-pub fn receive_descriptors(socket: &UnixStream) -> io::Result<Descriptors> {
-    let (mut byte, mut space) = ([0], nix::cmsg_space!(Descriptors));
+pub fn receive_descriptors<const N: usize>(socket: &UnixStream) -> io::Result<[OwnedFd; N]> {
+    let (mut byte, mut space) = ([0], nix::cmsg_space!([RawFd; N]));
     let mut data = [IoSliceMut::new(&mut byte)];
     let message = recvmsg::<()>(socket.as_raw_fd(), &mut data, Some(&mut space), MsgFlags::MSG_CMSG_CLOEXEC)?;
     let Some(ControlMessageOwned::ScmRights(raw)) = message.cmsgs()?.next() else {
@@ -88,19 +85,40 @@ pub fn receive_descriptors(socket: &UnixStream) -> io::Result<Descriptors> {
     owned.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
 }
 
-/// Forks the nursery or a keeper. The parent gets the child's id.
-pub fn fork_keeper() -> nix::Result<Option<Pid>> {
-    // SAFETY: either has one thread, so the child inherits no lock that is held.
-    Ok(match unsafe { nix::unistd::fork() }? {
-        ForkResult::Parent { child } => Some(child),
-        ForkResult::Child => None,
-    })
+/// Undoes an inherited order to ignore `SIGCHLD`, under which no child's end or time could be learnt.
+pub fn keep_ended_children() -> nix::Result<()> {
+    // SAFETY: the default action runs no code of ours.
+    unsafe { signal(Signal::SIGCHLD, SigHandler::SigDfl) }.map(drop)
 }
 
-/// Runs `prepare` in the keeper's child, between `fork` and `exec`.
-pub fn before_exec(command: &mut Command, prepare: impl FnMut() -> io::Result<()> + Send + Sync + 'static) {
-    // SAFETY: the keeper has one thread, so the child may do anything, even allocate.
-    unsafe { command.pre_exec(prepare) };
+/// Applies a seccomp filter, and gives the descriptor on which the calls that it holds up are reported.
+pub fn apply_filter_with_listener(filter: &[seccompiler::sock_filter]) -> io::Result<OwnedFd> {
+    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() };
+    let (mode, flags) = (libc::SECCOMP_SET_MODE_FILTER, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    // SAFETY: the kernel only reads the instructions, which have its layout. The descriptor is new and ours alone.
+    unsafe {
+        Ok(OwnedFd::from_raw_fd(checked(libc::syscall(libc::SYS_seccomp, mode, flags, &program))? as RawFd))
+    }
+}
+
+/// The next call that such a filter has held up.
+pub fn receive_call(listener: BorrowedFd) -> io::Result<libc::seccomp_notif> {
+    // SAFETY: the structure holds only integers, and the kernel wants it zeroed before it fills it in.
+    unsafe {
+        let mut call: libc::seccomp_notif = std::mem::zeroed();
+        checked(libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call)).map(|_| call)
+    }
+}
+
+/// Lets a call that was held up go ahead, or makes it fail.
+pub fn answer_call(listener: BorrowedFd, id: u64, verdict: nix::Result<()>) -> io::Result<()> {
+    let (error, flags) = match verdict {
+        Ok(()) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+        Err(errno) => (-(errno as i32), 0),
+    };
+    let answer = libc::seccomp_notif_resp { id, val: 0, error, flags };
+    // SAFETY: the structure outlives the call.
+    checked(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &answer) }).map(drop)
 }
 
 /// Keeps every descriptor but the standard three from the program that is executed next.
@@ -130,10 +148,10 @@ pub fn set_read_only(path: &std::path::Path, read_only: bool) -> io::Result<()> 
 }
 
 /// The version of Landlock in this kernel, or 0.
-pub fn landlock_version() -> i64 {
+pub fn landlock_version() -> i32 {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads no memory.
-    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0)
+    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0) as i32
 }
 
 fn prctl(option: c_int, first: c_int, second: u32) -> io::Result<()> {

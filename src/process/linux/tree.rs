@@ -1,6 +1,6 @@
-//! The processes that descend from one keeper.
+//! The processes that descend from one supervisor.
 //!
-//! The keeper adopts orphans, so each of them has a chain of living parents up to it. Not every kernel
+//! The supervisor adopts orphans, so each of them has a chain of living parents up to it. Not every kernel
 //! lists a process's children, so new members are found among the entries of `/proc` that are new.
 
 use std::io;
@@ -10,67 +10,145 @@ use nix::sys::signal::{Signal, kill};
 use nix::time::{ClockId, clock_getcpuclockid};
 use nix::unistd::Pid;
 
+use super::machine;
 use super::procfs::{self, Listed, Stat};
-use super::sys;
 
 /// `/proc` is listed at least this often, since some containers make up the census.
-const LISTING_INTERVAL: Duration = Duration::from_millis(50);
+const LISTING_INTERVAL: Duration = Duration::from_millis(100);
 
-struct Member {
-    pid: Pid,
+pub struct Member {
+    pub pid: Pid,
     clock: ClockId,
-    cpu: Duration,
-    stat: Stat,
+    /// Its own CPU time, as last read.
+    pub cpu: Duration,
+    /// As of the last scan.
+    pub stat: Stat,
     /// A thread that is alive. Once the first has ended, only the others show the process's memory.
-    living_thread: Pid,
+    pub living_thread: Pid,
 }
 
-pub struct Tree {
-    keeper: Pid,
-    keeper_stat: Stat,
-    /// Parents stand before their children.
-    members: Vec<Member>,
-    listed: Vec<Listed>,
-    /// The machine's census before the last listing, and its time.
-    census: Option<((u64, u64), Instant)>,
-    /// Whether a process has ended since [`Tree::take_deaths`].
-    deaths: bool,
-}
-
-impl Tree {
-    /// `strangers` is a listing from before the keeper was started.
-    pub fn new(keeper: Pid, strangers: Vec<Listed>) -> Self {
-        Self {
-            keeper,
-            keeper_stat: Stat::default(),
-            members: Vec::new(),
-            listed: strangers,
-            census: None,
-            deaths: false,
-        }
+impl Member {
+    fn new(pid: Pid) -> nix::Result<Self> {
+        let clock = clock_getcpuclockid(pid)?;
+        Ok(Self { pid, clock, cpu: Duration::ZERO, stat: Stat::default(), living_thread: pid })
     }
 
-    /// Finds new members, and reads everyone's state anew.
-    pub fn refresh(&mut self) -> io::Result<()> {
-        let before = self.reaped_faults();
-        self.discover()?;
-        // Parents are read first, so a child that is reaped meanwhile may be missed but never counts twice.
-        self.keeper_stat = procfs::stat(self.keeper)?.unwrap_or(self.keeper_stat);
-        for member in &mut self.members {
-            member.stat = procfs::stat(member.pid)?.unwrap_or_default();
-            member.living_thread = member.pid;
-            if member.stat.state == b'Z' && member.stat.threads > 1 {
-                let other = procfs::threads(member.pid)?.find(|&thread| thread != member.pid);
-                member.living_thread = other.unwrap_or(member.pid);
-                member.stat.resident = procfs::stat(member.living_thread)?.unwrap_or_default().resident;
-            }
+    /// The CPU time that it has used since the last call. `None` if it has gone.
+    fn read_clock(&mut self) -> Option<Duration> {
+        let now = Duration::from(self.clock.now().ok()?);
+        now.checked_sub(std::mem::replace(&mut self.cpu, now))
+    }
+
+    fn read_stat(&mut self) -> io::Result<()> {
+        self.stat = procfs::stat(self.pid)?.unwrap_or_default();
+        self.living_thread = self.pid;
+        if self.stat.state == b'Z' && self.stat.threads > 1 {
+            self.living_thread = procfs::threads(self.pid)?.find(|&id| id != self.pid).unwrap_or(self.pid);
+            self.stat.resident = procfs::stat(self.living_thread)?.unwrap_or_default().resident;
         }
-        self.deaths |= self.reaped_faults() != before;
         Ok(())
     }
 
+    /// Whether any of its threads is running, or waiting for a core or the disk, right now.
+    fn is_busy(&self) -> io::Result<bool> {
+        let Some(stat) = procfs::stat(self.pid)? else { return Ok(false) };
+        if stat.is_busy() || stat.threads == 1 {
+            return Ok(stat.is_busy());
+        }
+        for thread in procfs::threads(self.pid)? {
+            if procfs::stat(thread)?.is_some_and(|stat| stat.is_busy()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+pub struct Tree {
+    supervisor: Member,
+    /// Parents stand before their children.
+    members: Vec<Member>,
+    listed: Vec<Listed>,
+    /// The machine's census before the last listing, and its time. `None` if that listing left doubt.
+    census: Option<((u64, u64), Instant)>,
+    /// What the members' own clocks have shown, those of the dead included.
+    cpu_seen: Duration,
+    /// Grows whenever a process is found to have begun, run or ended.
+    activity: u64,
+    /// `activity` as the last scan began.
+    scanned: Option<u64>,
+    /// What has been noticed since the last scan.
+    has_supervisor_run: bool,
+    is_member_gone: bool,
+    had_deaths: bool,
+}
+
+impl Tree {
+    /// `strangers` is a listing from before the supervisor was started.
+    pub fn new(supervisor: Pid, strangers: Vec<Listed>) -> io::Result<Self> {
+        Ok(Self {
+            supervisor: Member::new(supervisor)?,
+            members: Vec::new(),
+            listed: strangers,
+            census: None,
+            cpu_seen: Duration::ZERO,
+            activity: 0,
+            scanned: None,
+            has_supervisor_run: false,
+            is_member_gone: false,
+            had_deaths: false,
+        })
+    }
+
+    /// Every process on the machine, for [`Tree::new`].
+    pub fn strangers() -> io::Result<Vec<Listed>> {
+        procfs::processes()
+    }
+
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// Reads the known members' CPU clocks, which is cheap.
+    pub fn read_clocks(&mut self) {
+        self.members.retain_mut(|member| {
+            let used = member.read_clock();
+            self.cpu_seen += used.unwrap_or_default();
+            self.activity += u64::from(used != Some(Duration::ZERO));
+            self.is_member_gone |= used.is_none();
+            used.is_some()
+        });
+    }
+
+    /// Finds new members, and reads everyone's state anew. False if that was needless: no process can
+    /// begin, grow or end while none runs.
+    pub fn scan(&mut self) -> io::Result<bool> {
+        self.read_supervisor_clock();
+        let is_listing_fresh = self.census.is_some_and(|(_, at)| at.elapsed() < LISTING_INTERVAL);
+        if self.scanned.replace(self.activity) == Some(self.activity) && is_listing_fresh {
+            return Ok(false);
+        }
+        let before = self.reaped_faults();
+        self.discover()?;
+        // Parents are read first, so a child that is reaped meanwhile may be missed but never counts twice.
+        if std::mem::take(&mut self.has_supervisor_run) {
+            self.supervisor.stat = procfs::stat(self.supervisor.pid)?.unwrap_or(self.supervisor.stat);
+        }
+        self.members.iter_mut().try_for_each(Member::read_stat)?;
+        self.read_clocks();
+        self.had_deaths = std::mem::take(&mut self.is_member_gone) || self.reaped_faults() != before;
+        Ok(true)
+    }
+
+    fn read_supervisor_clock(&mut self) {
+        if self.supervisor.read_clock() != Some(Duration::ZERO) {
+            self.activity += 1;
+            self.has_supervisor_run = true;
+        }
+    }
+
     fn discover(&mut self) -> io::Result<()> {
-        // A listing is the dearest part of a look, and needless if no process was born since the last.
+        // A listing is the dearest part of a scan, and needless if no process was born since the last.
         let census = procfs::census()?;
         if self.census.is_some_and(|(before, at)| before == census && at.elapsed() < LISTING_INTERVAL) {
             return Ok(());
@@ -83,11 +161,8 @@ impl Tree {
             }
         }
         while let Some(at) = new.iter().position(|&(_, parent)| self.holds(parent)) {
-            let (pid, _) = new.swap_remove(at);
-            if let Ok(clock) = clock_getcpuclockid(pid) {
-                let (cpu, stat) = Default::default();
-                self.members.push(Member { pid, clock, cpu, stat, living_thread: pid });
-            }
+            self.members.extend(Member::new(new.swap_remove(at).0));
+            self.activity += 1;
         }
         // A newcomer whose parent is a newcomer too, or was never seen, may yet turn out to be ours: its
         // parent may have ended under our eyes. It is looked at again next time.
@@ -99,82 +174,75 @@ impl Tree {
         Ok(())
     }
 
-    fn holds(&self, pid: Pid) -> bool {
-        pid == self.keeper || self.members.iter().any(|member| member.pid == pid)
+    fn all(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().chain([&self.supervisor])
     }
 
-    fn stats(&self) -> impl Iterator<Item = &Stat> {
-        self.members.iter().map(|member| &member.stat).chain([&self.keeper_stat])
+    fn holds(&self, pid: Pid) -> bool {
+        self.all().any(|process| process.pid == pid)
     }
 
     fn reaped_faults(&self) -> u64 {
-        self.stats().map(|stat| stat.reaped_faults).sum()
+        self.all().map(|process| process.stat.reaped_faults).sum()
     }
 
-    /// The CPU time that the known members have used since the last call.
-    pub fn advance(&mut self) -> Duration {
-        let mut step = Duration::ZERO;
-        self.members.retain_mut(|member| {
-            let now = member.clock.now().map(Duration::from).ok().filter(|&now| now >= member.cpu);
-            self.deaths |= now.is_none();
-            now.map(|now| step += now - std::mem::replace(&mut member.cpu, now)).is_some()
-        });
-        step
+    /// Whether a process is known to have ended between the last two scans.
+    pub fn had_deaths(&self) -> bool {
+        self.had_deaths
     }
 
-    pub fn take_deaths(&mut self) -> bool {
-        std::mem::take(&mut self.deaths)
+    pub fn cpu_seen(&self) -> Duration {
+        self.cpu_seen
     }
 
     /// The CPU time of the members and of all whom they waited for: never more than the tree has used.
-    pub fn accounted(&self) -> Duration {
-        self.members.iter().map(|member| member.cpu).chain(self.stats().map(|stat| stat.reaped_time)).sum()
+    pub fn cpu_accounted(&self) -> Duration {
+        let own = self.members.iter().map(|member| member.cpu);
+        own.chain(self.all().map(|process| process.stat.reaped_time)).sum()
     }
 
-    /// Whether any thread is running, or waiting for a core or the disk, right now.
+    /// Whether a thread of a known process is running, or waiting for a core or the disk, right now.
     pub fn is_busy(&self) -> io::Result<bool> {
-        for pid in self.members.iter().map(|member| member.pid).chain([self.keeper]) {
-            let Some(stat) = procfs::stat(pid)? else { continue };
-            if stat.is_busy() {
+        for process in self.all() {
+            if process.is_busy()? {
                 return Ok(true);
-            }
-            if stat.threads > 1 {
-                for thread in procfs::threads(pid)? {
-                    if procfs::stat(thread)?.is_some_and(|stat| stat.is_busy()) {
-                        return Ok(true);
-                    }
-                }
             }
         }
         Ok(false)
     }
 
+    /// Whether there is proof that the whole tree was asleep at one moment of this call.
+    ///
+    /// Threads are read one after another, so work could pass from one that is yet to be read to one that
+    /// has been, or to a new process. But whoever passes it on has run, which its clock then shows.
+    pub fn is_asleep(&mut self) -> io::Result<bool> {
+        self.read_supervisor_clock();
+        self.read_clocks();
+        let before = self.activity;
+        self.discover()?;
+        if self.is_busy()? {
+            return Ok(false);
+        }
+        self.discover()?;
+        self.read_clocks();
+        self.read_supervisor_clock();
+        Ok(self.activity == before)
+    }
+
+    /// Its processes and threads.
     pub fn tasks(&self) -> usize {
         self.members.iter().map(|member| member.stat.threads).sum()
     }
 
-    /// The members' resident sizes. Pages that they share count many times.
-    pub fn resident(&self) -> u64 {
-        self.members.iter().map(|member| member.stat.resident).sum()
+    /// How many cores it could keep busy.
+    pub fn parallelism(&self) -> u32 {
+        (self.tasks() as u32).clamp(1, machine::online_cores())
     }
 
-    /// The members' memory with each page counted once, which is dear to find out.
-    pub fn proportional(&self) -> io::Result<u64> {
-        let mut total = 0;
-        for member in &self.members {
-            if !sys::share_memory(member.pid, Pid::from_raw(member.stat.parent)) {
-                total += match procfs::proportional_size(member.living_thread)? {
-                    Some(size) => size,
-                    None => procfs::stat(member.living_thread)?.unwrap_or_default().resident,
-                };
-            }
-        }
-        Ok(total)
-    }
-
+    /// Kills the processes that are known, without waiting for the supervisor to get a core.
     pub fn kill(&mut self) {
         // This forgets those that have gone, whose ids may be given out again.
-        self.advance();
+        self.read_clocks();
         for member in &self.members {
             let _ = kill(member.pid, Signal::SIGKILL);
         }

@@ -8,6 +8,7 @@ use landlock::{ABI, Access, AccessFs, PathBeneath, PathFd, Ruleset, RulesetAttr,
 use landlock::{RulesetCreatedAttr, RulesetError, Scope};
 use serde::{Deserialize, Serialize};
 
+use super::LANDLOCK_SIGNALS;
 use crate::process::Launch;
 use crate::process::linux::machine::OWN_PROGRAM;
 
@@ -17,7 +18,8 @@ const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /nix/store /var/lib/ghc \
     /usr/local/bin /usr/local/lib /usr/local/libexec /usr/local/include /usr/local/share /usr/local/go \
     /etc/alternatives /etc/ld.so.cache /etc/localtime /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/group \
     /etc/ssl/openssl.cnf /etc/crypto-policies /dev/random /dev/urandom /dev/zero \
-    /proc/cpuinfo /proc/meminfo /proc/stat /proc/sys/vm /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage";
+    /proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg /proc/uptime /proc/sys/vm \
+    /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage";
 /// Folders in `/etc` whose names go on with a version.
 const RUNTIME_SETTINGS: [&str; 2] = ["java", "python"];
 
@@ -74,24 +76,36 @@ impl System {
         self.readable.iter().find(|folder| real.starts_with(folder))
     }
 
-    pub fn environment(&self, scratch: &Path) -> Vec<(String, OsString)> {
-        let own = [("HOME", scratch.into()), ("TMPDIR", scratch.into()), ("LANG", "C.UTF-8".into())];
-        let own = own.into_iter().map(|(name, value)| (name.to_owned(), value));
-        self.variables.iter().map(|(name, value)| (name.clone(), value.into())).chain(own).collect()
+    /// The variables that lead to the toolchains.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// Rights that this kernel's Landlock lacks are made up for by the namespaces: see `Sandbox::probe`.
-    pub fn rules(&self, launch: &Launch, scratch: &Path) -> Result<RulesetCreated, RulesetError> {
-        let abi = ABI::V6;
+    pub fn cargo_home(&self) -> Option<&Path> {
+        self.variables().find(|&(name, _)| name == "CARGO_HOME").map(|(_, path)| Path::new(path))
+    }
+
+    /// What this `version` of Landlock cannot forbid, namespaces or `syscalls.rs` do.
+    pub fn rules(
+        &self,
+        version: i32,
+        launch: &Launch,
+        also_readable: &[&Path],
+        scratch: &Path,
+    ) -> Result<RulesetCreated, RulesetError> {
+        let abi = ABI::from(version);
         let (read, all) = (AccessFs::from_read(abi), AccessFs::from_all(abi));
-        let readable = self
-            .readable
-            .iter()
-            .chain(&launch.readable)
-            .map(PathBuf::as_path)
-            .chain([Path::new(OWN_PROGRAM)]);
+        let git_dependencies = self.cargo_home().filter(|_| launch.is_build()).map(|home| home.join("git"));
+        let listed =
+            self.readable.iter().chain(&launch.readable).chain(&git_dependencies).map(PathBuf::as_path);
+        let readable = listed.chain(also_readable.iter().copied()).chain([Path::new(OWN_PROGRAM)]);
         let writable = launch.writable.iter().map(PathBuf::as_path).chain([scratch, Path::new("/dev/null")]);
-        let mut rules = Ruleset::default().handle_access(all)?.scope(Scope::from_all(abi))?.create()?;
+
+        let mut rules = Ruleset::default().handle_access(all)?;
+        if version >= LANDLOCK_SIGNALS {
+            rules = rules.scope(Scope::from_all(abi))?;
+        }
+        let mut rules = rules.create()?;
         for (path, access) in readable.map(|path| (path, read)).chain(writable.map(|path| (path, all))) {
             if let Ok(opened) = PathFd::new(path) {
                 // For a plain file, the library leaves out the rights that only folders have.
@@ -100,4 +114,8 @@ impl System {
         }
         Ok(rules)
     }
+}
+
+pub fn allow_reading(rules: RulesetCreated, folder: &fs::File) -> Result<RulesetCreated, RulesetError> {
+    rules.add_rule(PathBeneath::new(folder, AccessFs::ReadFile | AccessFs::ReadDir))
 }

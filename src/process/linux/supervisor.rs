@@ -1,7 +1,8 @@
-//! The keeper: a small process of this same program between the referee and each bot.
+//! The supervisor: a small process of this same program between the referee and each bot.
 //!
 //! It adopts the bot's orphans, and kills them all when its socket to the referee closes, which also
 //! happens if the referee is killed.
+#![allow(unsafe_code)]
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
@@ -9,6 +10,7 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 
 use nix::errno::Errno;
@@ -16,13 +18,14 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::prctl;
 use nix::sys::signal::{SigSet, Signal, kill, killpg};
 use nix::sys::signalfd::SignalFd;
-use nix::unistd::{Pid, dup2_stderr, dup2_stdin, dup2_stdout, getsid};
+use nix::sys::wait::waitpid;
+use nix::unistd::{ForkResult, Pid, dup2_stderr, dup2_stdin, dup2_stdout, fork, getsid, setpgid};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::machine::OWN_PROGRAM;
-use super::sandbox::Cell;
-use super::{nursery, procfs, sys};
+use super::sandbox::{Cell, Gate};
+use super::{fork_server, procfs, sys, ulimit};
 use crate::process::Launch;
 
 #[derive(Serialize, Deserialize)]
@@ -57,17 +60,24 @@ fn receive<T: DeserializeOwned>(mut socket: impl BufRead) -> io::Result<T> {
 }
 
 /// The referee's side.
-pub struct Keeper {
+pub struct Supervisor {
     pid: Pid,
     socket: BufReader<UnixStream>,
     /// Once it has ended: whether it cleared up.
     cleared: Option<bool>,
 }
 
-impl Keeper {
-    pub fn spawn(stdin: PipeReader, stdout: PipeWriter, stderr: PipeWriter) -> io::Result<Self> {
+impl Supervisor {
+    /// `mappings` is for the [`Gate`], and the other pipes are for the bot.
+    pub fn spawn(
+        mappings: PipeWriter,
+        stdin: PipeReader,
+        stdout: PipeWriter,
+        stderr: PipeWriter,
+    ) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        let pid = nursery::new_keeper([theirs.into(), stdin.into(), stdout.into(), stderr.into()])?;
+        let descriptors = [theirs.into(), mappings.into(), stdin.into(), stdout.into(), stderr.into()];
+        let pid = fork_server::new_supervisor(descriptors)?;
         Ok(Self { pid, socket: BufReader::new(socket), cleared: None })
     }
 
@@ -88,12 +98,12 @@ impl Keeper {
         receive(&mut self.socket)
     }
 
-    /// Tells the keeper to kill the tree and leave.
+    /// Tells the supervisor to kill the tree and leave.
     pub fn release(&mut self) {
         let _ = self.socket.get_ref().shutdown(Shutdown::Write);
     }
 
-    /// Releases the keeper and waits for its end. False if it did not get to clear up.
+    /// Releases the supervisor and waits for its end. False if it did not get to clear up.
     pub fn dismiss(&mut self) -> bool {
         if self.cleared.is_none() {
             self.release();
@@ -106,47 +116,61 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Supervisor {
     fn drop(&mut self) {
         self.dismiss();
     }
 }
 
-/// The keeper's whole life. Its stdin, stdout and stderr are the bot's.
-pub fn run(socket: &UnixStream) -> io::Result<()> {
-    send(socket, &keep(socket).map_or_else(|error| Report::Failed(error.to_string()), |()| Report::Cleared))
+/// The supervisor's whole life. Its stdin, stdout and stderr are the bot's.
+///
+/// # Safety
+/// The process must have no other thread.
+pub unsafe fn run(socket: &UnixStream, mappings: PipeWriter) -> io::Result<()> {
+    // SAFETY: as the caller promises.
+    let report = match unsafe { supervise(socket, mappings) } {
+        Ok(()) => Report::Cleared,
+        Err(error) => Report::Failed(error.to_string()),
+    };
+    send(socket, &report)
 }
 
-fn keep(socket: &UnixStream) -> io::Result<()> {
+/// # Safety
+/// The process must have no other thread.
+unsafe fn supervise(socket: &UnixStream, mappings: PipeWriter) -> io::Result<()> {
     prctl::set_child_subreaper(true)?;
     let endings = SigSet::from_iter([Signal::SIGCHLD, Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]);
     endings.thread_block()?;
     let Orders { launch, cell } = receive(BufReader::new(socket))?;
 
-    let mut command = Command::new(&launch.argv[0]);
-    command.args(&launch.argv[1..]).process_group(0);
-    if launch.argv[0] == OWN_PROGRAM {
-        command.arg0("referee");
-    }
-    if let Some(folder) = &launch.folder {
-        command.current_dir(folder);
-    }
-    sys::before_exec(&mut command, || {
-        // If the machine runs out of memory, the kernel should take a bot before anything else.
-        let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
-        Ok(SigSet::empty().thread_set_mask()?)
-    });
-    if let Some(cell) = &cell {
-        if let Some(inner) = cell.enter(&launch)? {
-            // The keeper goes on inside the namespaces, where its end kills everything.
+    let scratch = cell.as_ref().map(Cell::make_scratch).transpose()?;
+    if let Some(cell) = cell.as_ref().filter(|cell| cell.has_namespaces()) {
+        cell.unshare_processes()?;
+        // SAFETY: there is one thread, so the child inherits no lock that is held.
+        if let ForkResult::Parent { child } = unsafe { fork() }? {
+            // The supervisor goes on inside the namespaces, where its end kills everything.
             let_go_of_pipes()?;
-            return Ok(nix::sys::wait::waitpid(inner, None).map(drop)?);
+            return Ok(waitpid(child, None).map(drop)?);
         }
-        cell.confine(&launch, &mut command)?;
+        // The half that stays outside removes it.
+        std::mem::forget(scratch);
     }
-    // Last, because a change of user resets it.
-    sys::before_exec(&mut command, || Ok(prctl::set_pdeathsig(Signal::SIGKILL)?));
-    command.envs(launch.env);
+
+    // If the machine runs out of memory, the kernel should take a bot before anything else. Children inherit this.
+    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    let mut command = command(&launch, cell.as_ref());
+    let (mut confinement, gate) = cell.map(|cell| cell.prepare(&launch, mappings)).transpose()?.unzip();
+    let prepare = move || {
+        SigSet::empty().thread_set_mask()?;
+        match confinement.take() {
+            Some(confinement) => confinement.apply().map_err(|_| Errno::ECANCELED)?,
+            None => setpgid(Pid::this(), Pid::this())?,
+        }
+        // Last, because a change of user resets it.
+        Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
+    };
+    // SAFETY: there is one thread, so between `fork` and `exec` the child may do anything, even allocate.
+    unsafe { command.pre_exec(prepare) };
 
     let signals = SignalFd::new(&endings)?;
     let bot = match command.spawn() {
@@ -156,12 +180,44 @@ fn keep(socket: &UnixStream) -> io::Result<()> {
             None => return Err(io::Error::other("the sandbox could not be closed around it")),
         },
     };
-    let watched = let_go_of_pipes().and_then(|()| watch(socket, &signals, bot));
+    let watched = let_go_of_pipes()
+        .and_then(|()| gate.map(|gate| gate.open(bot)).transpose())
+        .and_then(|gate| watch(socket, &signals, bot, gate));
     // When the first process of a namespace ends, the kernel kills the others.
     if Pid::this().as_raw() != 1 {
         kill_descendants(bot)?;
     }
     watched
+}
+
+fn command(launch: &Launch, cell: Option<&Cell>) -> Command {
+    let mut command = Command::new(&launch.argv[0]);
+    if launch.argv[0] == OWN_PROGRAM {
+        command.arg0("referee");
+    }
+    if let Some(folder) = &launch.folder {
+        command.current_dir(folder);
+    }
+    let mut java_options = Vec::new();
+    if let Some(cell) = cell {
+        command.env_clear().envs(cell.environment());
+        java_options.push(format!("-Djava.io.tmpdir={}", cell.scratch().display()));
+    }
+    if ulimit::is_address_space_tight() {
+        // Otherwise each thread reserves 64 MiB, and Java over 1 GiB, that they never use.
+        command.env("MALLOC_ARENA_MAX", "1");
+        java_options
+            .extend(["-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=64m"].map(String::from));
+    }
+    // The variable reaches a Java that a script starts, but Java remarks on it, in the bot's stderr.
+    match Path::new(&launch.argv[0]).file_name().and_then(|name| name.to_str()) {
+        _ if java_options.is_empty() => &mut command,
+        Some("java") => command.args(java_options),
+        Some("javac") => command.args(java_options.iter().map(|option| format!("-J{option}"))),
+        _ => command.env("JAVA_TOOL_OPTIONS", crate::text::shell_line(&java_options)),
+    };
+    command.args(&launch.argv[1..]).envs(launch.env.iter().cloned());
+    command
 }
 
 /// So that the referee sees the pipes end when the bot closes them.
@@ -170,13 +226,26 @@ fn let_go_of_pipes() -> io::Result<()> {
     Ok(dup2_stdin(&nothing).and_then(|()| dup2_stdout(&nothing)).and_then(|()| dup2_stderr(&nothing))?)
 }
 
-/// Reaps orphans and reports the bot's end, until the referee or a signal says to stop.
-fn watch(socket: &UnixStream, signals: &SignalFd, bot: Pid) -> io::Result<()> {
+/// Reaps orphans, keeps the gate and reports the bot's end, until the referee or a signal says to stop.
+fn watch(socket: &UnixStream, signals: &SignalFd, bot: Pid, mut gate: Option<Gate>) -> io::Result<()> {
     loop {
-        let mut sources = [socket.as_fd(), signals.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+        let sources = [socket.as_fd(), signals.as_fd()].into_iter().chain(gate.as_ref().and_then(Gate::fd));
+        let mut sources: Vec<_> = sources.map(|fd| PollFd::new(fd, PollFlags::POLLIN)).collect();
         poll(&mut sources, PollTimeout::NONE)?;
-        if sources[0].any() != Some(false) {
+        let events =
+            |at: usize| sources.get(at).and_then(PollFd::revents).filter(|events| !events.is_empty());
+        let (is_dismissed, is_signalled, at_gate) = (events(0).is_some(), events(1).is_some(), events(2));
+        if is_dismissed {
             return Ok(());
+        }
+        match (at_gate, &gate) {
+            (Some(events), Some(gate)) if events.contains(PollFlags::POLLIN) => gate.answer(),
+            // The last confined process has ended.
+            (Some(_), _) => gate = None,
+            (None, _) => {}
+        }
+        if !is_signalled {
+            continue;
         }
         // Inside a namespace the sender may be the bot, which must not be able to stop the run.
         if let Some(signal) = signals.read_signal()?
