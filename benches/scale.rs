@@ -1,5 +1,5 @@
-//! A round robin of 200 bots, and then `report` and `verify` on up to a million of its games:
-//! `cargo bench --bench scale`.
+//! A round robin of 200 bots, and then `report` and `verify` on up to a million of its games, and
+//! `report` on thousands of bots: `cargo bench --bench scale`.
 
 mod support;
 
@@ -10,6 +10,8 @@ use std::time::Instant;
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use referee_protocol::Random;
+use serde_json::json;
 use support::{peak_memory, referee, timed};
 
 const BOTS: usize = 200;
@@ -47,6 +49,32 @@ fn main() {
             );
         }
     }
+
+    for command in ["report crowd.jsonl", "report crowd.jsonl --html site"] {
+        let [few, many] = [2000, 8000].map(|bots| {
+            write_crowd(&folder.join("crowd.jsonl"), &log, bots);
+            let before = childrens_cpu_seconds();
+            timed(&mut referee(folder, command));
+            childrens_cpu_seconds() - before
+        });
+        println!(
+            "{command}: {few:.2} s of CPU for 2,000 bots, {many:.2} s for 8,000: {:.1} times",
+            many / few
+        );
+    }
+}
+
+/// Gives the log's games to so many bots, each of which plays about 8 against random opponents.
+fn write_crowd(path: &Path, log: &str, bots: usize) {
+    let mut file = BufWriter::new(std::fs::File::create(path).unwrap());
+    let mut random = Random::new(1);
+    for (number, line) in log.lines().take(4 * bots).enumerate() {
+        let mut game: serde_json::Value = serde_json::from_str(line).unwrap();
+        let pair = [number, number + 1 + random.below(bots - 1)];
+        game["bots"] = json!(pair.map(|bot| json!({"name": format!("b{}", bot % bots)})));
+        writeln!(file, "{game}").unwrap();
+    }
+    file.flush().unwrap();
 }
 
 fn childrens_cpu_seconds() -> f64 {

@@ -26,13 +26,36 @@ pub enum Error {
 
 /// A bot that cannot be found, built or started, or that declines the game.
 #[derive(Clone, Debug, thiserror::Error, serde::Serialize, serde::Deserialize)]
-#[error("{name}: {detail}")]
+#[error("{name}: {detail}{}", opponent.as_ref().map_or(String::new(), |other| format!("\n{other}")))]
 pub struct Unfit {
     pub name: String,
     pub detail: String,
+    /// Set if neither bot of a game started. Where only one fails to, it forfeits instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opponent: Option<Box<Unfit>>,
 }
 
 impl Unfit {
+    pub fn new(name: &str, detail: impl Into<String>) -> Self {
+        Self { name: name.into(), detail: detail.into(), opponent: None }
+    }
+
+    pub fn together_with(self, opponent: Self) -> Self {
+        Self { opponent: Some(Box::new(opponent)), ..self }
+    }
+
+    /// The same failure as that of each bot that has a part in it.
+    pub fn of_each(&self) -> impl Iterator<Item = Self> + use<> {
+        let own = Self::new(&self.name, &self.detail);
+        let swapped = self.opponent.clone().map(|opponent| opponent.together_with(own));
+        std::iter::once(self.clone()).chain(swapped)
+    }
+
+    /// This bot's part in the failure, if it has one.
+    pub fn of(&self, name: &str) -> Option<Self> {
+        self.of_each().find(|unfit| unfit.name == name)
+    }
+
     /// Tells one bot's failure apart from the errors that stop everything.
     pub fn apart<T>(result: Result<T>) -> Result<Result<T, Self>> {
         match result {
@@ -50,7 +73,7 @@ impl Error {
     /// Makes bad input the failure of one bot, which need not stop the others.
     pub fn of_bot(self, name: &str) -> Self {
         match self {
-            Self::Input(detail) => Unfit { name: name.into(), detail }.into(),
+            Self::Input(detail) => Unfit::new(name, detail).into(),
             other => other,
         }
     }

@@ -108,11 +108,11 @@ impl<'a> Game<'a> {
                 None => {}
             }
             if let Some((loser, forfeit)) = forfeited.take() {
-                break judge(loser, forfeit, seats, audience)?;
+                break lost_by(loser, forfeit);
             }
             match self.take_turn(seats, audience)? {
                 Ok(played) => self.advance(played, audience)?,
-                Err(forfeit) => forfeited = Some((player, forfeit)),
+                Err(forfeit) => forfeited = Some((player, convict(player, forfeit, seats, audience)?)),
             }
         };
         Ok(self.into_record(verdict))
@@ -284,15 +284,24 @@ impl<'a> Game<'a> {
     }
 }
 
-fn judge(loser: Player, mut forfeit: Forfeit, seats: &mut Seats, audience: &mut Audience) -> Result<Verdict> {
-    let is_fault = forfeit.reason != reason::RESIGNED;
-    if is_fault && let Some(bot) = &mut seats[loser.index()] {
-        forfeit = bot.convict(forfeit, audience)?;
+/// Completes the evidence of a fault, or fails if the cause may lie outside the bot.
+pub fn convict(
+    loser: Player,
+    forfeit: Forfeit,
+    seats: &mut Seats,
+    audience: &mut Audience,
+) -> Result<Forfeit> {
+    match &mut seats[loser.index()] {
+        Some(bot) if reason::is_fault(forfeit.reason) => bot.convict(forfeit, audience),
+        _ => Ok(forfeit),
     }
-    Ok(Verdict {
+}
+
+fn lost_by(loser: Player, forfeit: Forfeit) -> Verdict {
+    Verdict {
         winner: loser.opponent().sign(),
         reason: forfeit.reason.into(),
         detail: forfeit.sentence(),
-        evidence: is_fault.then_some(*forfeit.evidence),
-    })
+        evidence: reason::is_fault(forfeit.reason).then_some(*forfeit.evidence),
+    }
 }

@@ -119,6 +119,13 @@ impl Schedule {
         self.entrants.iter().flatten()
     }
 
+    /// The same for two schedules that differ at most in their length.
+    pub fn identity(&self) -> Hash {
+        let Shard { part, of } = self.shard.unwrap_or(Shard { part: 1, of: 1 });
+        let run = Hash::new("schedule").field(&self.run).number(self.seed).number(part).number(of);
+        run.fields(self.entrants().map(|bot| &bot.digest))
+    }
+
     /// The bots that were at another version in a game with this seed.
     pub fn other_versions(&self, record: &Record) -> Vec<&str> {
         let changed = |logged: &BotEntry| {

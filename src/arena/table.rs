@@ -8,7 +8,7 @@ use referee_rules::{Board, Player};
 
 use super::bot::{Audience, Bot};
 use super::forfeit::{Forfeit, Judged};
-use super::game::Game;
+use super::game::{Game, convict};
 use super::message::Message;
 use super::{Event, Fixture, Observer};
 use crate::entrant::Mover;
@@ -85,15 +85,14 @@ fn see_off(mut bots: Vec<Bot>, audience: &mut Audience) -> Result<()> {
     while let Some(mut bot) = bots.pop() {
         match bot.linger(bots.last_mut(), audience) {
             Ok(false) => audience.tell(Event::Lingered(bot.player))?,
-            // A bot that was never heard, because its opponent failed first, may not even have started.
-            Ok(true) | Err(Error::Unfit(_)) => {}
+            Ok(true) => {}
             Err(error) => return Err(error),
         }
     }
     Ok(())
 }
 
-/// Starts both bots side by side. Gives the first player that fails to, and how.
+/// Starts both bots side by side. Gives the player that fails to, and how. If both fail, nobody has won.
 fn start_bots(
     fixture: &Fixture,
     board: &Board,
@@ -114,6 +113,7 @@ fn start_bots(
     };
     let reused = PLAYERS.map(|player| seats[player.index()].is_some());
     let greeted = [greet(Player::First, seats, audience)?, greet(Player::Second, seats, audience)?];
+    let mut failure = None;
     for (player, greeted) in PLAYERS.into_iter().zip(greeted) {
         let mut ready = match greeted {
             Ok(()) => await_ready(fixture, player, seats, audience),
@@ -130,16 +130,23 @@ fn start_bots(
             ready = await_ready(fixture, player, seats, audience);
         }
         if let Err(forfeit) = ready? {
-            // The opponent's `ready` may be still to come, and must not count in its next game.
-            if player == Player::First
-                && let Some(opponent) = &mut seats[1]
-            {
-                opponent.reusable = false;
+            let forfeit = convict(player, forfeit.during("starting"), seats, audience)?;
+            if let Some((_, first)) = failure {
+                let [one, other] = &fixture.bots;
+                return Err(not_started(&one.name, &first)
+                    .together_with(not_started(&other.name, &forfeit))
+                    .into());
             }
-            return Ok(Some((player, forfeit.during("starting"))));
+            failure = Some((player, forfeit));
         }
     }
-    Ok(None)
+    Ok(failure)
+}
+
+fn not_started(name: &str, forfeit: &Forfeit) -> Unfit {
+    let stderr = text::plain_lines(forfeit.evidence.stderr.trim_end(), "  | ");
+    let detail = format!("it does not start ({}). {}\n{stderr}", forfeit.reason, forfeit.sentence());
+    Unfit::new(name, detail.trim_end())
 }
 
 fn start_message(fixture: &Fixture, board: &Board, player: Player) -> Start {
@@ -175,11 +182,7 @@ fn await_ready(
         Ok(Message::Unsupported { detail }) => {
             let game = format!("{} on {}", fixture.setup.game.name(), fixture.setup.start.size());
             let detail = format!("it declines {game}: {}", text::plain(&detail));
-            return Err(Unfit {
-                name: bot.entrant.name.clone(),
-                detail: detail.trim_end_matches([':', ' ']).into(),
-            }
-            .into());
+            return Err(Unfit::new(&bot.entrant.name, detail.trim_end_matches([':', ' '])).into());
         }
         Ok(_) => Err(bot.objection(r#"does not answer `start`: that takes {"type":"ready"}"#)),
         Err(forfeit) => Err(forfeit),

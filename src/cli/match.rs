@@ -9,10 +9,13 @@ use super::flags::{BOT, Style};
 use crate::error::{Error, Exit, Result};
 use crate::log::Record;
 use crate::output::{note, say, say_json};
-use crate::run::{Plan, Run, RunFlags, Scorer};
-use crate::stats::{Decision, Duel, Estimate, Sprt, Totals};
+use crate::run::{self, Plan, Run, RunFlags, Scorer};
+use crate::stats::{Decision, Duel, Estimate, Sprt, Stops, Totals};
 use crate::text::{self, count, plain};
 use crate::view;
+
+/// An SPRT without `--games` gives up after so many pairs in a row that repeat earlier ones.
+const MOST_REPEATS: u64 = 50;
 
 /// Play pairs of games between two bots, and tell which is stronger
 #[derive(Args)]
@@ -20,7 +23,7 @@ use crate::view;
   referee match mybot.py @sister --games 200 --move-time 50ms
   referee match new=./bot old=./bot-v1 --sprt 0,20
 
-Exit codes with --sprt: 0 if ELO1 is accepted, 1 if ELO0 is, 3 if --games is reached first.")]
+Exit codes with --sprt: 0 if ELO1 is accepted, 1 if ELO0 is, 3 if --games is reached first or the games only repeat.")]
 pub struct Match {
     #[arg(value_name = "A", help = format!("The bot from whose side the result is told, as {BOT}"))]
     first: String,
@@ -83,7 +86,7 @@ impl<I: Iterator<Item = u64> + Send> Scorer for Running<I> {
     }
 
     fn status(&self) -> String {
-        let (score, pairs) = (self.duel.totals.score(), &self.duel.totals.pairs);
+        let (score, pairs) = (self.duel.totals.score(), &self.duel.totals.evidence());
         let llr = self.sprt.map(|sprt| format!("  LLR {:.2}", sprt.llr(pairs))).unwrap_or_default();
         format!(
             "+{} ={} -{}  Elo {}{llr}",
@@ -108,20 +111,24 @@ impl Match {
         let run = Run::prepare(&self.flags, &[self.first.clone(), self.second.clone()], plan)?;
         let max_forfeits = self.max_forfeits.or(sprt.map(|_| 10)).filter(|_| !self.flags.cluster.is_task());
         let indexes = run.schedule.slots().map(|slot| slot.index);
-        let mut running = Running {
-            duel: Duel::new(&run.names[0], indexes, sprt.filter(|_| !is_shard), max_forfeits),
-            sprt,
-        };
-        run.play(&mut running)?;
+        let repeats = games.is_none().then_some(MOST_REPEATS);
+        let stops = Stops { sprt: sprt.filter(|_| !is_shard), max_forfeits, repeats };
+        let mut running = Running { duel: Duel::new(&run.names[0], indexes, stops), sprt };
+        let played = run.play(&mut running);
 
         let duel = running.duel;
-        if self.style.json {
-            say_json(&as_json(&run, &duel.totals, sprt, duel.decision))?;
-        } else {
-            self.tell(&run, &duel.totals)?;
-            if let Some(sprt) = sprt {
-                say!("{}", view::duel::sprt(&run.names[0], sprt, &duel.totals.pairs, duel.decision))?;
+        run::conclude(played, |is_interrupted| {
+            if self.style.json {
+                return say_json(&as_json(&run, &duel.totals, sprt, duel.decision, is_interrupted));
             }
+            self.tell(&run, &duel.totals)?;
+            let Some(sprt) = sprt else { return Ok(()) };
+            say!("{}", view::duel::sprt(&run.names[0], sprt, &duel.totals.evidence(), duel.decision))
+        })?;
+        if duel.only_repeats() {
+            note!(
+                "Stopped, since {MOST_REPEATS} pairs in a row repeated earlier ones. Raise --opening-plies."
+            );
         }
         if duel.has_too_many_forfeits() {
             note!(
@@ -150,16 +157,24 @@ impl Match {
     }
 }
 
-fn as_json(run: &Run, totals: &Totals, sprt: Option<Sprt>, verdict: Option<Decision>) -> serde_json::Value {
-    let (score, Estimate { elo, elo_low, elo_high, los }) = (totals.score(), Estimate::of(&totals.pairs));
+fn as_json(
+    run: &Run,
+    totals: &Totals,
+    sprt: Option<Sprt>,
+    verdict: Option<Decision>,
+    is_interrupted: bool,
+) -> serde_json::Value {
+    let (score, evidence) = (totals.score(), totals.evidence());
+    let Estimate { elo, elo_low, elo_high, los } = Estimate::of(&evidence);
     let sprt = sprt.map(|sprt| {
         let [lower, upper] = sprt.bounds();
-        json!({"llr": sprt.llr(&totals.pairs), "lower": lower, "upper": upper, "verdict": verdict})
+        json!({"llr": sprt.llr(&evidence), "lower": lower, "upper": upper, "verdict": verdict})
     });
     json!({
         "bots": run.names, "seed": run.schedule.seed, "games": score.games(), "distinct": totals.distinct(),
         "wins": score.wins, "losses": score.losses, "draws": score.draws, "sides": totals.sides,
-        "forfeits": totals.forfeits, "pairs": totals.pairs,
+        "forfeits": totals.forfeits, "pairs": totals.pairs, "distinct_pairs": totals.distinct_pairs(),
         "elo": elo, "elo_low": elo_low, "elo_high": elo_high, "los": los, "sprt": sprt,
+        "interrupted": is_interrupted,
     })
 }

@@ -1,6 +1,6 @@
 //! `referee play`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -10,7 +10,7 @@ use super::flags::{BOT, Style};
 use crate::arena::{Event, Fixture, Settings, Setup, Table, draw_seed};
 use crate::entrant::{Entrant, Kind, Spec};
 use crate::error::{Error, Exit, Result};
-use crate::log::{self, LogFlags, Record, Replay};
+use crate::log::{self, BotEntry, LogFlags, Record, Replay};
 use crate::output::{note, say, say_json, write_file};
 use crate::view::film::{Film, Viewer};
 use crate::view::{self, Narrator, StderrEcho, Transcript, page};
@@ -86,7 +86,7 @@ struct Debugging {
 impl Play {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
-        let specs = Spec::parse_all(&[self.first.clone(), self.second.clone()], &self.set)?;
+        let mut specs = Spec::parse_all(&[self.first.clone(), self.second.clone()], &self.set)?;
         let earlier = self
             .debugging
             .from
@@ -98,6 +98,11 @@ impl Play {
             Some(record) => self.setup_as_in(record)?,
             None => (self.settings.setup(false)?, 0),
         };
+        if let Some(record) = earlier.as_ref().filter(|_| self.settings.move_time.is_none()) {
+            for (spec, side) in specs.iter_mut().zip(0..) {
+                spec.move_ms = spec.move_ms.or(logged_as(record, &spec.name, side).move_ms);
+            }
+        }
         setup.no_clock = self.debugging.no_clock;
         let mut appender = self.log.open(&setup.host)?;
 
@@ -111,6 +116,7 @@ impl Play {
             if (0..2).any(|side| specs[side].name == record.bots[1 - side].name) {
                 note!("warning: in the logged game, the bots sat the other way round");
             }
+            self.warn_of_missing_flags(record, &specs, &fixture);
         }
 
         let record = self.watch(&fixture, specs.iter().any(|spec| matches!(spec.kind, Kind::Human)))?;
@@ -126,6 +132,35 @@ impl Play {
             say!("See it again: {}", text::shell_line(&command))?;
         }
         self.link_to_page(&record).map(|()| Exit::Done)
+    }
+
+    /// A log must not be able to run code, so its arguments and variables are shown, and not applied.
+    fn warn_of_missing_flags(&self, record: &Record, specs: &[Spec], fixture: &Fixture) {
+        let mut flags = Vec::new();
+        for (side, spec) in specs.iter().enumerate().filter(|(_, spec)| !matches!(spec.kind, Kind::Human)) {
+            let (logged, command) = (logged_as(record, &spec.name, side), fixture.bots[side].command());
+            let mut sets = Vec::new();
+            match arguments_after(&command, &logged.command) {
+                _ if !spec.args.is_empty() => {}
+                Some([]) => {}
+                Some(arguments) => sets.push(format!("args={}", text::shell_line(arguments))),
+                None if logged.name == spec.name && !logged.command.is_empty() => {
+                    let line = format!("{} was run as: {}", spec.name, text::shell_line(&logged.command));
+                    note!("warning: in the logged game, {}", text::plain(&line));
+                }
+                None => {}
+            }
+            let given = fixture.bots[side].env();
+            let missing = logged.env.iter().filter(|(variable, _)| !given.contains_key(*variable));
+            sets.extend(missing.map(|(variable, value)| format!("env.{variable}={value}")));
+            flags.extend(sets.into_iter().flat_map(|set| ["--set".into(), format!("{}:{set}", spec.name)]));
+        }
+        if !self.settings.sandbox && record.confinement.as_ref().is_some_and(|kind| kind != "none") {
+            flags.push("--sandbox".into());
+        }
+        if !flags.is_empty() {
+            note!("warning: to play as in the logged game, add: {}", text::plain(&text::shell_line(&flags)));
+        }
     }
 
     fn link_to_page(&self, record: &Record) -> Result<()> {
@@ -210,4 +245,19 @@ impl Play {
         }
         Ok(record)
     }
+}
+
+/// The logged bot of this name, or else the one that had this side.
+fn logged_as<'a>(record: &'a Record, name: &str, side: usize) -> &'a BotEntry {
+    let other = &record.bots[1 - side];
+    if other.name == name { other } else { &record.bots[side] }
+}
+
+/// The words that the logged command has after the last word of `command`, if it has that word. Folders are
+/// ignored, since each build of a bot has its own.
+fn arguments_after<'a>(command: &[String], logged: &'a [String]) -> Option<&'a [String]> {
+    let last = Path::new(command.last()?).file_name();
+    let is_last = |&at: &usize| logged.get(at).is_some_and(|word| Path::new(word).file_name() == last);
+    let at = Some(command.len() - 1).filter(is_last).or_else(|| (0..logged.len()).find(is_last))?;
+    Some(&logged[at + 1..])
 }

@@ -1,6 +1,6 @@
 //! `referee report`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -8,9 +8,9 @@ use clap::Args;
 use super::flags::Style;
 use crate::error::{Context, Error, Exit, Result};
 use crate::log::{self, Logged, Reader, Record, Seen};
-use crate::output::{self, say, say_bytes, say_json};
-use crate::site::Export;
-use crate::stats::{Facts, Standings, Tally};
+use crate::output::{self, note, say, say_bytes, say_json};
+use crate::site::{Export, Served};
+use crate::stats::{self, Facts, Standings, Tally};
 use crate::view::{page, standings};
 use crate::{text, units};
 
@@ -19,8 +19,9 @@ use crate::{text, units};
 #[command(after_help = "Examples:
   referee report games.jsonl
   referee report games.jsonl --latest --bot mybot --csv results.csv
-  referee report games.jsonl --html site")]
+  referee report contest --html site")]
 pub struct Report {
+    /// A log, or the folder of a competition for the games that its site counts
     #[arg(value_name = "LOG", required_unless_present = "csv")]
     logs: Vec<PathBuf>,
 
@@ -51,8 +52,11 @@ pub struct Report {
 impl Report {
     pub fn run(mut self) -> Result<Exit> {
         // In `report --csv games.jsonl` the file is meant to be read.
-        let is_log =
-            |file: &mut PathBuf| log::is_log(file) || file.extension().is_some_and(|end| end == "jsonl");
+        let is_log = |file: &mut PathBuf| {
+            log::is_log(file)
+                || file.extension().is_some_and(|end| end == "jsonl")
+                || Served::log_in(file).is_some()
+        };
         self.logs.splice(..0, self.csv.as_mut().and_then(|file| file.take_if(is_log)));
         if self.logs.is_empty() {
             return Err(Error::input("name a log, as in: referee report games.jsonl --csv results.csv"));
@@ -103,7 +107,9 @@ impl Report {
 
     /// Replays the games that the flags ask for.
     fn each_game(&self, mut take: impl FnMut(Record, Facts) -> Result<()>) -> Result<()> {
-        let latest = self.latest.then(|| self.latest_versions()).transpose()?;
+        let sources = self.logs.iter().map(|path| self.source(path)).collect::<Result<Vec<_>>>()?;
+        let needs_latest = self.latest && sources.iter().any(|source| source.served.is_none());
+        let latest = needs_latest.then(|| self.latest_versions(&sources)).transpose()?;
         let is_latest = |record: &Record| {
             let is_at = |latest: &Versions| {
                 record.bots.iter().all(|bot| latest.get(&bot.name).is_some_and(|at| at.1 == bot.digest))
@@ -111,49 +117,89 @@ impl Report {
             latest.as_ref().is_none_or(is_at)
         };
         let mut seen = Seen::default();
-        self.each_record(false, |path, Logged { line, record }| {
-            if is_latest(&record) && seen.is_new(&record) {
-                let facts =
-                    Facts::of(&record).map_err(|mismatch| mismatch.in_log(&path.to_string_lossy(), line))?;
-                take(record, facts)?;
-            }
-            Ok(())
-        })
-    }
-
-    fn each_record(&self, silently: bool, mut take: impl FnMut(&Path, Logged) -> Result<()>) -> Result<()> {
-        for path in &self.logs {
-            let reader = Reader::open(path)?;
-            for logged in if silently { reader.silently() } else { reader } {
-                let logged = logged?;
+        for source in &sources {
+            for logged in source.games()? {
+                let Logged { line, record } = logged?;
                 let has_bot =
-                    self.bot.is_empty() || logged.record.bots.iter().any(|bot| self.bot.contains(&bot.name));
-                if has_bot && self.seed.is_none_or(|seed| logged.record.seed == Some(seed)) {
-                    take(path, logged)?;
+                    self.bot.is_empty() || record.bots.iter().any(|bot| self.bot.contains(&bot.name));
+                let is_current = source
+                    .served
+                    .as_ref()
+                    .map_or_else(|| is_latest(&record), |served| served.counts(&record));
+                if has_bot && self.has_seed(&record) && is_current && seen.is_new(&record) {
+                    let facts = Facts::of(&record)
+                        .map_err(|mismatch| mismatch.in_log(&source.log.to_string_lossy(), line))?;
+                    take(record, facts)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn latest_versions(&self) -> Result<Versions> {
-        if let Some(path) = self.logs.iter().find(|path| path.exists() && !path.is_file()) {
-            return Err(Error::input(format!(
-                "--latest reads a log twice, so {} must be a plain file",
-                path.display()
-            )));
+    fn has_seed(&self, record: &Record) -> bool {
+        self.seed.is_none_or(|seed| record.seed == Some(seed))
+    }
+
+    fn source(&self, path: &Path) -> Result<Source> {
+        if let Some(log) = Served::log_in(path) {
+            return Ok(Source { log, served: Some(Served::load(path)?) });
         }
-        let mut latest = Versions::new();
-        self.each_record(true, |_, Logged { record, .. }| {
-            for bot in record.bots {
-                let known = latest.entry(bot.name).or_default();
-                if known.0 <= record.played {
-                    *known = (record.played.clone(), bot.digest);
+        let competition = Served::folder_of(path);
+        if competition.is_some() && !self.latest {
+            note!(
+                "warning: this counts replaced and removed entries too; --latest gives the site's standings"
+            );
+        }
+        let served = competition.filter(|_| self.latest).map(|folder| Served::load(&folder)).transpose()?;
+        Ok(Source { log: path.into(), served })
+    }
+
+    fn latest_versions(&self, sources: &[Source]) -> Result<Versions> {
+        let (mut latest, mut changed) = (Versions::new(), BTreeSet::new());
+        for source in sources {
+            if source.log.exists() && !source.log.is_file() && !source.log.is_dir() {
+                let log = source.log.display();
+                return Err(Error::input(format!(
+                    "--latest reads a log twice, so {log} must be a plain file"
+                )));
+            }
+            for logged in source.games()?.silently() {
+                let record = logged?.record;
+                for bot in record.bots.iter().filter(|_| self.has_seed(&record)) {
+                    let version = || (record.played.clone(), bot.digest.clone());
+                    let known = latest.entry(bot.name.clone()).or_insert_with(version);
+                    if known.1 != bot.digest {
+                        changed.insert(bot.name.clone());
+                    }
+                    if known.0 <= record.played {
+                        *known = version();
+                    }
                 }
             }
-            Ok(())
-        })?;
+        }
+        // A bot that went back to an earlier version, all of whose games were logged, has left no trace of it.
+        if !changed.is_empty() && !self.style.quiet {
+            let label = |name: &String| text::plain(&stats::versioned(name, latest[name].1.as_deref()));
+            let labels: Vec<_> = changed.iter().map(label).collect();
+            note!("--latest takes the versions that played last: {}.", labels.join(", "));
+        }
         Ok(latest)
+    }
+}
+
+/// A log, and its competition if only the games that the site counts are wanted.
+struct Source {
+    log: PathBuf,
+    served: Option<Served>,
+}
+
+impl Source {
+    fn games(&self) -> Result<Reader> {
+        // A competition has no log until its first game.
+        if self.served.is_some() && !self.log.exists() {
+            return Ok(Reader::new("", std::io::empty()));
+        }
+        Reader::open(&self.log)
     }
 }
 

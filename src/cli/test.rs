@@ -1,5 +1,6 @@
 //! `referee test`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::entrant::{Entrant, Spec};
 use crate::error::{Context, Error, Exit, Result, Unfit};
 use crate::interrupt;
 use crate::log::LogFlags;
-use crate::output::{check_writable, say, say_json, write_file};
+use crate::output::{check_writable, note, say, say_json, write_file};
 use crate::suite::sheet::{self, Mark};
 use crate::suite::{self, Attempt, FAMILY, Options, Outcome, Suite, Terms};
 use crate::text::{self, count, plain};
@@ -162,10 +163,20 @@ impl Test {
             .iter()
             .map(|&(bot, nth)| Attempt { case: &suite.cases[bot.cases[nth]], bot: &bot.entrant })
             .collect();
+        let mut warned = HashSet::new();
         suite::run_all(&attempts, self.jobs(suite)?, self.is_class(), |at, outcome| {
             let (bot, nth) = places[at];
             if let Some(appender) = &mut appender {
                 outcome.games.iter().try_for_each(|record| appender.append(record))?;
+            }
+            if let Some(fault) = &outcome.opponent_fault
+                && warned.insert(outcome.case.clone())
+            {
+                note!(
+                    "warning: the opponent in the case {:?} forfeits: {}",
+                    outcome.case,
+                    text::plain_lines(fault, "")
+                );
             }
             let story = if outcome.passed { String::new() } else { self.story(suite, &bot.spec, &outcome) };
             marks.push(Mark {

@@ -3,12 +3,13 @@
 use std::ops::ControlFlow;
 
 use clap::Args;
+use serde_json::json;
 
 use super::flags::{BOT, Style};
 use crate::error::{Error, Exit, Result};
 use crate::log::Record;
 use crate::output::{say, say_json};
-use crate::run::{Plan, Run, RunFlags, Scorer};
+use crate::run::{self, Plan, Run, RunFlags, Scorer};
 use crate::stats::{Facts, Tally};
 use crate::text;
 use crate::view::standings;
@@ -54,14 +55,22 @@ impl Tournament {
         let games = Some(2 * u64::from(self.rounds));
         let plan = Plan { games, gauntlet: self.gauntlet, goes_on: true, quiet: self.style.quiet };
         let (run, mut tally) = (Run::prepare(&self.flags, &self.bots, plan)?, Tally::default());
-        run.play(&mut tally)?;
+        let played = run.play(&mut tally);
+        run::conclude(played, |is_interrupted| self.tell(&run, &tally, is_interrupted))?;
+        Ok(Exit::Done)
+    }
 
+    fn tell(&self, run: &Run, tally: &Tally, is_interrupted: bool) -> Result<()> {
         // How many games a bot got through before it declined one depends on timing, so none counts.
         let failed = run.failed();
         let groups = tally.standings(|bot| failed.iter().all(|unfit| unfit.name != bot.name));
         if self.style.json {
-            say_json(&serde_json::json!({"seed": run.schedule.seed, "groups": groups, "failed": failed}))?;
-            return Ok(Exit::Done);
+            let failed: Vec<_> =
+                failed.iter().map(|bot| json!({"name": bot.name, "detail": bot.detail})).collect();
+            let seed = run.schedule.seed;
+            return say_json(
+                &json!({"seed": seed, "groups": groups, "failed": failed, "interrupted": is_interrupted}),
+            );
         }
         for group in &groups {
             say!("{}", standings::ranking(group))?;
@@ -75,6 +84,6 @@ impl Tournament {
         for unfit in failed {
             say!("\n{} failed:\n{}", text::plain(&unfit.name), text::plain_lines(&unfit.detail, "  "))?;
         }
-        Ok(Exit::Done)
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! A match or a tournament from its flags to its last game: seeding, building, resuming and logging.
 
 mod flags;
+mod lock;
 mod progress;
 mod slurm;
 
@@ -10,11 +11,12 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 pub use flags::RunFlags;
+use lock::RunLock;
 pub use progress::Progress;
 
 use crate::arena::pool::{self, locked};
 use crate::arena::{Schedule, Shard, Slot, draw_seed};
-use crate::entrant::{Entrant, Spec, stray_import};
+use crate::entrant::{Entrant, Kind, Spec, stray_import};
 use crate::error::{Error, Result, Unfit};
 use crate::log::{Appender, Logged, Reader, Record, Replay};
 use crate::output::note;
@@ -49,6 +51,7 @@ pub struct Run<'a> {
     flags: &'a RunFlags,
     plan: Plan,
     jobs: usize,
+    has_only_built_ins: bool,
     /// Why each bot that cannot play cannot, by name.
     failed: Mutex<BTreeMap<String, Unfit>>,
 }
@@ -72,8 +75,10 @@ impl<'a> Run<'a> {
         let entrants = Entrant::prepare_all(&specs, &setup.workshop(plan.quiet), jobs)?;
         let schedule =
             Schedule::new(Arc::new(setup), &specs, plan.gauntlet, plan.games, seed).only(flags.shard);
+        let has_only_built_ins = specs.iter().all(|spec| matches!(spec.kind, Kind::BuiltIn(_)));
         let names = specs.into_iter().map(|spec| spec.name).collect();
-        let mut run = Self { schedule, names, flags, plan, jobs, failed: Mutex::default() };
+        let mut run =
+            Self { schedule, names, flags, plan, jobs, has_only_built_ins, failed: Mutex::default() };
         for entrant in entrants {
             match entrant {
                 Ok(entrant) => run.schedule.enter(entrant),
@@ -83,7 +88,7 @@ impl<'a> Run<'a> {
         Ok(run)
     }
 
-    /// The bots that could not be built, or declined the game.
+    /// The bots that could not be built, declined the game, or both failed to start in one game.
     pub fn failed(&self) -> Vec<Unfit> {
         locked(&self.failed).values().cloned().collect()
     }
@@ -92,14 +97,27 @@ impl<'a> Run<'a> {
         if !self.plan.goes_on {
             return Err(unfit.into());
         }
-        locked(&self.failed).entry(unfit.name.clone()).or_insert(unfit);
+        let mut failed = locked(&self.failed);
+        for unfit in unfit.of_each() {
+            // A cause that keeps the bot out of all games is never replaced.
+            if failed.get(&unfit.name).is_none_or(|known| known.opponent.is_some()) {
+                failed.insert(unfit.name.clone(), unfit);
+            }
+        }
         Ok(())
     }
 
-    /// Whether both bots of this game can still play.
+    /// Whether this game is still to be played.
     fn is_playable(&self, slot: Slot) -> bool {
         let failed = locked(&self.failed);
-        self.schedule.bots(slot).is_some_and(|bots| bots.iter().all(|bot| !failed.contains_key(&bot.name)))
+        let Some(bots) = self.schedule.bots(slot) else { return false };
+        match bots.map(|bot| failed.get(&bot.name)) {
+            [None, None] => true,
+            // A bot that does not start still meets the others. Or else it would depend on the order of the
+            // games whether a third such bot is found.
+            [Some(unfit), None] | [None, Some(unfit)] => unfit.opponent.is_some(),
+            [Some(_), Some(_)] => false,
+        }
     }
 
     /// Hands every game of the schedule to `scorer` once, and plays and logs those that the log lacks.
@@ -114,6 +132,7 @@ impl<'a> Run<'a> {
     }
 
     fn play_missing(&self, scorer: &mut dyn Scorer) -> Result<()> {
+        let _lock = self.flags.log.path().map(|log| RunLock::take(log, &self.schedule)).transpose()?;
         let (mut logged, mut wants_more, mut changed) = (HashSet::new(), true, BTreeSet::new());
         if let Some(path) = self.flags.log.path().filter(|path| path.is_file()) {
             let note_changes = |logged: &Result<Logged>| {
@@ -167,6 +186,12 @@ impl<'a> Run<'a> {
         }
         if skipped > 0 {
             note!("Skipping {} that the log already holds.", text::count(skipped, "game"));
+            if !self.has_only_built_ins {
+                note!(
+                    "warning: they are skipped even if an environment variable that a bot reads has changed. \
+                     Give such a variable with --set NAME:env.VARIABLE=VALUE."
+                );
+            }
             for stray in self.schedule.entrants().filter_map(|bot| stray_import(&bot.own_files)) {
                 note!("warning: the logged games may be out of date: {stray}");
             }
@@ -189,6 +214,16 @@ impl<'a> Run<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// Has `tell` print the result of a run, also of one that was interrupted, and tells it which.
+pub fn conclude(played: Result<()>, tell: impl FnOnce(bool) -> Result<()>) -> Result<()> {
+    match played {
+        Ok(()) => tell(false),
+        // Ctrl-C may have ended whoever read the output too, and that must not change the exit code.
+        Err(Error::Interrupted) => played.and(tell(true)),
+        Err(error) => Err(error),
     }
 }
 

@@ -9,5 +9,5 @@ mod route;
 pub mod server;
 mod snapshot;
 
-pub use competition::Competition;
+pub use competition::{Competition, Served};
 pub use export::Export;

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use super::Competition;
-use super::competition::{MAX_UPLOAD, Refusal};
+use super::competition::{MAX_UPLOAD, Refusal, panicked};
 use super::pages::{self, Pages};
 use super::route::{Page, Route};
 use crate::error::{Context, Error, Result};
@@ -45,7 +45,7 @@ struct Site {
     easel: Arc<Semaphore>,
 }
 
-/// Answers until a signal comes.
+/// Answers until the competition stops.
 pub fn serve(listener: TcpListener, competition: Arc<Competition>) -> Result<()> {
     let what = "cannot serve the site";
     let router = Router::new()
@@ -55,16 +55,20 @@ pub fn serve(listener: TcpListener, competition: Arc<Competition>) -> Result<()>
         .route("/api/upload/", any(nameless))
         .fallback(get(public))
         .layer(middleware::map_response(guarded))
-        .with_state(Arc::new(Site { competition, easel: Arc::new(Semaphore::new(1)) }));
+        .with_state(Arc::new(Site { competition: competition.clone(), easel: Arc::new(Semaphore::new(1)) }));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(THREADS).build();
     runtime.system(what)?.block_on(async {
         listener.set_nonblocking(true).system(what)?;
-        tokio::spawn(accept(tokio::net::TcpListener::from_std(listener).system(what)?, router));
-        loop {
-            interrupt::check()?;
+        let accepting =
+            tokio::spawn(accept(tokio::net::TcpListener::from_std(listener).system(what)?, router));
+        while competition.goes_on() {
+            if accepting.is_finished() {
+                return Err(panicked());
+            }
             tokio::time::sleep(PAUSE).await;
         }
+        interrupt::check()
     })
 }
 

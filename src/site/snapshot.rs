@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::route::slug;
 use crate::log::Record;
-use crate::stats::{Facts, Standings};
+use crate::stats::{Facts, Standing, Standings};
 use crate::text::plain;
 use crate::view::public;
 
@@ -96,6 +96,9 @@ pub struct Participant {
     /// Places in [`Snapshot::games`].
     #[serde(skip)]
     pub games: Vec<usize>,
+    /// For each of its standings, the place in [`Snapshot::groups`] and the place in that group.
+    #[serde(skip)]
+    pub standings: Vec<(usize, usize)>,
 }
 
 impl Participant {
@@ -173,6 +176,13 @@ impl Snapshot {
             (participant.name, participant.games) = (name.into(), places);
             thrifty.extend((wins > 0 && cpu_us > 0).then(|| Thrift { name: name.into(), wins, cpu_us }));
         }
+        for (number, group) in groups.iter().enumerate() {
+            for (place, standing) in group.standings.iter().enumerate() {
+                participants
+                    .entry(slug(&standing.bot.name))
+                    .and_modify(|one| one.standings.push((number, place)));
+            }
+        }
         thrifty.sort_by_cached_key(|bot| (bot.cpu_us / bot.wins, bot.name.clone()));
         thrifty.truncate(RECORDS);
         let records = Records {
@@ -182,6 +192,12 @@ impl Snapshot {
             least_cpu_a_win: thrifty,
         };
         Self { groups, games, participants, records, course }
+    }
+
+    pub fn standings_of(&self, one: &Participant) -> impl Iterator<Item = (&Standings, &Standing)> {
+        one.standings
+            .iter()
+            .map(|&(group, place)| (&self.groups[group], &self.groups[group].standings[place]))
     }
 }
 

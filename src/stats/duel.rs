@@ -21,6 +21,7 @@ pub struct Totals {
     /// The id of the first of them.
     pub first_forfeit: Option<String>,
     fingerprints: HashSet<u64>,
+    pair_fingerprints: HashSet<[u64; 2]>,
 }
 
 impl Totals {
@@ -32,9 +33,28 @@ impl Totals {
         self.fingerprints.len() as u64
     }
 
+    pub fn distinct_pairs(&self) -> u64 {
+        self.pair_fingerprints.len() as u64
+    }
+
+    /// The counts of pairs for Elo and the SPRT, scaled down so that they add up to the distinct pairs.
+    /// To leave the repeats out instead would tilt the score against results that come about in few ways.
+    pub fn evidence(&self) -> [f64; 5] {
+        let share = self.distinct_pairs() as f64 / self.pairs.iter().sum::<u64>().max(1) as f64;
+        self.pairs.map(|pairs| pairs as f64 * share)
+    }
+
     pub fn forfeit_count(&self) -> u64 {
         self.forfeits.iter().flat_map(BTreeMap::values).sum()
     }
+}
+
+/// What ends a match before its last game.
+pub struct Stops {
+    pub sprt: Option<Sprt>,
+    pub max_forfeits: Option<u64>,
+    /// So many pairs in a row that repeat earlier ones.
+    pub repeats: Option<u64>,
 }
 
 struct Finished {
@@ -50,37 +70,41 @@ pub struct Duel<I: Iterator<Item = u64>> {
     indexes: Peekable<I>,
     /// Games that have finished before an earlier one.
     waiting: HashMap<u64, Finished>,
-    /// The half-points of the game that was counted last.
-    last: usize,
-    sprt: Option<Sprt>,
-    max_forfeits: Option<u64>,
+    /// The first game of the pair that is being counted.
+    unpaired: Option<Finished>,
+    repeats_in_a_row: u64,
+    stops: Stops,
     pub totals: Totals,
     pub decision: Option<Decision>,
 }
 
 impl<I: Iterator<Item = u64>> Duel<I> {
     /// `name` is bot A's, and `indexes` are the games to come, in whole pairs but for the last.
-    pub fn new(name: &str, indexes: I, sprt: Option<Sprt>, max_forfeits: Option<u64>) -> Self {
+    pub fn new(name: &str, indexes: I, stops: Stops) -> Self {
         let (waiting, totals) = Default::default();
         Self {
             name: name.into(),
             indexes: indexes.peekable(),
             waiting,
-            last: 0,
-            sprt,
-            max_forfeits,
+            unpaired: None,
+            repeats_in_a_row: 0,
+            stops,
             totals,
             decision: None,
         }
     }
 
     pub fn has_too_many_forfeits(&self) -> bool {
-        self.max_forfeits.is_some_and(|most| self.totals.forfeit_count() > most)
+        self.stops.max_forfeits.is_some_and(|most| self.totals.forfeit_count() > most)
+    }
+
+    pub fn only_repeats(&self) -> bool {
+        self.stops.repeats == Some(self.repeats_in_a_row)
     }
 
     /// Whether further games would not be counted.
     pub fn is_settled(&self) -> bool {
-        self.decision.is_some() || self.has_too_many_forfeits()
+        self.decision.is_some() || self.has_too_many_forfeits() || self.only_repeats()
     }
 
     pub fn add(&mut self, record: &Record) {
@@ -105,20 +129,29 @@ impl<I: Iterator<Item = u64>> Duel<I> {
         }
     }
 
-    fn count(&mut self, index: u64, game: Finished) {
+    fn count(&mut self, index: u64, mut game: Finished) {
         self.totals.sides[game.side.index()].add(game.half_points);
         self.totals.fingerprints.insert(game.fingerprint);
-        if let Some((is_b, reason, id)) = game.forfeit {
+        if let Some((is_b, reason, id)) = game.forfeit.take() {
             *self.totals.forfeits[usize::from(is_b)].entry(reason).or_default() += 1;
             self.totals.first_forfeit.get_or_insert(id);
         }
-        let before = std::mem::replace(&mut self.last, game.half_points);
-        if index % 2 == 1 {
-            self.totals.pairs[before + game.half_points] += 1;
-            self.decision = self
-                .sprt
-                .filter(|_| !self.has_too_many_forfeits())
-                .and_then(|sprt| sprt.decide(&self.totals.pairs));
+        if index.is_multiple_of(2) {
+            self.unpaired = Some(game);
+        } else if let Some(first) = self.unpaired.take() {
+            self.count_pair(&first, &game);
+        }
+    }
+
+    fn count_pair(&mut self, first: &Finished, second: &Finished) {
+        self.totals.pairs[first.half_points + second.half_points] += 1;
+        if !self.totals.pair_fingerprints.insert([first.fingerprint, second.fingerprint]) {
+            self.repeats_in_a_row += 1;
+            return;
+        }
+        self.repeats_in_a_row = 0;
+        if !self.has_too_many_forfeits() {
+            self.decision = self.stops.sprt.and_then(|sprt| sprt.decide(&self.totals.evidence()));
         }
     }
 }

@@ -15,8 +15,8 @@ pub struct Estimate {
 }
 
 /// Each count with its score, where the counts are of evenly spaced scores from 0 to 1.
-pub(super) fn scored(counts: &[u64]) -> impl Iterator<Item = (f64, f64)> + Clone {
-    counts.iter().enumerate().map(|(at, &count)| (count as f64, at as f64 / (counts.len() - 1) as f64))
+pub(super) fn scored(counts: &[f64]) -> impl Iterator<Item = (f64, f64)> + Clone {
+    counts.iter().enumerate().map(|(at, &count)| (count, at as f64 / (counts.len() - 1) as f64))
 }
 
 fn elo(score: f64) -> Option<f64> {
@@ -25,8 +25,8 @@ fn elo(score: f64) -> Option<f64> {
 
 impl Estimate {
     /// From the counts of independent results, the worst first.
-    pub fn of(counts: &[u64]) -> Self {
-        let n = counts.iter().sum::<u64>() as f64;
+    pub fn of(counts: &[f64]) -> Self {
+        let n = counts.iter().sum::<f64>();
         if n == 0.0 {
             return Self::default();
         }
@@ -54,7 +54,7 @@ impl Estimate {
 mod tests {
     use super::*;
 
-    fn shown(counts: &[u64]) -> String {
+    fn shown(counts: &[f64]) -> String {
         let Estimate { elo: Some(elo), elo_low: Some(low), elo_high: Some(high), .. } = Estimate::of(counts)
         else {
             panic!("unbounded")
@@ -65,17 +65,17 @@ mod tests {
     /// The figures are from fastchess's tests.
     #[test]
     fn agrees_with_fastchess() {
-        assert_eq!(shown(&[96, 111, 136]), "40.70 ± 30.43");
-        assert_eq!(format!("{:.4}", Estimate::of(&[96, 111, 136]).los.unwrap()), "0.9960");
-        assert_eq!(shown(&[34, 54, 63, 64, 75]), "55.58 ± 27.65");
+        assert_eq!(shown(&[96.0, 111.0, 136.0]), "40.70 ± 30.43");
+        assert_eq!(format!("{:.4}", Estimate::of(&[96.0, 111.0, 136.0]).los.unwrap()), "0.9960");
+        assert_eq!(shown(&[34.0, 54.0, 63.0, 64.0, 75.0]), "55.58 ± 27.65");
     }
 
     #[test]
     fn like_results_leave_doubt() {
-        let all_won = Estimate::of(&[0, 0, 0, 0, 1]);
+        let all_won = Estimate::of(&[0.0, 0.0, 0.0, 0.0, 1.0]);
         assert_eq!((all_won.elo, all_won.elo_high, all_won.los), (None, None, Some(0.75)));
         assert!(all_won.elo_low.unwrap() < 0.0);
-        assert_eq!(shown(&[0, 0, 50, 0, 0]), "0.00 ± 24.75");
-        assert_eq!(Estimate::of(&[0; 5]).los, None);
+        assert_eq!(shown(&[0.0, 0.0, 50.0, 0.0, 0.0]), "0.00 ± 24.75");
+        assert_eq!(Estimate::of(&[0.0; 5]).los, None);
     }
 }

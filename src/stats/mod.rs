@@ -1,5 +1,6 @@
 //! Ratings, tests and game statistics: pure functions of records. `docs/statistics.md` gives the methods.
 
+mod components;
 mod duel;
 mod elo;
 mod facts;
@@ -10,11 +11,11 @@ mod sprt;
 mod standings;
 mod tally;
 
-pub use duel::{Duel, Totals};
+pub use duel::{Duel, Stops, Totals};
 pub use elo::Estimate;
 pub use facts::{Activity, Facts};
 pub use sprt::{Decision, Sprt};
-pub use standings::{Standing, Standings};
+pub use standings::{Component, Standing, Standings, versioned};
 pub use tally::{Conditions, Contestant, LongGame, Score, Tally};
 
 /// The half-width of a 95% interval, in standard deviations.

@@ -5,7 +5,7 @@ use referee_protocol::Random;
 use super::{Decision, ELO_PER_LOGIT, Estimate, Score, Sprt, logistic, ratings};
 
 /// The half-points of one game, by a bot that is `elo` stronger.
-fn game(random: &mut Random, elo: f64, draws: f64) -> usize {
+pub(super) fn game(random: &mut Random, elo: f64, draws: f64) -> usize {
     let (score, roll) = (logistic(elo / ELO_PER_LOGIT), random.next_f64());
     let draws = draws * 2.0 * score.min(1.0 - score);
     usize::from(roll < score + draws / 2.0) + usize::from(roll < score - draws / 2.0)
@@ -25,9 +25,9 @@ fn the_sprt_errs_about_one_time_in_twenty() {
     for (elo, wrong, draws) in [(0.0, Decision::H1, 0.0), (70.0, Decision::H0, 0.0), (0.0, Decision::H1, 0.4)]
     {
         let errors = share(600, || {
-            let mut pairs = [0; 5];
+            let mut pairs = [0.0; 5];
             loop {
-                pairs[pair(&mut random, elo, draws)] += 1;
+                pairs[pair(&mut random, elo, draws)] += 1.0;
                 if let Some(decision) = sprt.decide(&pairs) {
                     return decision == wrong;
                 }
@@ -44,8 +44,8 @@ fn a_matchs_interval_covers_the_truth() {
         [(0.0, 0.0, 50), (120.0, 0.0, 50), (250.0, 0.0, 200), (60.0, 0.5, 50), (30.0, 0.0, 500)]
     {
         let covered = share(2000, || {
-            let mut pairs = [0; 5];
-            (0..count).for_each(|_| pairs[pair(&mut random, elo, draws)] += 1);
+            let mut pairs = [0.0; 5];
+            (0..count).for_each(|_| pairs[pair(&mut random, elo, draws)] += 1.0);
             let Estimate { elo_low, elo_high, .. } = Estimate::of(&pairs);
             elo_low.is_none_or(|low| low <= elo) && elo_high.is_none_or(|high| elo <= high)
         });

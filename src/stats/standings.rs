@@ -1,11 +1,13 @@
 //! The standings of one group of games, as `--json` prints them.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use serde::Serialize;
 
-use super::tally::{Conditions, Group, LongGame};
+use super::components::{Linked, components};
+use super::tally::{Conditions, Group, LongGame, Meetings};
 use super::{Activity, Contestant, Score, ratings};
 
 #[derive(Serialize)]
@@ -15,11 +17,21 @@ pub struct Standings {
     pub games: u64,
     /// Bots without chance can play the same game again and again.
     pub distinct: u64,
-    /// The best first.
+    /// Component by component, the best first.
     pub standings: Vec<Standing>,
+    #[serde(skip)]
+    pub components: Vec<Component>,
     /// The cross table.
     pub pairings: Vec<Pairing>,
     pub longest: Vec<LongGame>,
+}
+
+/// Bots that a chain of games links. Ranks and ratings compare only within it.
+pub struct Component {
+    /// Their places in the standings.
+    pub places: Range<usize>,
+    /// If so, they are ranked by points, and otherwise by rating.
+    pub is_round_robin: bool,
 }
 
 /// The games between two bots, by their places in the standings, as the better one sees them.
@@ -30,9 +42,11 @@ pub struct Pairing {
     pub score: Score,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Standing {
     pub rank: usize,
+    /// Its [`Component`], counted from 1.
+    pub component: usize,
     #[serde(flatten)]
     pub bot: Contestant,
     /// The name, with as much as tells it from other versions.
@@ -49,7 +63,7 @@ pub struct Standing {
 }
 
 /// What is `None` is not in the log.
-#[derive(Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Statistics {
     pub mean_move_us: Option<u64>,
     pub max_move_us: Option<u64>,
@@ -60,7 +74,7 @@ pub struct Statistics {
     pub chains: Option<Chains>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Chains {
     pub captured: u64,
     pub lost: u64,
@@ -98,66 +112,128 @@ impl Statistics {
     }
 }
 
+/// One bot's part in the games that count.
+#[derive(Default)]
+struct Total {
+    score: Score,
+    forfeits: u64,
+    activity: Activity,
+}
+
 impl Standings {
     pub(super) fn of(conditions: &Conditions, group: &Group, counts: impl Fn(&Contestant) -> bool) -> Self {
-        let is_counted: Vec<bool> = group.contestants.iter().map(|(bot, _)| counts(bot)).collect();
-        let meetings = || group.meetings.iter().filter(|(bots, _)| bots.iter().all(|&bot| is_counted[bot]));
-        let mut totals = vec![(Score::default(), 0); group.contestants.len()];
-        for (bots, met) in meetings() {
-            for (side, score) in [met.score, met.score.reversed()].into_iter().enumerate() {
-                let total = &mut totals[bots[side]];
-                *total = (total.0 + score, total.1 + met.forfeits[side]);
-            }
-        }
-        let half_points = |bot: usize| 2 * totals[bot].0.wins + totals[bot].0.draws;
-        let mut order: Vec<usize> = (0..totals.len()).filter(|&bot| totals[bot].0.games() > 0).collect();
-        order
-            .sort_by_key(|&bot| (Reverse((half_points(bot), totals[bot].0.wins)), &group.contestants[bot].0));
-        let places: HashMap<usize, usize> = order.iter().copied().zip(0..).collect();
-
-        let seen_from_above = |(bots, score): ([usize; 2], Score)| match bots.map(|bot| places[&bot]) {
-            [one, other] if one > other => ([other, one], score.reversed()),
-            bots => (bots, score),
-        };
-        let mut pairings: Vec<_> =
-            meetings().map(|(&bots, met)| seen_from_above((bots, met.score))).collect();
-        pairings.retain(|([one, other], _)| one != other);
-        pairings.sort_by_key(|(bots, _)| *bots);
-
-        let mut namesakes: HashMap<&str, usize> = HashMap::new();
-        order.iter().for_each(|&bot| *namesakes.entry(&group.contestants[bot].0.name).or_default() += 1);
-        let standings = order.iter().zip(ratings::rate(order.len(), &pairings)).map(|(&number, rating)| {
-            let ((bot, activity), (score, forfeits)) = (&group.contestants[number], totals[number]);
-            Standing {
-                rank: 1 + order.partition_point(|&other| half_points(other) > half_points(number)),
-                label: label(bot, namesakes[bot.name.as_str()] > 1),
-                bot: bot.clone(),
-                games: score.games(),
-                score,
-                forfeits,
-                elo: rounded(rating.elo, 1),
-                elo_low: rounded(rating.elo - rating.margin, 1),
-                elo_high: rounded(rating.elo + rating.margin, 1),
-                statistics: Statistics::of(activity, group.has_chains),
-            }
-        });
-        Self {
+        let is_counted: Vec<bool> = group.contestants.iter().map(counts).collect();
+        let meetings: Vec<_> =
+            group.meetings.iter().filter(|(bots, _)| bots.iter().all(|&bot| is_counted[bot])).collect();
+        let (unranked, pairings) = by_name(group, &meetings);
+        let mut all = Self {
             conditions: conditions.clone(),
-            games: meetings().map(|(_, met)| met.score.games()).sum(),
-            distinct: meetings().map(|(_, met)| met.distinct).sum(),
-            standings: standings.collect(),
-            pairings: pairings.iter().map(|&(bots, score)| Pairing { bots, score }).collect(),
+            games: meetings.iter().map(|(_, met)| met.score.games()).sum(),
+            distinct: meetings.iter().map(|(_, met)| met.distinct).sum(),
+            standings: Vec::new(),
+            components: Vec::new(),
+            pairings: Vec::new(),
             longest: group.longest.clone(),
+        };
+        for linked in components(unranked.len(), &pairings) {
+            all.add_component(&linked, &unranked);
+        }
+        all.pairings.sort_by_key(|pairing| pairing.bots);
+        all
+    }
+
+    /// Rates and ranks these bots among themselves.
+    fn add_component(&mut self, linked: &Linked, unranked: &[Standing]) {
+        let component = self.components.len() + 1;
+        let rated = |(&bot, rating): (&usize, ratings::Rating)| Standing {
+            component,
+            elo: rounded(rating.elo, 1),
+            elo_low: rounded(rating.elo - rating.margin, 1),
+            elo_high: rounded(rating.elo + rating.margin, 1),
+            ..unranked[bot].clone()
+        };
+        let ratings = ratings::rate(linked.bots.len(), &linked.pairings);
+        let bots: Vec<Standing> = linked.bots.iter().zip(ratings).map(rated).collect();
+
+        // A bot's games against itself add to its points, but are in no pairing.
+        let is_round_robin = linked.is_round_robin() && bots.iter().all(|bot| bot.games == bots[0].games);
+        let merit = |bot: usize| {
+            let figure = if is_round_robin { bots[bot].score.points() } else { bots[bot].elo };
+            (10.0 * figure).round() as i64
+        };
+        let mut order: Vec<usize> = (0..bots.len()).collect();
+        order.sort_by_key(|&bot| (Reverse((merit(bot), bots[bot].score.wins)), &bots[bot].bot));
+
+        let first = self.standings.len();
+        let mut places = vec![0; bots.len()];
+        for &bot in &order {
+            places[bot] = self.standings.len();
+            let rank = 1 + order.partition_point(|&other| merit(other) > merit(bot));
+            self.standings.push(Standing { rank, ..bots[bot].clone() });
+        }
+        for &(pair, score) in &linked.pairings {
+            let (bots, score) = lower_first(pair.map(|bot| places[bot]), score);
+            self.pairings.push(Pairing { bots, score });
+        }
+        self.components.push(Component { places: first..self.standings.len(), is_round_robin });
+    }
+
+    /// The bots among which this one is ranked.
+    pub fn rivals(&self, bot: &Standing) -> &[Standing] {
+        &self.standings[self.components[bot.component - 1].places.clone()]
+    }
+}
+
+/// The bots of these meetings without rank or rating, and their pairings. Both go by name, so that no figure
+/// depends on the order of the log.
+fn by_name(group: &Group, meetings: &[(&[usize; 2], &Meetings)]) -> (Vec<Standing>, Vec<ratings::Pairing>) {
+    let mut totals: BTreeMap<usize, Total> = BTreeMap::new();
+    for (bots, met) in meetings {
+        for (side, score) in [met.score, met.score.reversed()].into_iter().enumerate() {
+            let total = totals.entry(bots[side]).or_default();
+            total.score = total.score + score;
+            total.forfeits += met.forfeits[side];
+            total.activity.add(&met.activity[side]);
         }
     }
+    let mut order: Vec<usize> = totals.keys().copied().collect();
+    order.sort_by_key(|&bot| &group.contestants[bot]);
+    let places: HashMap<usize, usize> = order.iter().copied().zip(0..).collect();
+    let mut pairings: Vec<_> =
+        meetings.iter().map(|(bots, met)| lower_first(bots.map(|bot| places[&bot]), met.score)).collect();
+    pairings.retain(|([one, other], _)| one != other);
+    pairings.sort_by_key(|(bots, _)| *bots);
+
+    let mut namesakes: HashMap<&str, usize> = HashMap::new();
+    order.iter().for_each(|&bot| *namesakes.entry(&group.contestants[bot].name).or_default() += 1);
+    let standing = |number: usize| {
+        let (bot, total) = (&group.contestants[number], &totals[&number]);
+        Standing {
+            label: label(bot, namesakes[bot.name.as_str()] > 1),
+            bot: bot.clone(),
+            games: total.score.games(),
+            score: total.score,
+            forfeits: total.forfeits,
+            statistics: Statistics::of(&total.activity, group.has_chains),
+            ..Standing::default()
+        }
+    };
+    (order.into_iter().map(standing).collect(), pairings)
+}
+
+fn lower_first([one, other]: [usize; 2], score: Score) -> ratings::Pairing {
+    if one > other { ([other, one], score.reversed()) } else { ([one, other], score) }
+}
+
+/// `mybot#3fa9c1`.
+pub fn versioned(name: &str, digest: Option<&str>) -> String {
+    digest.map_or(name.into(), |digest| format!("{name}#{}", digest.chars().take(6).collect::<String>()))
 }
 
 fn label(bot: &Contestant, has_namesake: bool) -> String {
     let mut label = bot.name.clone();
     if has_namesake {
-        label.extend(
-            bot.digest.as_ref().map(|digest| format!("#{}", digest.chars().take(6).collect::<String>())),
-        );
+        label = versioned(&bot.name, bot.digest.as_deref());
         label.extend(bot.no_clock.then_some(" (no clock)"));
     }
     label.extend(bot.move_ms.map(|ms| format!(" ({ms} ms)")));

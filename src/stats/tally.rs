@@ -50,7 +50,7 @@ impl std::ops::Add for Score {
 }
 
 /// One version of a bot, under limits of its own if it had any.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct Contestant {
     pub name: String,
     pub digest: Option<String>,
@@ -101,14 +101,15 @@ pub struct LongGame {
 pub(super) struct Meetings {
     pub score: Score,
     pub forfeits: [u64; 2],
+    pub activity: [Activity; 2],
     pub distinct: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Group {
     numbers: HashMap<Contestant, usize>,
-    pub contestants: Vec<(Contestant, Activity)>,
-    pub meetings: HashMap<[usize; 2], Meetings>,
+    pub contestants: Vec<Contestant>,
+    pub meetings: BTreeMap<[usize; 2], Meetings>,
     pub has_chains: bool,
     pub longest: Vec<LongGame>,
     fingerprints: HashSet<u64>,
@@ -129,17 +130,15 @@ impl Tally {
         };
         let group = self.groups.entry(conditions).or_default();
         group.has_chains = facts.has_chains;
-        let numbers = [0, 1].map(|side| {
-            let number = group.number(Contestant::of(&record.bots[side]));
-            group.contestants[number].1.add(&facts.activity[side]);
-            number
-        });
+        let numbers = record.bots.each_ref().map(|bot| group.number(Contestant::of(bot)));
         let lower = if numbers[0] <= numbers[1] { Player::First } else { Player::Second };
         let meetings = group
             .meetings
             .entry([lower, lower.opponent()].map(|player| numbers[player.index()]))
             .or_default();
         meetings.score.add(record.result.half_points(lower));
+        meetings.activity[0].add(&facts.activity[lower.index()]);
+        meetings.activity[1].add(&facts.activity[lower.opponent().index()]);
         if let Some(player) = record.result.forfeiter() {
             meetings.forfeits[usize::from(player != lower)] += 1;
         }
@@ -167,7 +166,7 @@ impl Tally {
 impl Group {
     fn number(&mut self, contestant: Contestant) -> usize {
         *self.numbers.entry(contestant).or_insert_with_key(|contestant| {
-            self.contestants.push((contestant.clone(), Activity::default()));
+            self.contestants.push(contestant.clone());
             self.contestants.len() - 1
         })
     }

@@ -76,8 +76,9 @@ impl Duel {
         let [losses, draws, wins] =
             [0, 1, 2].map(|half| (0..games.len()).filter(|&at| points(at) == half).count());
         let score = (2 * wins + draws) as f64 / (2 * games.len()) as f64;
-        let forfeited: Vec<_> =
-            (0..games.len()).filter(|&at| games[at].result.forfeiter().is_some()).collect();
+        let (forfeited, gifts): (Vec<_>, Vec<_>) = (0..games.len())
+            .filter(|&at| games[at].result.forfeiter().is_some())
+            .partition(|&at| games[at].result.forfeiter() == Some(self.side(at)));
         let allowed = self.terms.max_forfeits.unwrap_or(0);
 
         let mut summary = match games {
@@ -100,11 +101,15 @@ impl Duel {
             summary += &format!(", expected a score of at least {}", self.min_score);
         }
         if let Some(&first) = forfeited.first() {
-            let result = &games[first].result;
-            let whose =
-                if result.forfeiter() == Some(self.side(first)) { "its own" } else { "the opponent's" };
             let forfeits = count(forfeited.len() as u64, "forfeit");
-            summary += &format!("; {forfeits} of {allowed} allowed, the first {whose} ({})", result.reason);
+            summary += &format!(
+                "; {forfeits} of {allowed} allowed, the first its own ({})",
+                games[first].result.reason
+            );
+        }
+        if let Some(&first) = gifts.first() {
+            let gifts = count(gifts.len() as u64, "game");
+            summary += &format!("; the opponent forfeited {gifts} ({})", games[first].result.reason);
         }
         let shown = match forfeited.first() {
             Some(&first) if forfeited.len() > allowed => first,

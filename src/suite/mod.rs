@@ -66,6 +66,8 @@ pub struct Outcome {
     pub story: String,
     /// Why the bot could not play, or its first forfeit with the end of its stderr.
     pub fault: Option<String>,
+    /// The opponent's first forfeit, which may mean that the case tests nothing.
+    pub opponent_fault: Option<String>,
     /// After a failure: the bot's side, its opponent and the flags with which `play` shows the game.
     pub watch: Option<(Player, String, Vec<String>)>,
     pub games: Vec<Record>,
@@ -125,10 +127,13 @@ impl Case {
             Kind::Match(duel) => duel.judge(&games),
             Kind::Replay(golden) => golden.judge(&games),
         };
-        let lost =
-            games.iter().enumerate().find(|(at, game)| game.result.forfeiter() == Some(self.side(*at)));
-        let fault = lost.map(|(_, game)| fault(&game.result));
-        Outcome { case: self.name.clone(), fault, games, ..outcome }
+        let first_fault = |whose: fn(Player) -> Player| {
+            let lost =
+                (0..games.len()).find(|&at| games[at].result.forfeiter() == Some(whose(self.side(at))));
+            lost.map(|at| fault(&games[at].result))
+        };
+        let (fault, opponent_fault) = (first_fault(|own| own), first_fault(Player::opponent));
+        Outcome { case: self.name.clone(), fault, opponent_fault, games, ..outcome }
     }
 }
 

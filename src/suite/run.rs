@@ -81,11 +81,13 @@ fn conclude(case: &Case, bot: &Entrant, games: Result<Vec<Record>, Unfit>, goes_
             games.iter_mut().enumerate().for_each(|(game, record)| tell_apart(record, case.side(game)));
             Ok(case.judge(games))
         }
-        Err(unfit) if unfit.name != bot.name => {
-            Err(Error::input(format!("the opponent in the case {:?} cannot play: {unfit}", case.name)))
-        }
-        Err(unfit) if goes_on => Ok(Outcome::unfit(case, &unfit.detail)),
-        Err(unfit) => Err(unfit.into()),
+        Err(unfit) => match unfit.of(&bot.name) {
+            None => {
+                Err(Error::input(format!("the opponent in the case {:?} cannot play: {unfit}", case.name)))
+            }
+            Some(own) if goes_on => Ok(Outcome::unfit(case, &own.detail)),
+            Some(own) => Err(own.into()),
+        },
     }
 }
 

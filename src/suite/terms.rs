@@ -37,7 +37,7 @@ pub struct Terms {
     #[arg(long, value_name = "N", value_parser = units::seed)]
     pub seed: Option<u64>,
 
-    /// The forfeits that a match case allows [default: the suite's, or 0]
+    /// The forfeits that a match case allows the bot under test [default: the suite's, or 0]
     #[arg(long, value_name = "N")]
     pub max_forfeits: Option<usize>,
 

@@ -1,6 +1,6 @@
 //! The result of a match, in words.
 
-use super::standings::repeats;
+use super::standings::{OPENINGS_ADVICE, has_many_repeats};
 use crate::stats::{Decision, Estimate, Score, Sprt, Totals};
 use crate::text::{count, plain};
 
@@ -23,7 +23,7 @@ fn score(score: Score) -> String {
 }
 
 pub fn summary([first, second]: &[String; 2], totals: &Totals) -> String {
-    let (all, estimate) = (totals.score(), Estimate::of(&totals.pairs));
+    let (all, estimate) = (totals.score(), Estimate::of(&totals.evidence()));
     if all.games() == 0 {
         return "No game was played.".into();
     }
@@ -53,11 +53,18 @@ pub fn summary([first, second]: &[String; 2], totals: &Totals) -> String {
         };
         lines.push(format!("Likelihood of superiority {:.1}%: {verdict}.", 100.0 * los));
     }
-    lines.extend(repeats(all.games(), totals.distinct()));
+    let (games, distinct) = (all.games(), totals.distinct());
+    if has_many_repeats(games, distinct) {
+        let pairs = count(totals.distinct_pairs(), "distinct pair");
+        lines.push(format!(
+            "Only {distinct} of the {games} games are distinct. The figures have the weight of {pairs}."
+        ));
+        lines.push(OPENINGS_ADVICE.into());
+    }
     lines.join("\n")
 }
 
-pub fn sprt(name: &str, sprt: Sprt, pairs: &[u64], decision: Option<Decision>) -> String {
+pub fn sprt(name: &str, sprt: Sprt, pairs: &[f64], decision: Option<Decision>) -> String {
     let (Sprt { elo0, elo1, .. }, [lower, upper], name) = (sprt, sprt.bounds(), plain(name));
     let verdict = match decision {
         Some(Decision::H1) => {

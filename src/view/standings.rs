@@ -5,11 +5,12 @@ use std::time::Duration;
 use bytesize::ByteSize;
 
 use super::table;
-use crate::stats::{Conditions, Standing, Standings};
+use crate::stats::{Component, Conditions, Standing, Standings};
 use crate::text::{count, duration, plain};
 
 /// A cross table of more bots is wider than a terminal.
 const WIDEST_CROSS_TABLE: usize = 16;
+pub const OPENINGS_ADVICE: &str = "Bots that use no random numbers need random openings: --opening-plies.";
 
 /// `chain-reaction 9x6, 1.00 s a move with credit`, and any other limit that is unusual.
 pub fn conditions(conditions: &Conditions) -> String {
@@ -28,19 +29,50 @@ pub fn conditions(conditions: &Conditions) -> String {
     title
 }
 
+pub fn has_many_repeats(games: u64, distinct: u64) -> bool {
+    distinct * 10 < games * 9
+}
+
 /// A warning, if so many games are repeats that the figures claim too much.
-pub fn repeats(games: u64, distinct: u64) -> Option<String> {
-    (distinct * 10 < games * 9).then(|| {
+pub fn repeats(&Standings { games, distinct, .. }: &Standings) -> Option<String> {
+    has_many_repeats(games, distinct).then(|| {
         format!(
             "Only {distinct} of the {games} games are distinct, so the figures claim more than is known.\n\
-             Bots that use no random numbers need random openings: --opening-plies."
+             {OPENINGS_ADVICE}"
         )
     })
 }
 
+/// What a reader must know to understand a component's ranks.
+pub fn rank_notes(group: &Standings, component: &Component) -> Vec<String> {
+    let mut notes = Vec::new();
+    if group.components.len() > 1 {
+        let number = group.standings[component.places.start].component;
+        notes.push(format!(
+            "Component {number} of {}. No game links these bots to the others, so they are rated apart.",
+            group.components.len()
+        ));
+    }
+    if !component.is_round_robin {
+        notes.push("Ranks go by Elo, since the bots have not all met equally often.".into());
+    }
+    notes
+}
+
 pub fn ranking(group: &Standings) -> String {
+    let mut parts = vec![format!("{}: {}", conditions(&group.conditions), count(group.games, "game"))];
+    for component in &group.components {
+        let mut lines = rank_notes(group, component);
+        lines.push(ranks(&group.standings[component.places.clone()]));
+        parts.push(lines.join("\n"));
+    }
+    parts.extend(repeats(group));
+    parts.join("\n\n")
+}
+
+fn ranks(bots: &[Standing]) -> String {
     let header = ["rank", "bot", "score", "games", "wins", "draws", "losses", "forfeits", "Elo", "95%"];
-    let rows = group.standings.iter().map(|bot| {
+    let rows = bots.iter().map(|bot| {
         let counts = [bot.games, bot.score.wins, bot.score.draws, bot.score.losses, bot.forfeits];
         let mut row = vec![bot.rank.to_string(), bot.label.clone(), bot.score.points().to_string()];
         row.extend(counts.map(|count| count.to_string()));
@@ -50,18 +82,7 @@ pub fn ranking(group: &Standings) -> String {
         ]);
         row
     });
-    let mut text = format!(
-        "{}: {}\n\n{}",
-        conditions(&group.conditions),
-        count(group.games, "game"),
-        table(&header, rows)
-    );
-    if group.standings.iter().any(|bot| bot.games != group.standings[0].games) {
-        text +=
-            "\n\nThe bots played different numbers of games, so compare their Elo rather than their score.";
-    }
-    text.extend(repeats(group.games, group.distinct).map(|warning| format!("\n\n{warning}")));
-    text
+    table(&header, rows)
 }
 
 /// Each bot's points against each other one.
@@ -142,7 +163,7 @@ pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
         Some(value) => value.as_str().map_or_else(|| value.to_string(), String::from),
     };
     let titles = OF_GROUP.iter().filter_map(|path| path.rsplit('/').next()).chain(OF_BOT).chain(STATISTICS);
-    let mut rows = vec![titles.map(String::from).collect()];
+    let mut rows = vec![titles.chain(["component"]).map(String::from).collect()];
     for (group, bot) in groups.iter().flat_map(|group| group.standings.iter().map(move |bot| (group, bot))) {
         let (mut group, bot) = (serde_json::json!(group.conditions), serde_json::json!(bot));
         if let Some(own) = bot.get("move_ms") {
@@ -150,7 +171,8 @@ pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
         }
         let values =
             OF_GROUP.iter().map(|path| group.pointer(path)).chain(OF_BOT.map(|field| bot.get(field)));
-        rows.push(values.chain(STATISTICS.map(|field| bot["statistics"].get(field))).map(cell).collect());
+        let values = values.chain(STATISTICS.map(|field| bot["statistics"].get(field)));
+        rows.push(values.chain([bot.get("component")]).map(cell).collect());
     }
     rows
 }

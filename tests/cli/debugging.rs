@@ -65,3 +65,30 @@ fn set_gives_one_bot_its_own_time_arguments_and_environment() {
     let is_told = |to, ms| talk.lines().any(|line| line.starts_with(to) && line.contains(ms));
     assert!(is_told("1>", r#""budget_ms":7000"#) && is_told("-1>", r#""budget_ms":1000"#), "{talk}");
 }
+
+#[test]
+fn going_on_restores_a_bots_time_and_only_shows_its_arguments_and_variables() {
+    let lab = Lab::new().bring("tests/bots/single/first.sh");
+    lab.write("tells.sh", format!("echo \"$#:$MOOD\" >&2\n{}", lab.read("first.sh")));
+    let sets = r#"--set "a:args=-x 'b c'" --set a:env.MOOD=calm"#;
+    lab.run(&format!("play a=tells.sh b=@random --set a:move-time=7s {sets}")).exits(0);
+    let again = |rest: &str| {
+        lab.run(&format!("play --from games.jsonl --ply 1 --no-log --json --show-stderr {rest}"))
+    };
+    let times = |rest: &str| {
+        let record = again(rest).exits(0).json();
+        json!([record["bots"][0]["move_ms"], record["bots"][1]["move_ms"]])
+    };
+    assert_eq!(times("a=tells.sh b=@random"), json!([7000, null]));
+    assert_eq!(times("renamed=tells.sh b=@random"), json!([7000, null]));
+    assert_eq!(times("b=@random a=tells.sh"), json!([null, 7000]));
+    assert_eq!(times("a=tells.sh b=@random --set a:move-time=2s"), json!([2000, null]));
+    assert_eq!(times("a=tells.sh b=@random --move-time 2s"), json!([null, null]));
+
+    let bare = again("a=tells.sh b=@random").warns("a | 0:\n");
+    let flags = bare.err.lines().find_map(|line| line.split_once("logged game, add: ")).unwrap().1;
+    let whole = again(&format!("a=tells.sh b=@random {flags}")).warns("a | 2:calm\n");
+    assert_eq!(whole.json()["bots"], lab.records("games.jsonl")[0]["bots"]);
+    assert!(!whole.err.contains("warning"), "{}", whole.err);
+    again("a=first.sh b=@random").warns("a was run as: ");
+}

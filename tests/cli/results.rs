@@ -173,3 +173,128 @@ fn a_report_keeps_games_clocks_and_versions_apart_and_can_be_narrowed() {
     );
     assert_eq!(lab.read("table.csv").lines().count(), 1 + 8);
 }
+
+/// A log in which the first of each two bots has won and lost so many games against the second.
+fn log_of(scores: &[(&str, &str, usize, usize)]) -> String {
+    let win = |winner: &str, loser: &str| {
+        let game = json!({
+            "format": 1, "game": "count-to-ten", "rows": 1, "cols": 1, "bots": [{"name": winner}, {"name": loser}],
+            "moves": [[1]], "result": {"winner": 1, "reason": "won"},
+        });
+        format!("{game}\n")
+    };
+    scores
+        .iter()
+        .map(|&(one, other, wins, losses)| win(one, other).repeat(wins) + &win(other, one).repeat(losses))
+        .collect()
+}
+
+#[test]
+fn ranks_go_by_rating_unless_all_have_met_equally_often() {
+    let lab = Lab::new();
+    let ranked = |scores: &[_]| {
+        lab.write("games.jsonl", log_of(scores));
+        let group = lab.run("report games.jsonl --json").exits(0).json()["groups"][0].take();
+        json!([column(&group, "name"), column(&group, "rank")])
+    };
+    let gauntlet = [("hub", "best", 1, 9), ("hub", "weak", 9, 1), ("hub", "weak2", 9, 1)];
+    assert_eq!(ranked(&gauntlet), json!([["best", "hub", "weak", "weak2"], [1, 2, 3, 3]]));
+    lab.run("report games.jsonl").says("Ranks go by Elo");
+    lab.run("report games.jsonl --csv").says(",1,best,").says(",2,hub,");
+    lab.run("report games.jsonl --html site").exits(0);
+    let page = lab.read("site/index.html");
+    let winner = page.lines().find(|row| row.contains("medal gold")).unwrap();
+    assert!(winner.contains(">best<") && page.contains("Ranks go by Elo"), "{page}");
+
+    let uneven = [("a", "b", 30, 20), ("c", "a", 3, 1), ("c", "b", 3, 1)];
+    assert_eq!(ranked(&uneven), json!([["c", "a", "b"], [1, 2, 3]]));
+    let round_robin = [("a", "b", 2, 0), ("b", "c", 2, 0), ("c", "a", 2, 0)];
+    assert_eq!(ranked(&round_robin), json!([["a", "b", "c"], [1, 1, 1]]));
+    assert!(!lab.run("report games.jsonl").out.contains("Ranks go by Elo"));
+}
+
+#[test]
+fn bots_that_no_games_link_are_rated_apart() {
+    let lab = Lab::new();
+    lab.write("small.jsonl", log_of(&[("a", "b", 9, 1)]));
+    lab.write("large.jsonl", log_of(&[("x", "y", 3, 1), ("y", "z", 3, 1)]));
+    let group = |logs: &str| lab.run(&format!("report {logs} --json")).exits(0).json()["groups"][0].take();
+    let (both, apart) = (group("small.jsonl large.jsonl"), [group("large.jsonl"), group("small.jsonl")]);
+    assert_eq!(column(&both, "component"), json!([1, 1, 1, 2, 2]));
+    for field in ["name", "rank", "elo", "elo_low", "elo_high"] {
+        let alone: Vec<_> =
+            apart.iter().flat_map(|group| column(group, field).as_array().unwrap().clone()).collect();
+        assert_eq!(column(&both, field), json!(alone), "{field}");
+    }
+    assert_eq!(both["pairings"][2], json!({"bots": [3, 4], "wins": 9, "losses": 1, "draws": 0}));
+    lab.run("report small.jsonl large.jsonl").says("Component 2 of 2");
+    assert!(lab.run("report small.jsonl large.jsonl --csv").says(",component\n").out.ends_with(",2\n"));
+    lab.run("report small.jsonl large.jsonl --html site").exits(0);
+    assert!(
+        lab.read("site/index.html").contains("Component 2 of 2")
+            && !lab.read("site/index.html").contains("medal")
+    );
+    assert!(lab.read("site/entrant/a/1.html").contains("1 of 2"));
+}
+
+#[test]
+fn a_crowd_is_rated_alike_in_any_order_and_its_cross_table_has_only_opponents() {
+    let lab = Lab::new();
+    let names: Vec<_> = (0..300).map(|bot| format!("b{bot}")).collect();
+    let mut ladder: Vec<_> = names.windows(2).map(|two| (two[0].as_str(), two[1].as_str(), 1, 1)).collect();
+    lab.write("one.jsonl", log_of(&ladder));
+    ladder.reverse();
+    lab.write("other.jsonl", log_of(&ladder));
+    let lows = |log: &str| column(&lab.run(&format!("report {log} --json")).json()["groups"][0], "elo_low");
+    let one = lows("one.jsonl");
+    assert!(one.as_array().unwrap().iter().all(|low| low.as_f64().is_some_and(|low| low < -100.0)));
+    assert_eq!(one, lows("other.jsonl"));
+    lab.run("report one.jsonl --html site").exits(0);
+    let page = lab.read("site/cross/2.html");
+    assert_eq!(page.matches(">1/2<").count(), 100);
+    assert!(page.matches("<th ").count() <= 151);
+}
+
+#[test]
+fn repeats_add_up_to_no_verdict() {
+    let lab = Lab::new();
+    let run = |flags: &str| lab.run(&format!("match @sister @grandpa --opening-plies 0 --no-log {flags}"));
+    let endless = run("--sprt 0,20 --json").exits(3).warns("50 pairs in a row repeated").json();
+    assert_eq!(json!([endless["pairs"], endless["distinct_pairs"]]), json!([[0, 0, 0, 0, 51], 1]));
+    let once = run("--sprt 0,20 --json --games 2").exits(3).json();
+    for field in ["sprt", "elo_low", "los"] {
+        assert_eq!(endless[field], once[field], "{field}");
+    }
+    run("--games 40").exits(0).says("too few games to be sure").says("the weight of 1 distinct pair");
+}
+
+#[test]
+fn where_neither_bot_starts_nobody_wins() {
+    let lab = Lab::new();
+    lab.write("one.sh", "echo 'no such module' >&2; exit 1\n");
+    lab.write("two.sh", "echo Welcome\n");
+    for command in ["match", "play"] {
+        let refused = lab.run(&format!("{command} one.sh two.sh")).refuses("one: it does not start (crash)");
+        assert_eq!(refused.warns("| no such module").warns("two: it does not start (protocol)").out, "");
+    }
+    assert!(!lab.path("games.jsonl").exists());
+    lab.run("match one.sh @random --games 2").exits(0).says("forfeits of one: 2 crash");
+
+    for jobs in [1, 4] {
+        let bots = "one.sh two.sh true @random @grandpa";
+        let result = lab.run(&format!("tournament {bots} --size 3 --json --jobs {jobs}")).exits(0).json();
+        let failed: Vec<_> = result["failed"].as_array().unwrap().iter().map(|bot| &bot["name"]).collect();
+        assert_eq!(failed, ["one", "true", "two"]);
+        assert_eq!(column(&result["groups"][0], "games"), json!([2, 2]));
+    }
+}
+
+#[test]
+fn the_latest_version_of_an_opponent_is_found_in_all_games() {
+    let lab = Lab::new();
+    for bots in ["a=@random b=@random", "b=@grandpa c=@random", "a=@random c=@random"] {
+        lab.run(&format!("match {bots} --size 3 --games 2")).exits(0);
+    }
+    let report = lab.run("report games.jsonl --latest --bot a --json").exits(0).warns("played last: b#");
+    assert_eq!(report.json()["groups"][0]["games"], 2);
+}

@@ -45,7 +45,7 @@ fn a_new_bot_or_a_new_version_plays_only_its_own_games() {
     lab.run(TOURNAMENT).exits(0);
     let with_talker = format!("{TOURNAMENT} --rounds 1 'python3 talker.py plain'");
     lab.run(&with_talker).exits(0).warns("Skipping 6 games");
-    lab.run(&with_talker).exits(0).warns("Skipping 12 games");
+    lab.run(&with_talker).exits(0).warns("Skipping 12 games").warns("even if an environment variable");
     lab.write("talker.py", lab.read("talker.py") + "# edited\n");
     let anew = lab.run(&with_talker).exits(0).warns("Skipping 6 games").warns("another version of talker,");
     anew.warns("talker.py imports base.py, which is not among its own files");
@@ -90,6 +90,55 @@ fn two_referees_share_one_log() {
         referee.wait().exits(0);
     }
     assert_eq!((lab.records("games.jsonl").len(), games(&lab, "games.jsonl").len()), (600, 600));
+}
+
+#[test]
+fn a_second_referee_with_the_same_run_waits_and_plays_nothing_twice() {
+    let lab = Lab::new();
+    // Until `go` exists, each game waits at its start.
+    let waits = "touch started; for ((n = 0; n < 3000; n++)); do [[ -e go ]] && break; sleep 0.05; done";
+    lab.write("bot.sh", format!("{waits}\nexec '{}' bot random\n", crate::support::REFEREE));
+    let run = "match 'bash bot.sh' @random --size 3 --games 8 --jobs 1 --idle-time 5m --start-time 1m --json";
+    let start = |flags: &str| {
+        let _ = std::fs::remove_file(lab.path("started"));
+        let referee = Started::new(&mut lab.command(&format!("{run} {flags}")));
+        eventually("its first game", || lab.path("started").exists());
+        referee
+    };
+    let others = ["--seed 2 --shard 1/2", "--seed 2 --shard 2/2"].map(start);
+    let first = start("--seed 1");
+    let script = format!("exec '{}' {run} --seed 1 2>second.err", crate::support::REFEREE);
+    let second = Started::new(lab.program("bash").args(["-c", &script]));
+    eventually("the second to wait", || {
+        std::fs::read_to_string(lab.path("second.err"))
+            .is_ok_and(|err| err.contains("Another referee is playing"))
+    });
+    lab.write("go", "");
+    assert_eq!(first.wait().exits(0).json(), second.wait().exits(0).json());
+    for other in others {
+        other.wait().exits(0);
+    }
+    assert_eq!(games(&lab, "games.jsonl").len(), 16);
+    lab.shell("ls .referee-*").exits(2);
+}
+
+#[test]
+fn an_interrupted_run_prints_its_result_so_far() {
+    let interrupted = |run: &str| {
+        let lab = Lab::new();
+        let referee = Started::new(&mut lab.command(&format!("{run} a=@random b=@random --size 4 --jobs 1")));
+        eventually("some games", || lines(&lab) > 5);
+        referee.signal(Signal::SIGINT);
+        (referee.wait().exits(130).warns("--resume"), lines(&lab))
+    };
+    let (ran, games) = interrupted("match --sprt 0,0.1");
+    ran.says(&format!("in {games} games")).says("Elo").says("SPRT: LLR");
+    let (ran, games) = interrupted("match --sprt 0,0.1 --json");
+    assert_eq!(json!([ran.json()["games"], ran.json()["interrupted"]]), json!([games, true]));
+    let (ran, games) = interrupted("tournament --rounds 100000");
+    ran.says(&format!("{games} games")).says("rank");
+    let (ran, games) = interrupted("tournament --rounds 100000 --json");
+    assert_eq!(json!([ran.json()["groups"][0]["games"], ran.json()["interrupted"]]), json!([games, true]));
 }
 
 fn assert_nobody_is_blamed(lab: &Lab) {

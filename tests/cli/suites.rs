@@ -123,7 +123,15 @@ fn a_match_needs_its_score_and_no_more_forfeits_than_allowed() {
         .says("2 forfeits of 1 allowed, the first its own (crash)")
         .says("<oops> \\u{1b}[31m");
     run("against = '@grandpa'\nbot = 'crash.sh'\nmax-forfeits = 2").exits(0);
-    run("against = 'crash.sh'").exits(1).says("the first the opponent's");
+    run("against = 'crash.sh'\nmin-score = 1.0")
+        .exits(0)
+        .says("scored 1 (+2 =0 -0); the opponent forfeited 2 games (crash)")
+        .warns("the opponent in the case \"match 1\" forfeits: crash");
+    run("against = 'false'").exits(0);
+    run("against = 'false'\nbot = 'true'").refuses("true: it does not start");
+    let class = lab.run("test suite.toml --bot true @random --json").exits(1).json()["cases"].take();
+    assert_eq!(json!([class[0]["passed"], class[1]["passed"]]), json!([false, true]));
+    assert!(class[0]["fault"].as_str().unwrap().starts_with("it does not start"));
     run("against = '@sister'\ngame = 'domineering'")
         .refuses("the opponent in the case \"match 1\" cannot play");
 }

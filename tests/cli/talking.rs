@@ -125,9 +125,11 @@ fn a_crash_keeps_the_status_and_the_last_words() {
 }
 
 #[test]
-fn if_both_fail_to_start_player_1_forfeits() {
-    let result = &Lab::new().run("play 'sh -c exit' false --json").exits(0).json()["result"];
-    assert_eq!((&result["winner"], &result["reason"]), (&json!(-1), &json!("crash")));
+fn a_bot_that_fails_to_start_forfeits_on_either_side() {
+    for (bots, winner) in [("false @random", -1), ("@random false", 1)] {
+        let result = &Lab::new().run(&format!("play {bots} --json")).exits(0).json()["result"];
+        assert_eq!((&result["winner"], &result["reason"]), (&json!(winner), &json!("crash")));
+    }
 }
 
 #[test]

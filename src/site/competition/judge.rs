@@ -66,6 +66,7 @@ impl Failure {
     pub(super) fn unfit(Unfit { detail, .. }: Unfit) -> Self {
         let first_line = detail.lines().next().unwrap_or_default();
         let why = match first_line.rsplit_once("` was stopped: ") {
+            _ if first_line.starts_with("it does not start ") => "It does not start.".into(),
             Some((_, limit)) => format!("Its build was stopped: {}.", public::text(limit)),
             None if first_line.starts_with("the build ") => "It failed to build.".into(),
             None if first_line.starts_with("it declines ") => "It declines this game.".into(),

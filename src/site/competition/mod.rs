@@ -2,7 +2,7 @@
 //!
 //! One thread watches `bots/`, a few judge entries and uploads, one for each job plays the missing games, and
 //! one publishes snapshots. They meet only in the roster and the results. What goes wrong in one of them is
-//! told on stderr and tried again: nothing but a signal stops the site.
+//! told on stderr and tried again: nothing but a signal or a panic stops the site.
 
 mod entry;
 mod folder;
@@ -11,6 +11,8 @@ mod play;
 mod qualify;
 mod results;
 mod roster;
+mod served;
+mod threads;
 pub mod tokens;
 mod upload;
 mod watch;
@@ -27,12 +29,14 @@ use play::Queue;
 use qualify::Qualifier;
 use results::{Results, Shelf, Version};
 use roster::Roster;
+pub use served::Served;
+pub use threads::panicked;
 pub use upload::{MAX_UPLOAD, Refusal};
 
 use super::snapshot::{Course, Snapshot};
 use crate::arena::pool::{self, locked};
 use crate::arena::{Schedule, Settings, Setup};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::hash::Hash;
 use crate::log::Record;
 use crate::output::note;
@@ -104,6 +108,8 @@ impl Competition {
         terms.close = folder.close(terms.close)?;
         let test = Hash::new("test").field(Schedule::run_hash(&setup, &[])).field(qualifier.mark()?).hex();
         let is_closed = terms.close.is_some_and(|close| close <= SystemTime::now());
+        let games_each = 2 * u64::from(terms.rounds);
+        served::store_schedule(&folder, &setup, seed, games_each, &test)?;
         let competition = Self {
             queue: Mutex::default(),
             roster: Mutex::new(Roster::load(&folder, test, !is_closed)?),
@@ -114,7 +120,7 @@ impl Competition {
             jobs: pool::jobs(terms.jobs, &setup)?,
             setup: Arc::new(setup),
             seed,
-            games_each: 2 * u64::from(terms.rounds),
+            games_each,
             close: terms.close,
             qualifier,
             is_shut: AtomicBool::new(false),
@@ -129,24 +135,18 @@ impl Competition {
 
     /// Keeps the competition going until `serve` ends.
     pub fn run(&self, serve: impl FnOnce() -> Result<()>) -> Result<()> {
-        std::thread::scope(|scope| {
-            let mut duties: Vec<Box<dyn FnOnce() + Send>> =
-                vec![Box::new(|| self.watch()), Box::new(|| self.keep_publishing())];
-            for job in 0..self.jobs {
-                duties.push(Box::new(move || self.play(job)));
-                duties.push(Box::new(|| self.judge()));
-            }
-            // So that a build without end holds nobody up, even with a single job.
+        let mut duties: Vec<threads::Duty> =
+            vec![Box::new(|| self.watch()), Box::new(|| self.keep_publishing())];
+        for job in 0..self.jobs {
+            duties.push(Box::new(move || self.play(job)));
             duties.push(Box::new(|| self.judge()));
-            let start = |duty| std::thread::Builder::new().spawn_scoped(scope, duty).map(drop);
-            let served =
-                duties.into_iter().try_for_each(start).system("cannot start a thread").and_then(|()| serve());
-            self.has_stopped.store(true, Ordering::Relaxed);
-            served
-        })
+        }
+        // So that a build without end holds nobody up, even with a single job.
+        duties.push(Box::new(|| self.judge()));
+        threads::run(duties, &self.has_stopped, serve)
     }
 
-    fn goes_on(&self) -> bool {
+    pub fn goes_on(&self) -> bool {
         interrupt::check().is_ok() && !self.has_stopped.load(Ordering::Relaxed)
     }
 

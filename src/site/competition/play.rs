@@ -58,7 +58,9 @@ impl Competition {
                 Err(error) => {
                     table = None;
                     match error {
-                        Error::Unfit(unfit) => self.withdraw(&fixture, unfit),
+                        Error::Unfit(unfit) => {
+                            unfit.of_each().for_each(|unfit| self.withdraw(&fixture, unfit))
+                        }
                         error => warn("a game does not count, and will be played again", &error),
                     }
                     let mut queue = locked(&self.queue);
@@ -127,7 +129,7 @@ impl Competition {
         })
     }
 
-    /// A bot that cannot be started, or that declines a game, leaves the competition.
+    /// A bot that cannot be launched, that declines a game, or that fails to start with its opponent, leaves the competition.
     fn withdraw(&self, fixture: &Fixture, unfit: Unfit) {
         let name = unfit.name.clone();
         locked(&self.roster).change(&name, |dossier| {

@@ -79,13 +79,13 @@ impl Qualifier {
                 let mut table = Table::new(stop.clone());
                 for side in PLAYERS {
                     // The seed of `referee test @family`, so that an author can see the same games at home.
-                    let record =
-                        match table.play(&Fixture::facing(setup, bot, side, grandpa, 0)?, &mut |_| Ok(())) {
-                            Err(Error::Unfit(unfit)) if unfit.name == bot.name => {
-                                return Ok(Some((Failure::unfit(unfit), None)));
-                            }
-                            record => record?,
-                        };
+                    let played = table.play(&Fixture::facing(setup, bot, side, grandpa, 0)?, &mut |_| Ok(()));
+                    if let Err(Error::Unfit(unfit)) = &played
+                        && let Some(own) = unfit.of(&bot.name)
+                    {
+                        return Ok(Some((Failure::unfit(own), None)));
+                    }
+                    let record = played?;
                     if record.result.winning_player() != Some(side) {
                         return Ok(Some(shown_by(
                             format!("It did not beat @grandpa as player {side}."),
@@ -104,7 +104,7 @@ impl Qualifier {
                     return Ok(None);
                 };
                 if let Some(detail) = first.fault.filter(|_| first.games.is_empty()) {
-                    return Ok(Some((Failure::unfit(Unfit { name: bot.name.clone(), detail }), None)));
+                    return Ok(Some((Failure::unfit(Unfit::new(&bot.name, detail)), None)));
                 }
                 let cases = text::count(cases as u64, "qualifying case");
                 let why = format!("It failed {failures} of {cases}, first “{}”.", first.case);

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use super::Competition;
 use super::folder::{Folder, LOG, QUALIFYING};
-use crate::arena::Fixture;
 use crate::arena::pool::locked;
+use crate::arena::{Fixture, Setup};
 use crate::entrant::Entrant;
 use crate::error::{Context, Error, Result};
 use crate::interrupt;
@@ -30,7 +30,7 @@ impl Version {
         Self(hasher.finish())
     }
 
-    fn logged(bot: &BotEntry) -> Self {
+    pub fn logged(bot: &BotEntry) -> Self {
         Self::of(&bot.name, bot.digest.as_deref().unwrap_or_default())
     }
 }
@@ -99,6 +99,16 @@ impl Results {
     }
 }
 
+/// Whether a competition on these terms would give these two bots this very game.
+pub fn is_planned(record: &Record, setup: &Setup, seed: u64, games_each: u64) -> bool {
+    let [one, other] = record.bots.each_ref().map(|bot| {
+        let digest = bot.digest.clone().unwrap_or_default();
+        Arc::new(Entrant { digest, ..Entrant::script(&bot.name, Vec::new()) })
+    });
+    let index = record.index.filter(|&index| index < games_each);
+    index.is_some_and(|index| record.id == Some(Fixture::paired_id(setup, [&one, &other], seed, index)))
+}
+
 /// Where each line of a file begins.
 fn line_starts(path: &Path) -> io::Result<Vec<u64>> {
     let (mut file, mut starts) = (BufReader::with_capacity(1 << 16, File::open(path)?), vec![0]);
@@ -121,7 +131,7 @@ impl Competition {
                 let Logged { line, record } = logged?;
                 let Some(id) = record.id.clone().filter(|id| !shelf.contains_key(id)) else { continue };
                 shelf.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
-                if log == LOG && self.has_planned(&record) {
+                if log == LOG && is_planned(&record, &self.setup, self.seed, self.games_each) {
                     let facts = Facts::of(&record)
                         .map_err(|mismatch| mismatch.in_log(&path.to_string_lossy(), line))?;
                     queue.taken.insert(Slot::of(&record));
@@ -130,18 +140,6 @@ impl Competition {
             }
         }
         Ok(())
-    }
-
-    /// Whether the competition would give these two bots this very game.
-    fn has_planned(&self, record: &Record) -> bool {
-        let [one, other] = record.bots.each_ref().map(|bot| {
-            let digest = bot.digest.clone().unwrap_or_default();
-            Arc::new(Entrant { digest, ..Entrant::script(&bot.name, Vec::new()) })
-        });
-        let index = record.index.filter(|&index| index < self.games_each);
-        index.is_some_and(|index| {
-            record.id == Some(Fixture::paired_id(&self.setup, [&one, &other], self.seed, index))
-        })
     }
 
     /// Adds a game to one of the logs, and counts it if that is the competition's.

@@ -82,7 +82,7 @@ impl Submission {
 pub struct Dossier {
     pub name: String,
     /// A hash of the settings under which its entry was judged.
-    test: String,
+    pub test: String,
     /// The entry in `bots/` when it was last taken, as [`Sighting::mark`](super::entry::Sighting) has it.
     pub mark: String,
     pub entry: Option<Submission>,
@@ -172,7 +172,7 @@ impl Roster {
                     && entry.as_ref().is_none_or(|entry| entry.time <= upload.progress.time)
             };
             let upload = dossier.uploads.last().filter(is_news).map(|upload| upload.progress.clone());
-            Participant { name: dossier.name.clone(), entry, upload, games: Vec::new() }
+            Participant { name: dossier.name.clone(), entry, upload, ..Participant::default() }
         };
         self.dossiers.values().map(participant).filter(|one| one.progress().is_some()).collect()
     }

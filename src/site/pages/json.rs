@@ -55,9 +55,8 @@ pub fn json(snapshot: &Snapshot, page: &Page) -> Result<Option<Vec<u8>>> {
         Page::Entrant(name, page) => {
             let one = snapshot.participants.get(name)?;
             let mut all = json!(Games::of(one.games.len(), *page, |at| &snapshot.games[one.games[at]])?);
-            let mut standings = snapshot.groups.iter().flat_map(|group| &group.standings);
             all["entrant"] = json!(one);
-            all["standing"] = json!(standings.find(|standing| standing.bot.name == one.name));
+            all["standing"] = json!(snapshot.standings_of(one).next().map(|(_, standing)| standing));
             Some(serde_json::to_vec(&all))
         }
         Page::Records => Some(serde_json::to_vec(&snapshot.records)),

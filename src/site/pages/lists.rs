@@ -1,5 +1,6 @@
 //! The pages that are tables: standings, cross table, games, records and entrants.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,9 +9,9 @@ use super::{Lists, Pages, ROWS, part};
 use crate::log::reason;
 use crate::site::route::Page;
 use crate::site::snapshot::{Participant, Summary};
-use crate::stats::{Score, Standing, Standings};
+use crate::stats::{Component, Score, Standing, Standings};
 use crate::text::{count, micros};
-use crate::view::standings::{conditions, repeats};
+use crate::view::standings::{conditions, rank_notes, repeats};
 
 fn entrant(name: &str) -> Cell {
     cell(name).to(Page::entrant(name))
@@ -39,14 +40,15 @@ impl Pages<'_> {
                     snapshot.participants.values().filter(|one| one.games.is_empty()).collect();
                 let rows = part(ranked + others.len(), number)?;
                 (lists.title, lists.course) = ("Standings", snapshot.course.as_ref());
-                lists.sections = self.each_group(&rows, ranking);
+                lists.sections = self.each_group(&rows, rankings);
                 let shown = &others[rows.start.saturating_sub(ranked)..rows.end.saturating_sub(ranked)];
                 lists.sections.push(unranked(shown));
                 lists.pager = pager(ranked + others.len(), number, Page::Standings);
             }
             Page::Cross(number) => {
                 (lists.title, lists.course) = ("Cross table", snapshot.course.as_ref());
-                lists.sections = self.each_group(&part(ranked, number)?, cross_table);
+                lists.sections =
+                    self.each_group(&part(ranked, number)?, |group, rows| vec![cross_table(group, rows)]);
                 lists.pager = pager(ranked, number, Page::Cross);
             }
             Page::Games(number) => {
@@ -60,16 +62,14 @@ impl Pages<'_> {
                 let one = snapshot.participants.get(name)?;
                 let shown = one.games[part(one.games.len(), number)?].iter().map(|&at| &*snapshot.games[at]);
                 (lists.title, lists.participant) = (&one.name, Some(one));
-                for group in &snapshot.groups {
-                    for bot in group.standings.iter().filter(|bot| bot.bot.name == one.name) {
-                        let is_plain = snapshot.groups.len() == 1 && bot.label == one.name;
-                        let title = if is_plain {
-                            String::new()
-                        } else {
-                            format!("{}: {}", bot.label, conditions(&group.conditions))
-                        };
-                        lists.figures.push((title, figures(bot, group.standings.len())));
-                    }
+                for (group, bot) in snapshot.standings_of(one) {
+                    let is_plain = snapshot.groups.len() == 1 && bot.label == one.name;
+                    let title = if is_plain {
+                        String::new()
+                    } else {
+                        format!("{}: {}", bot.label, conditions(&group.conditions))
+                    };
+                    lists.figures.push((title, figures(bot, group.rivals(bot).len())));
                 }
                 lists.sections.push(self.games_of(&one.name, shown));
                 lists.pager = pager(one.games.len(), number, |number| Page::Entrant(name.clone(), number));
@@ -81,11 +81,11 @@ impl Pages<'_> {
         Some(lists)
     }
 
-    /// A section for each group that has some of these rows, counted through all groups.
+    /// The sections of each group that has some of these rows, counted through all groups.
     fn each_group(
         &self,
         rows: &Range<usize>,
-        section: fn(&Standings, Range<usize>) -> Section,
+        sections_of: fn(&Standings, Range<usize>) -> Vec<Section>,
     ) -> Vec<Section> {
         let (mut sections, mut before) = (Vec::new(), 0);
         for group in &self.snapshot.groups {
@@ -93,7 +93,9 @@ impl Pages<'_> {
             let own = within(rows.start)..within(rows.end);
             if !own.is_empty() {
                 let title = self.snapshot.course.is_none().then(|| conditions(&group.conditions));
-                sections.push(Section { title: title.unwrap_or_default(), ..section(group, own) });
+                let first = sections.len();
+                sections.extend(sections_of(group, own));
+                sections[first].title = title.unwrap_or_default();
             }
             before += group.standings.len();
         }
@@ -187,16 +189,25 @@ fn players(game: &Summary) -> [Cell; 2] {
         .map(|(side, sign)| entrant(&game.bots[side]).styled(if game.winner == sign { "winner" } else { "" }))
 }
 
-fn ranking(group: &Standings, rows: Range<usize>) -> Section {
-    let low = group.standings.iter().map(|bot| bot.elo_low).fold(f64::INFINITY, f64::min);
-    let high = group.standings.iter().map(|bot| bot.elo_high).fold(f64::NEG_INFINITY, f64::max);
+/// A section for each component that has some of these rows.
+fn rankings(group: &Standings, rows: Range<usize>) -> Vec<Section> {
+    let parts = group.standings[rows].chunk_by(|one, other| one.component == other.component);
+    parts.map(|shown| ranking(group, &group.components[shown[0].component - 1], shown)).collect()
+}
+
+fn ranking(group: &Standings, component: &Component, shown: &[Standing]) -> Section {
+    // Where nothing compares the components, nobody has won.
+    let medals: &[&str] =
+        if group.components.len() == 1 { &["medal gold", "medal silver", "medal bronze"] } else { &[] };
+    let rivals = &group.standings[component.places.clone()];
+    let low = rivals.iter().map(|bot| bot.elo_low).fold(f64::INFINITY, f64::min);
+    let high = rivals.iter().map(|bot| bot.elo_high).fold(f64::NEG_INFINITY, f64::max);
     let row = |bot: &Standing| {
         let (rating, margin) = elo(bot);
         let range =
             [bot.elo_low, bot.elo_high, bot.elo].map(|elo| (100.0 * (elo - low) / (high - low)) as i64);
         vec![
-            cell(bot.rank)
-                .styled(["", "medal gold", "medal silver", "medal bronze"].get(bot.rank).unwrap_or(&"")),
+            cell(bot.rank).styled(medals.get(bot.rank - 1).unwrap_or(&"")),
             cell(&bot.label).to(Page::entrant(&bot.bot.name)).styled("winner"),
             cell(bot.score.points()).styled("winner"),
             cell(bot.games),
@@ -212,8 +223,9 @@ fn ranking(group: &Standings, rows: Range<usize>) -> Section {
     let mut columns = vec![("#", "rank"), ("Entrant", ""), ("Points", "figure"), ("Games", "figure")];
     columns.extend(["Won", "Drawn", "Lost", "Forfeits"].map(|title| (title, "figure extra")));
     columns.extend([("Elo", "figure"), ("95%", "figure extra"), ("", "range extra")]);
-    Section::new("", &columns, group.standings[rows].iter().map(row).collect())
-        .noted(repeats(group.games, group.distinct).unwrap_or_default())
+    let mut notes = rank_notes(group, component);
+    notes.extend(repeats(group).filter(|_| component.places.start == 0));
+    Section::new("", &columns, shown.iter().map(row).collect()).noted(notes.join(" "))
 }
 
 fn unranked(others: &[&Participant]) -> Section {
@@ -226,27 +238,29 @@ fn unranked(others: &[&Participant]) -> Section {
     Section::new("Not in the standings", &columns, others.iter().filter_map(row).collect())
 }
 
+/// Of a large table, only the columns of these bots and of their opponents.
 fn cross_table(group: &Standings, rows: Range<usize>) -> Section {
     let bots = &group.standings;
+    let mut met = Vec::new();
+    for pairing in &group.pairings {
+        let [one, other] = pairing.bots;
+        let both = [(one, other, pairing.score), (other, one, pairing.score.reversed())];
+        met.extend(both.into_iter().filter(|(own, ..)| rows.contains(own)));
+    }
+    let columns: BTreeSet<usize> = met.iter().map(|&(_, other, _)| other).chain(rows.clone()).collect();
+    let columns = Vec::from_iter(columns);
     let row = |own: usize| {
         let name = cell(format!("{}. {}", own + 1, bots[own].label)).to(Page::entrant(&bots[own].bot.name));
         let cells =
-            (0..bots.len()).map(|other| Cell::default().styled(if own == other { "own" } else { "" }));
+            columns.iter().map(|&other| Cell::default().styled(if own == other { "own" } else { "" }));
         std::iter::once(name).chain(cells).collect::<Vec<_>>()
     };
     let mut cells: Vec<_> = rows.clone().map(row).collect();
-    for pairing in &group.pairings {
-        let [one, other] = pairing.bots;
-        for (own, other, score) in [(one, other, pairing.score), (other, one, pairing.score.reversed())] {
-            if rows.contains(&own) {
-                cells[own - rows.start][1 + other] = meeting(score);
-            }
-        }
+    for (own, other, score) in met {
+        let column = columns.partition_point(|&bot| bot < other);
+        cells[own - rows.start][1 + column] = meeting(score);
     }
-    let heads = bots
-        .iter()
-        .zip(1..)
-        .map(|(bot, number): (_, usize)| Cell { hint: Some(bot.label.clone()), ..cell(number) });
+    let heads = columns.iter().map(|&bot| Cell { hint: Some(bots[bot].label.clone()), ..cell(bot + 1) });
     let head = std::iter::once(cell("Points against")).chain(heads).collect();
     Section { style: "cross", head, rows: cells, ..Section::default() }
 }

@@ -171,3 +171,60 @@ fn an_entry_must_beat_grandpa_or_pass_the_suite() {
     lab.write("other.toml", "game = 'tic-tac-toe'\n[[match]]\nagainst = '@random'\n");
     lab.run("serve contest --listen 127.0.0.1:0 --qualify other.toml").refuses("not chain-reaction");
 }
+
+#[test]
+fn a_report_equals_the_served_standings_after_a_return_a_removal_and_other_flags() {
+    let lab = contest(&["ada", "bob", "cy"]);
+    let server = Server::start(&lab, "--qualify none --rounds 2");
+    let first = server.ranks(&["ada", "bob", "cy"])["groups"].take();
+    lab.write("contest/bots/bob.sh", bot("step=1"));
+    eventually("the games of the new version", || lab.read(LOG).lines().count() == 20);
+    lab.write("contest/bots/bob.sh", good(""));
+    eventually("the first version again", || server.json("/api/standings")["groups"] == first);
+    let assert_reported = |served: &Value| {
+        for source in ["contest".into(), format!("{LOG} --latest")] {
+            assert_eq!(&lab.run(&format!("report {source} --json")).exits(0).json()["groups"], served);
+        }
+    };
+    assert_reported(&first);
+
+    std::fs::remove_file(lab.path("contest/bots/cy.sh")).unwrap();
+    let without_cy = server.ranks(&["ada", "bob"])["groups"].take();
+    assert_reported(&without_cy);
+    lab.run("report contest --html site").exits(0);
+    let rows = |page: String| page.lines().filter(|line| line.starts_with("<tr>")).collect::<String>();
+    assert_eq!(rows(lab.read("site/index.html")), rows(server.get("/")));
+    lab.run(&format!("report {LOG}")).says("cy").warns("removed entries too");
+    drop(server);
+
+    // A folder from a release that did not store the schedule.
+    std::fs::remove_file(lab.path("contest/state/schedule.json")).unwrap();
+    assert_reported(&without_cy);
+    for flags in ["--rounds 1", "--move-time 2s"] {
+        let server = Server::start(&lab, &format!("--qualify none {flags}"));
+        assert_reported(&server.ranks(&["ada", "bob"])["groups"]);
+    }
+}
+
+#[test]
+fn an_opponent_that_forfeits_keeps_nobody_from_qualifying() {
+    let lab = contest(&["ada"]);
+    lab.write("contest/bots/dead.sh", "exit 1\n");
+    lab.write("suite.toml", "[[match]]\nagainst = 'false'\ngames = 2\nmin-score = 1.0\n");
+    let server = Server::start(&lab, "--qualify suite.toml");
+    server.reaches("ada", "entry", "qualified");
+    assert_eq!(server.reaches("dead", "entry", "failed")["why"], "It does not start.");
+}
+
+#[test]
+fn two_entries_that_do_not_start_both_fail() {
+    let lab = contest(&["ada", "bob"]);
+    for name in ["one", "two"] {
+        lab.write(&format!("contest/bots/{name}.sh"), "exit 1\n");
+    }
+    let server = Server::start(&lab, "--qualify none");
+    for name in ["one", "two"] {
+        assert_eq!(server.reaches(name, "entry", "failed")["why"], "It does not start.");
+    }
+    server.ranks(&["ada", "bob"]);
+}
