@@ -1,5 +1,6 @@
 //! Reading the text files that users write, and showing text from users and bots as mere text.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -12,6 +13,8 @@ use crate::error::{Context, Error, Result};
 
 /// The greatest size of a file that is read whole: a position, a bot.toml, a suite.
 const MAX_FILE: u64 = 16 << 20;
+/// How many characters of a user's line or word a message shows.
+const QUOTED: usize = 120;
 
 /// The bytes as UTF-8, going by a byte-order mark if there is one.
 pub fn decoded<R: Read>(bytes: R) -> impl Read + use<R> {
@@ -32,8 +35,17 @@ pub fn read_file(path: &Path) -> Result<String> {
 /// Parses the text of the TOML file at `path`. An error points at its line.
 pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        Error::input(format!("{}: {}{}", path.display(), error.to_string().trim_end(), odd_space_hint(text)))
+        let why = format!("{}{}", shortened(error.message(), 300), odd_space_hint(text));
+        error_at(&path.to_string_lossy(), text, error.span().map_or(0, |span| span.start), why)
     })
+}
+
+/// An error at this offset in a file's text. It names the line, and quotes it.
+pub fn error_at(file: &str, text: &str, offset: usize, why: impl Display) -> Error {
+    let before = text.as_bytes()[..offset.min(text.len())].iter().filter(|&&byte| byte == b'\n').count();
+    let line = quoted(text.lines().nth(before).unwrap_or_default());
+    let quote = if line.trim().is_empty() { String::new() } else { format!("\n{:>5} | {line}", before + 1) };
+    Error::input(format!("{file}, line {}: {why}{quote}", before + 1))
 }
 
 /// For an error about this text: the cause that nobody can see, if it has it.
@@ -65,6 +77,20 @@ pub fn plain_lines(text: &str, prefix: &str) -> String {
 pub fn excerpt(bytes: &[u8], most: usize) -> String {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(most)]);
     if bytes.len() > most { format!("{start}…") } else { start.into_owned() }
+}
+
+/// The text without its middle, if it has more than `most` characters. A message's cause is often its end.
+pub fn shortened(text: &str, most: usize) -> String {
+    let length = text.chars().count();
+    if length <= most {
+        return text.into();
+    }
+    text.chars().take(most / 2).chain(['…']).chain(text.chars().skip(length - most / 2)).collect()
+}
+
+/// A user's line or word, short enough for a message.
+pub fn quoted(text: &str) -> String {
+    shortened(text, QUOTED)
 }
 
 /// A command as it can be pasted into a shell.

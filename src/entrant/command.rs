@@ -11,10 +11,11 @@ use super::{Prepared, Program, language};
 use crate::error::{Context, Error, Result};
 use crate::hash::Hash;
 use crate::process::Launch;
+use crate::text::{odd_space_hint, quoted};
 
 pub fn split(text: &str) -> Result<Vec<String>> {
     match shlex::split(text) {
-        None => Err(Error::input(format!("a quote is not closed in the command {text:?}"))),
+        None => Err(Error::input(format!("a quote is not closed in the command {:?}", quoted(text)))),
         Some(words) if words.is_empty() => Err(Error::input("the command is empty")),
         Some(words) => Ok(words),
     }
@@ -24,7 +25,8 @@ pub fn prepare(text: &str, base: &Path) -> Result<Prepared> {
     let argv = split(text)?;
     if argv.len() == 1 && (argv[0].contains('/') || which::which(&argv[0]).is_err()) {
         return Err(Error::input(format!(
-            "there is no file, folder or program {text}; built-in bots begin with @, and `referee bot` lists them"
+            "there is no file, folder or program {}; built-in bots begin with @, and `referee bot` lists them",
+            quoted(text)
         )));
     }
     let mut readable = locate(&argv[0], base)?;
@@ -70,15 +72,15 @@ pub fn digest_words(mut digest: Hash, words: &[String], base: &Path) -> Result<(
 /// read for that, if it comes from `PATH`: the program and its installation's libraries.
 pub fn locate(program: &str, folder: &Path) -> Result<Vec<PathBuf>> {
     if program.contains('/') {
-        return require_executable(&folder.join(program), program).map(|()| Vec::new());
+        return require_executable(&folder.join(program), &quoted(program)).map(|()| Vec::new());
     }
     let Ok(found) = which::which(program) else {
         let hint = if folder.join(program).is_file() {
             format!("; for the file here, write ./{program}")
         } else {
-            crate::text::odd_space_hint(program).into()
+            odd_space_hint(program).into()
         };
-        return Err(Error::input(format!("{program} is not installed, or not on the PATH{hint}")));
+        return Err(Error::input(format!("{} is not installed, or not on the PATH{hint}", quoted(program))));
     };
     let real = found.canonicalize().context(format_args!("cannot find {}", found.display()))?;
     let roots =

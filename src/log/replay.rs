@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Record, reason};
 use crate::arena::Credit;
 use crate::error::Error;
+use crate::text;
 
 /// Where and how a record is not what it says.
 #[derive(Debug, thiserror::Error)]
@@ -50,7 +51,7 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(record: &'a Record) -> Result<Self, Mismatch> {
-        let wrong = |what| Mismatch { ply: 0, what };
+        let wrong = |what: String| Mismatch { ply: 0, what: text::shortened(&what, 300) };
         let game = games::by_name(&record.game).map_err(wrong)?;
         let size = Size::new(record.rows, record.cols);
         let position = match &record.position {
@@ -75,7 +76,7 @@ impl<'a> Replay<'a> {
     }
 
     fn wrong<T>(&self, what: String) -> Result<T, Mismatch> {
-        Err(Mismatch { ply: self.ply, what })
+        Err(Mismatch { ply: self.ply, what: text::shortened(&what, 300) })
     }
 
     /// Plays the next move. After the last, call [`Replay::check_end`].

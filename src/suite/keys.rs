@@ -8,9 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
-use crate::text;
-
-const QUOTED: usize = 120;
+use crate::text::{self, error_at};
 
 #[derive(Clone, Copy)]
 pub struct Keys<'a> {
@@ -21,17 +19,10 @@ pub struct Keys<'a> {
     pub start: usize,
 }
 
-fn wrong_at(file: &str, text: &str, offset: usize, why: impl Display) -> Error {
-    let before = text.as_bytes()[..offset.min(text.len())].iter().filter(|&&byte| byte == b'\n').count();
-    let line = text::excerpt(text.lines().nth(before).unwrap_or_default().as_bytes(), QUOTED);
-    let quote = if line.trim().is_empty() { String::new() } else { format!("\n{:>5} | {line}", before + 1) };
-    Error::input(format!("{file}, line {}: {why}{quote}", before + 1))
-}
-
 pub fn parse<'a>(file: &str, text: &'a str) -> Result<DeTable<'a>> {
     DeTable::parse(text).map(Spanned::into_inner).map_err(|error| {
         let why = format!("this is not TOML: {}{}", error.message(), text::odd_space_hint(text));
-        wrong_at(file, text, error.span().map_or(0, |span| span.start), why)
+        error_at(file, text, error.span().map_or(0, |span| span.start), why)
     })
 }
 
@@ -47,7 +38,7 @@ impl<'a> Keys<'a> {
     /// An error at the key's line or, if the table lacks it, at the table's.
     pub fn wrong(&self, key: &str, why: impl Display) -> Error {
         let offset = self.table.get(key).map_or(self.start, |value| value.span().start);
-        wrong_at(self.file, self.text, offset, why)
+        error_at(self.file, self.text, offset, why)
     }
 
     /// Places an error from elsewhere at the key's line, if it is the user's mistake.
@@ -62,16 +53,16 @@ impl<'a> Keys<'a> {
     pub fn allow_only(&self, known: &[&str], place: &str) -> Result<()> {
         let unknown = self.table.keys().filter(|key| !known.contains(&key.get_ref().as_ref()));
         let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
-        let name = text::excerpt(key.get_ref().as_bytes(), QUOTED);
+        let name = text::quoted(key.get_ref());
         let why = format!("unknown key `{name}`; the keys {place} are {}", known.join(", "));
-        Err(wrong_at(self.file, self.text, key.span().start, why))
+        Err(error_at(self.file, self.text, key.span().start, why))
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let Some(value) = self.table.get(key) else { return Ok(None) };
         T::deserialize(value.clone().into_deserializer()).map(Some).map_err(|error| {
             let offset = error.span().unwrap_or(value.span()).start;
-            wrong_at(self.file, self.text, offset, format!("`{key}`: {}", error.message()))
+            error_at(self.file, self.text, offset, format!("`{key}`: {}", error.message()))
         })
     }
 
