@@ -6,6 +6,7 @@ mod check;
 mod cli;
 mod entrant;
 mod error;
+mod file;
 mod hash;
 mod interrupt;
 mod json;
@@ -36,7 +37,9 @@ fn main() -> ExitCode {
     }
     let exit = cli::run().unwrap_or_else(|error| {
         if !matches!(error, Error::Interrupted | Error::ClosedOutput) {
-            note!("error: {}", text::plain_lines(&error.to_string(), ""));
+            // A message may quote the user's text, of any length.
+            let lines: Vec<_> = error.to_string().lines().map(|line| text::shortened(line, 1000)).collect();
+            note!("error: {}", text::plain_lines(&lines.join("\n"), ""));
         }
         error.exit()
     });

@@ -9,6 +9,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::{Context, Error, Result};
+use crate::file::Replacement;
 
 /// Prints a line of the result. Unlike `println!`, it fails instead of panicking.
 macro_rules! say {
@@ -44,7 +45,7 @@ pub fn say_bytes(bytes: &[u8]) -> Result<()> {
 }
 
 /// Refuses a path for a result where a slip of the hand would destroy a log or somebody's source.
-pub fn require_expendable(path: &Path) -> Result<()> {
+fn require_expendable(path: &Path) -> Result<()> {
     let is_source = crate::entrant::is_source(path) && path.exists();
     let Some(what) = crate::log::is_log(path).then_some("a log").or(is_source.then_some("source or a suite"))
     else {
@@ -53,22 +54,23 @@ pub fn require_expendable(path: &Path) -> Result<()> {
     Err(Error::input(format!("{} is {what}, and would be overwritten; name another file", path.display())))
 }
 
-/// Makes or empties a file for a result: see [`require_expendable`].
+/// Makes or empties a file that people may follow while it grows: see [`require_expendable`].
 pub fn create_file(path: &Path) -> Result<File> {
     require_expendable(path)?;
     File::create(path).context(format_args!("cannot write {}", path.display()))
 }
 
-/// Fails where [`create_file`] would, but changes nothing: for a result that takes long to find.
-pub fn check_writable(path: &Path) -> Result<()> {
+/// Begins a result, which takes the place of the old file only once it is whole: see [`require_expendable`].
+pub fn replace_file(path: &Path) -> Result<Replacement> {
     require_expendable(path)?;
-    let tried = match std::fs::metadata(path) {
-        // To open a pipe and close it again would end its reader.
-        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
-        Ok(_) => File::options().write(true).open(path).map(drop),
-        Err(_) => tempfile::tempfile_in(Path::new(".").join(path).parent().unwrap_or(path)).map(drop),
-    };
-    tried.context(format_args!("cannot write {}", path.display()))
+    Replacement::new(path).context(format_args!("cannot write {}", path.display()))
+}
+
+/// Fails where [`replace_file`] would, but changes nothing: for a result that takes long to find.
+pub fn check_writable(path: &Path) -> Result<()> {
+    // To open a pipe and close it again would end its reader.
+    let is_special = path.exists() && !path.is_file() && !path.is_dir();
+    if is_special { Ok(()) } else { replace_file(path).map(drop) }
 }
 
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
@@ -76,9 +78,9 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one == other || identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
-/// Writes a finished document to a file: see [`create_file`].
+/// Writes a finished document to a file: see [`replace_file`].
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    create_file(path)?.write_all(bytes).context(format_args!("cannot write {}", path.display()))
+    replace_file(path)?.finish_with(bytes).context(format_args!("cannot write {}", path.display()))
 }
 
 fn written(result: io::Result<()>) -> Result<()> {

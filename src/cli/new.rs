@@ -61,10 +61,20 @@ impl New {
         // The deepest first, so that a file in the way of a folder is met before anything is written.
         let mut paths: Vec<_> = starter.files.iter().map(|(name, text)| (folder.join(name), text)).collect();
         paths.sort_by_key(|(path, _)| std::cmp::Reverse(path.components().count()));
-        for (path, text) in paths {
+        let mut created = Vec::new();
+        let written = paths.iter().try_for_each(|(path, text)| {
             fs::create_dir_all(path.parent().unwrap_or(&folder))
-                .and_then(|()| File::create_new(&path)?.write_all(text.as_bytes()))
-                .context(format_args!("cannot write {}", path.display()))?;
+                .and_then(|()| File::create_new(path))
+                .inspect(|_| created.push(path))
+                .and_then(|mut file| file.write_all(text.as_bytes()))
+                .context(format_args!("cannot write {}", path.display()))
+        });
+        if let Err(error) = written {
+            // Half a bot would be in the way of the next try.
+            for path in created {
+                let _ = fs::remove_file(path);
+            }
+            return Err(error);
         }
 
         let bot = crate::entrant::path_argument(&folder);

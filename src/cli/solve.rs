@@ -119,7 +119,8 @@ impl Solve {
 
     fn write_csv(&self, solved: &Solution, path: &Path) -> Result<()> {
         let what = format!("cannot write {}", path.display());
-        let mut file = std::io::BufWriter::new(output::create_file(path)?);
+        let replacement = output::replace_file(path)?;
+        let mut file = std::io::BufWriter::new(replacement.file());
         let mut progress = Progress::new("positions written", self.style.quiet);
         writeln!(file, "board,player,value,remoteness").context(&what)?;
         for (count, (Position { board, player, .. }, score)) in (0..).zip(solved.positions()) {
@@ -129,11 +130,13 @@ impl Solve {
             progress.update(referee_solver::Progress { count, bytes: solved.bytes() });
             if let Err(interrupted) = interrupt::check() {
                 drop(progress);
-                note!("warning: {} is incomplete", crate::text::plain(&path.to_string_lossy()));
+                note!("warning: {} was not written", crate::text::plain(&path.to_string_lossy()));
                 return Err(interrupted);
             }
         }
-        file.flush().context(&what)
+        file.flush().context(&what)?;
+        drop(file);
+        replacement.finish().context(&what)
     }
 }
 

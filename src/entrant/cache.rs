@@ -5,11 +5,12 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::error::{Context, Error, Result};
+use crate::file::LockFile;
 use crate::process::sandbox::folder_size;
 
 /// Beyond this, the entries that have gone unused the longest are removed.
@@ -32,11 +33,7 @@ pub fn folder(name: &str) -> Result<PathBuf> {
 #[derive(Debug)]
 pub struct Entry {
     path: PathBuf,
-    _lease: File,
-}
-
-fn open_lock(path: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).create(true).truncate(false).open(path)
+    _lease: Box<LockFile>,
 }
 
 impl Entry {
@@ -44,16 +41,14 @@ impl Entry {
         let path = folder("builds")?.join(key);
         let attempt = || {
             fs::create_dir_all(&path)?;
-            let lease = open_lock(&path.join("lease"))?;
-            lease.lock_shared()?;
-            // It may have been removed while we waited.
-            let is_current = fs::metadata(path.join("lease"))?.ino() == lease.metadata()?.ino();
-            if is_current { Ok(lease) } else { Err(io::Error::from(io::ErrorKind::NotFound)) }
+            let mut lease = LockFile::open(&path.join("lease"))?;
+            lease.lock_shared().map(|()| lease)
         };
         loop {
             match attempt() {
+                // The entry was removed while we waited.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => crate::interrupt::check()?,
-                lease => return Ok(Self { _lease: lease.system("cannot use the cache")?, path }),
+                lease => return Ok(Self { _lease: lease.system("cannot use the cache")?.into(), path }),
             }
         }
     }
@@ -68,21 +63,20 @@ impl Entry {
     }
 
     /// Waits until nobody else is filling the entry, and keeps them out while the result lives.
-    pub fn take_turn(&self) -> Result<File> {
-        let turn = open_lock(&self.path.join("turn")).system("cannot use the cache")?;
-        loop {
-            match turn.try_lock() {
-                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
-                locked => return locked.map(|()| turn).system("cannot lock the cache"),
-            }
+    pub fn take_turn(&self) -> Result<LockFile> {
+        let mut turn = LockFile::open(&self.path.join("turn")).system("cannot use the cache")?;
+        while !turn.try_lock().system("cannot lock the cache")? {
+            std::thread::sleep(Duration::from_millis(20));
             crate::interrupt::check()?;
         }
+        Ok(turn)
     }
 
     /// Whether it has been filled. Asking counts as a use.
     pub fn is_complete(&self) -> bool {
-        let size = File::options().write(true).open(self.path.join("size"));
-        size.and_then(|file| file.set_modified(SystemTime::now())).is_ok()
+        let size = self.path.join("size");
+        let _ = File::options().write(true).open(&size).and_then(|file| file.set_modified(SystemTime::now()));
+        size.exists()
     }
 
     pub fn complete(&self) -> Result<()> {
@@ -119,9 +113,11 @@ fn trim_to(builds: &Path, most: u64) {
 }
 
 fn remove_unless_leased(path: &Path) {
-    let Some(_lease) = open_lock(&path.join("lease")).ok().filter(|lease| lease.try_lock().is_ok()) else {
+    let Ok(mut lease) = LockFile::open(&path.join("lease")) else { return };
+    // Without `flock`, nothing shows whether the entry is in use.
+    if !matches!(lease.try_lock(), Ok(true)) || lease.lacks_flock() {
         return;
-    };
+    }
     // The lease goes last, so nobody can begin to fill the entry while its files are being removed.
     let _ = fs::remove_file(path.join("size"));
     let _ = fs::remove_dir_all(path.join("files"));
@@ -146,7 +142,7 @@ mod tests {
                 .unwrap();
         }
         fs::create_dir_all(builds.path().join("failed/files")).unwrap();
-        let lease = open_lock(&builds.path().join("leased/lease")).unwrap();
+        let mut lease = LockFile::open(&builds.path().join("leased/lease")).unwrap();
         lease.lock_shared().unwrap();
 
         trim_to(builds.path(), 250);

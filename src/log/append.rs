@@ -9,11 +9,12 @@ use nix::unistd::{AccessFlags, access};
 
 use super::{Reader, Record};
 use crate::error::{Context, Error, Result};
+use crate::file::LockFile;
 
 pub struct Appender {
     path: PathBuf,
     /// Opened for the first game, so a run that never starts leaves no file.
-    file: Option<File>,
+    file: Option<LockFile>,
     line: Vec<u8>,
 }
 
@@ -49,15 +50,13 @@ impl Appender {
         self.line.clear();
         self.line.push(b'\n');
         crate::json::push_line(&mut self.line, record)?;
-        let file = match &mut self.file {
-            Some(file) => file,
-            unopened => {
-                unopened.insert(File::options().read(true).append(true).create(true).open(&self.path)?)
-            }
+        let log = match &mut self.file {
+            Some(log) => log,
+            unopened => unopened.insert(LockFile::open(&self.path)?),
         };
-        file.lock()?;
-        let written = write_whole(file, &self.line);
-        file.unlock()?;
+        log.lock()?;
+        let written = write_whole(log.file(), &self.line);
+        log.unlock();
         written
     }
 }

@@ -1,6 +1,7 @@
 //! The log: one finished game a line. It is the only store of results.
 
 mod append;
+mod edit;
 mod flags;
 mod read;
 mod record;
@@ -14,6 +15,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use append::Appender;
+pub use edit::Edit;
 pub use flags::LogFlags;
 pub use read::{Logged, Reader};
 pub use record::{BotEntry, Evidence, Limits, Record, Start, Verdict, reason, short_id};

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -29,6 +30,9 @@ pub struct Reader {
     line: Vec<u8>,
     /// Where the unread part of the line begins. `cat` can leave several records on one.
     at: usize,
+    /// Where the line begins in the text, and where the last record begins in the line.
+    line_start: usize,
+    record_start: usize,
     warns: bool,
 }
 
@@ -46,8 +50,17 @@ impl Reader {
     }
 
     pub fn new(name: &str, bytes: impl Read + Send + 'static) -> Self {
-        let input = Box::new(BufReader::with_capacity(1 << 16, text::decoded(bytes)));
-        Self { name: text::plain(name), input, number: 0, line: Vec::new(), at: 0, warns: true }
+        Self::of_utf8(name, BufReader::with_capacity(1 << 16, text::decoded(bytes)))
+    }
+
+    pub(super) fn of_utf8(name: &str, input: impl BufRead + Send + 'static) -> Self {
+        let (name, input) = (text::plain(name), Box::new(input));
+        Self { name, input, number: 0, line: Vec::new(), at: 0, line_start: 0, record_start: 0, warns: true }
+    }
+
+    /// The bytes of the text from which the last record was read.
+    pub(super) fn last_span(&self) -> Range<usize> {
+        self.line_start + self.record_start..self.line_start + self.at
     }
 
     /// Skips lines that are cut short without saying so.
@@ -57,6 +70,7 @@ impl Reader {
 
     /// False at the end.
     fn next_line(&mut self) -> Result<bool> {
+        self.line_start += self.line.len();
         self.line.clear();
         (self.at, self.number) = (0, self.number + 1);
         let read = match self.input.by_ref().take(MAX_LINE).read_until(b'\n', &mut self.line) {
@@ -93,6 +107,7 @@ impl Reader {
         {
             (parsed, length) = first_record(&rest[..glued]);
         }
+        self.record_start = start;
         self.at = start + length;
         let part = &rest[..length];
         #[derive(Deserialize)]
@@ -118,7 +133,8 @@ impl Reader {
             }
             Err(error) => {
                 let start = text::plain(&text::excerpt(part, 40));
-                let why = text::plain(&error.to_string()).replace("at line 1 column", "at column");
+                let why = text::plain(&text::shortened(&error.to_string(), 300))
+                    .replace("at line 1 column", "at column");
                 Err(self
                     .error(format!("`{start}` is no game record ({why}); a log has one JSON object a line")))
             }

@@ -1,5 +1,6 @@
 //! `referee learn compare`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -15,7 +16,7 @@ use super::{GAME_HELP, SIZE_OF_DATA_HELP, encoding_of};
 use crate::arena::Settings;
 use crate::cli::flags::{BOT, Style};
 use crate::error::{Context, Exit, Result};
-use crate::output::{self, note, say, say_json};
+use crate::output::{note, say, say_json};
 use crate::stats::Score;
 use crate::{interrupt, text, view};
 
@@ -125,8 +126,8 @@ impl Compare {
         interrupt::check()?;
         let mut score = Score::default();
         if let Some(teacher) = teacher {
-            let model = tempfile::NamedTempFile::new().system("cannot make a temporary file")?;
-            output::write_file(model.path(), &network.to_bytes())?;
+            let mut model = tempfile::NamedTempFile::new().system("cannot make a temporary file")?;
+            model.as_file_mut().write_all(&network.to_bytes()).system("cannot write a temporary file")?;
             score = teacher.examine(model.path(), self.games.into())?;
         }
         let (architecture, parameters) = (architecture.to_string(), network.parameter_count());

@@ -1,7 +1,6 @@
 //! `referee learn data`.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -16,6 +15,7 @@ use super::{GAME_HELP, encoding_of};
 use crate::arena::{Settings, draw_seed};
 use crate::cli::flags::{BOT, Style};
 use crate::error::{Context, Error, Exit, Result};
+use crate::file::Replacement;
 use crate::log::{Logged, Reader, Record, Replay, Seen};
 use crate::output::is_same_file;
 use crate::output::{self, note, say, say_json};
@@ -101,11 +101,8 @@ impl Data {
         });
         if matches!(played, Err(Error::Interrupted)) {
             early.values().try_for_each(|record| sheet.add(record))?;
-            if sheet.examples > 0 {
-                note!("Stopped. {}", sheet.summary());
-            }
         }
-        played?;
+        sheet.finish(played)?;
         self.conclude(&sheet, Some(seed))
     }
 
@@ -139,7 +136,10 @@ impl Data {
         let usual = (preferred.game().name(), board.size.unwrap_or(preferred.default_size()));
         let kind @ (game, size) = choose(kinds.keys().copied().collect(), usual)?;
         let mut sheet = Sheet::new(&self.out, Encoding::of(game).map_err(Error::Input)?, size);
-        kinds[&kind].iter().try_for_each(|record| sheet.add(record))?;
+        interrupt::catch()?;
+        let added =
+            kinds[&kind].iter().try_for_each(|record| interrupt::check().and_then(|()| sheet.add(record)));
+        sheet.finish(added)?;
         if sheet.games < total {
             note!("Left out {} of another game or size.", count(total - sheet.games, "game"));
         }
@@ -165,6 +165,8 @@ impl Data {
                 "game": sheet.encoding.game().name(), "rows": sheet.size.rows, "cols": sheet.size.cols,
                 "seed": seed, "games": games, "distinct": distinct, "examples": sheet.examples,
             }))?;
+        } else if is_same_file(&self.out, "/dev/stdout".as_ref()) {
+            note!("{}", sheet.summary());
         } else {
             say!("{}", sheet.summary())?;
         }
@@ -187,10 +189,12 @@ fn choose(found: Vec<Kind>, usual: Kind) -> Result<Kind> {
     }
 }
 
-/// The data file. It is not touched until there is an example to write.
+/// The data file. It is not touched until [`Sheet::finish`], and never if there is no example.
 struct Sheet<'a> {
     path: &'a Path,
-    file: Option<File>,
+    file: Option<Replacement>,
+    /// The length of the games that are written whole.
+    bytes: u64,
     encoding: Encoding,
     size: Size,
     games: u64,
@@ -201,29 +205,58 @@ struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     fn new(path: &'a Path, encoding: Encoding, size: Size) -> Self {
-        Self { path, file: None, encoding, size, games: 0, examples: 0, distinct: HashSet::new() }
+        Self { path, file: None, bytes: 0, encoding, size, games: 0, examples: 0, distinct: HashSet::new() }
     }
 
     /// Adds a game whose moves are known to be legal.
     fn add(&mut self, record: &Record) -> Result<()> {
         let unsound = |mismatch| Error::System(format!("a game cannot be replayed: {mismatch}"));
         let (mut replay, mut lines) = (Replay::new(record).map_err(unsound)?, Vec::new());
+        let mut examples = 0;
         let mut position = replay.position.clone();
         while let Some(ply) = replay.step().map_err(unsound)? {
             let before = std::mem::replace(&mut position, ply.after.clone());
             if !ply.is_opening {
                 write_example(&mut lines, self.encoding, &Example { position: before, chosen: ply.chosen });
-                self.examples += 1;
+                examples += 1;
             }
         }
+        if examples > 0 {
+            self.write(&lines)?;
+        }
+        self.examples += examples;
         self.games += 1;
         self.distinct.insert(self.distinct.hasher().hash_one(&lines));
-        let file = match &mut self.file {
-            _ if lines.is_empty() => return Ok(()),
-            Some(file) => file,
-            none => none.insert(output::create_file(self.path)?),
+        Ok(())
+    }
+
+    fn write(&mut self, lines: &[u8]) -> Result<()> {
+        let mut file = match &mut self.file {
+            Some(file) => file.file(),
+            none => none.insert(output::replace_file(self.path)?).file(),
         };
-        file.write_all(&lines).context(format_args!("cannot write {}", self.path.display()))
+        let written = file.write_all(lines);
+        match written {
+            Ok(()) => self.bytes += lines.len() as u64,
+            // A full disk takes part of a game.
+            Err(_) if file.set_len(self.bytes).is_ok() => {}
+            Err(_) => self.file = None,
+        }
+        written.context(format_args!("cannot write {}", self.path.display()))
+    }
+
+    /// Puts the file in place. After a failure, the games so far are kept only if that destroys no older file.
+    fn finish(&mut self, outcome: Result<()>) -> Result<()> {
+        let Some(file) = self.file.take() else { return outcome };
+        let has_failed = !matches!(outcome, Ok(()) | Err(Error::Interrupted));
+        if has_failed && (self.path.exists() || self.examples == 0) {
+            return outcome;
+        }
+        file.finish().context(format_args!("cannot write {}", self.path.display()))?;
+        if outcome.is_err() {
+            note!("Stopped. {}", self.summary());
+        }
+        outcome
     }
 
     fn summary(&self) -> String {

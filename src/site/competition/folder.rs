@@ -1,7 +1,6 @@
 //! Where a competition keeps what, and its small files, which a crash leaves whole.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -11,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::arena::draw_seed;
 use crate::error::{Context, Error, Result};
+use crate::file::{LockFile, Replacement};
 use crate::log::Reader;
+use crate::output::note;
 use crate::text;
 
 /// Of every file under `state/`.
@@ -64,13 +65,18 @@ impl Folder {
 
     /// Keeps a second server out while the result lives.
     pub fn lock(&self) -> Result<File> {
-        let file = File::create(self.join("state/lock")).context("cannot lock the competition's folder")?;
-        match file.try_lock() {
-            Err(fs::TryLockError::WouldBlock) => {
-                Err(Error::input(format!("another `referee serve` is running on {}", self.0.display())))
-            }
-            locked => locked.map(|()| file).system("cannot lock the competition's folder"),
+        let cannot = "cannot lock the competition's folder";
+        let mut lock = LockFile::open(&self.join("state/lock")).context(cannot)?;
+        if !lock.try_lock().system(cannot)? {
+            return Err(Error::input(format!("another `referee serve` is running on {}", self.0.display())));
         }
+        // A marker is not kept, since it would also keep out a server that restarts after a crash.
+        if lock.lacks_flock() {
+            note!(
+                "warning: this file system has no locks, so take care that only one server uses the folder"
+            );
+        }
+        lock.file().try_clone().system(cannot)
     }
 
     /// The first start settles the seed: as asked, or that of a log that is already there, or drawn.
@@ -122,15 +128,10 @@ pub fn store(path: &Path, content: &impl Serialize) -> Result<()> {
     )
 }
 
-/// Writes a file under a hidden name, and then gives it its own.
+/// Writes a file in one step, for the server's user alone.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_data()?;
-        file.persist(path).map(drop).map_err(Into::into)
-    };
-    write().system(format_args!("cannot write {}", path.display()))
+    let written = Replacement::private(path).and_then(|file| file.finish_with(bytes));
+    written.system(format_args!("cannot write {}", path.display()))
 }
 
 /// What a folder holds, without what is hidden.

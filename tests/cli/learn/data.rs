@@ -116,9 +116,19 @@ fn a_refusal_leaves_every_file_as_it_was() {
 }
 
 #[test]
+fn a_full_disk_keeps_the_whole_games_if_there_is_no_older_file() {
+    let (lab, command) = (Lab::new(), "referee learn data --teacher @random --games 20 --seed 1");
+    let ran = lab.shell(&format!("{command} --out all.csv; ulimit -f 51; {command} --out a.csv")).exits(4);
+    let (all, kept) = (lab.read("all.csv"), lab.read("a.csv"));
+    let empty_board = ["0,", "1,"].map(|value| value.repeat(64)).concat();
+    assert!(!kept.is_empty() && all.strip_prefix(&kept).unwrap().starts_with(&empty_board));
+    ran.warns(&format!("Stopped. Wrote {} examples", kept.lines().count()));
+}
+
+#[test]
 fn ctrl_c_keeps_the_finished_games() {
     let lab = Lab::new();
-    let ran = interrupted(&lab, "learn data --teacher @random --games 1000000 --out a.csv", "a.csv");
+    let ran = interrupted(&lab, "learn data --teacher @random --games 1000000 --out a.csv", ".referee-");
     let lines = lab.read("a.csv");
     assert!(lines.split_inclusive('\n').all(|line| line.len() == 512));
     ran.warns(&format!("Stopped. Wrote {} examples", lines.lines().count()));
