@@ -18,10 +18,12 @@ mod test;
 mod tournament;
 mod verify;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Parser, Subcommand};
+use std::path::PathBuf;
 
-use crate::error::{Exit, Result};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::error::{Error, Exit, Result};
 use crate::process::machine;
 
 /// Pits game-playing programs against each other, fairly, under a CPU clock
@@ -62,7 +64,9 @@ pub fn run() -> Result<Exit> {
     if let Some(name) = bot::launched_as_child() {
         return bot::serve(&name);
     }
-    let Cli { command, verbose } = Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit());
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| with_tip(error).exit());
+    let Cli { command, verbose } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    refuse_dash(&matches)?;
     if verbose {
         tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
     }
@@ -86,6 +90,20 @@ pub fn run() -> Result<Exit> {
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
     }
+}
+
+/// Whoever names `-` as a file or folder to write means stdout, and would get a file that is hard to remove.
+fn refuse_dash(matches: &ArgMatches) -> Result<()> {
+    const ONLY_READ: [&str; 4] = ["data", "from", "logs", "position"];
+    for id in matches.ids().filter(|id| !ONLY_READ.contains(&id.as_str())) {
+        let Ok(Some(mut paths)) = matches.try_get_many::<PathBuf>(id.as_str()) else { continue };
+        if paths.any(|path| path.as_os_str() == "-") {
+            return Err(Error::input(
+                "`-` does not stand for stdout here; write /dev/stdout, or ./- for a file of that name",
+            ));
+        }
+    }
+    matches.subcommand().map_or(Ok(()), |(_, inner)| refuse_dash(inner))
 }
 
 /// Explains the slips for which the parser's own message misleads.
