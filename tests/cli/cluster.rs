@@ -2,18 +2,39 @@
 
 use crate::support::{Lab, Ran};
 
-/// `task` is run for each shard, and may run `sh "$script"`.
-fn with_cluster(lab: &Lab, task: &str, arguments: &str) -> Ran {
+const MATCH: &str = "match @random b=@random --size 3 --games 4 --seed 1 --slurm 1";
+
+/// Puts the stand-ins in `bin`. `task` is run for each shard, and may run `sh "$script"` and write to
+/// `$output`, which is Slurm's file for it.
+fn install(lab: &Lab, task: &str, answer: &str, squeue: &str) {
     let sbatch = format!(
         r#"echo "$@" >>submitted
-        for word; do case $word in --array=*) shards=${{word#*=}};; esac; script=$word; done
-        for shard in ${{shards//,/ }}; do export SLURM_ARRAY_TASK_ID=$shard; {task}; done
-        echo '7;cluster'"#
+        for word; do
+            case $word in --array=*) shards=${{word#*=}};; --output=*) pattern=${{word#*=}};; esac
+            script=$word
+        done
+        for shard in ${{shards//,/ }}; do
+            export SLURM_ARRAY_TASK_ID=$shard
+            output=$(sed "s/%%/\n/g; s/%a/$shard/g; s/\n/%/g" <<<"$pattern")
+            {task}
+        done
+        printf '{answer}\n'"#
     );
-    for (name, script) in [("sbatch", sbatch.as_str()), ("squeue", ""), ("scancel", "")] {
+    let scancel = r#"echo "$@" ${!SCANCEL_*} >>cancelled"#;
+    for (name, script) in [("sbatch", sbatch.as_str()), ("squeue", squeue), ("scancel", scancel)] {
         lab.write(&format!("drafts/{name}"), format!("#!/bin/bash\n{script}\n"));
     }
-    lab.shell(&format!("mkdir -p bin; install drafts/* bin; PATH=$PWD/bin:$PATH referee {arguments}"))
+    lab.shell("mkdir -p bin; install drafts/* bin").exits(0);
+}
+
+/// Runs a script that finds the stand-ins before any real Slurm.
+fn submit(lab: &Lab, script: &str) -> Ran {
+    lab.shell(&format!("PATH=$PWD/bin:$PATH; {script}"))
+}
+
+fn with_cluster(lab: &Lab, task: &str, arguments: &str) -> Ran {
+    install(lab, task, "7", "");
+    submit(lab, &format!("referee {arguments}"))
 }
 
 #[test]
@@ -21,8 +42,13 @@ fn a_failed_shard_is_submitted_again_and_the_result_is_the_local_one() {
     let (lab, run) = (Lab::new(), "match --size 4 --games 20 --seed 1 --json");
     let bots = "-- @random b=@random";
     let fails_once = r#"if ((shard != 2)) || [[ -e failed ]]; then sh "$script"; else touch failed; fi"#;
-    let result =
-        with_cluster(&lab, fails_once, &format!("{run} --slurm 3 --sbatch=--time=5 {bots}")).exits(0).json();
+    let result = with_cluster(
+        &lab,
+        fails_once,
+        &format!("{run} --slurm 3 --internal-file-delay 0 --sbatch=--time=5 {bots}"),
+    )
+    .exits(0)
+    .json();
     assert_eq!(result, lab.run(&format!("{run} --no-log {bots}")).json());
     assert_eq!(lab.records("games.jsonl").len(), 20);
     let submitted = lab.read("submitted");
@@ -44,4 +70,64 @@ fn a_bot_that_declines_is_reported_from_the_cluster() {
     with_cluster(&lab, r#"sh "$script""#, &format!("match @random @sister {flags}"))
         .refuses("@sister: it declines");
     with_cluster(&lab, ":", "match @random @sister --slurm 2 --sprt 0,5").refuses("needs --games");
+}
+
+#[test]
+fn a_job_is_followed_on_its_own_cluster_past_banners_and_filters() {
+    let lab = Lab::new();
+    // The task runs only once it has been seen in the queue, and never finishes if it is taken for gone.
+    let squeue = r#"echo 'CLUSTER: far'
+        [[ $* == *--clusters=far* && $* == *--jobs=7* && -z ${!SQUEUE_*} ]] || exit 0
+        if [[ -e seen ]]; then SLURM_ARRAY_TASK_ID=1 sh games.jsonl.shards-*/task.sh; else touch seen; echo '7_[1]'; fi"#;
+    install(&lab, ":", r"Welcome; 3 nodes are down\n7;far\nYou have 12 hours left", squeue);
+    submit(&lab, &format!("SQUEUE_PARTITION=other referee {MATCH} --internal-file-delay 0"))
+        .exits(0)
+        .warns("as job 7 on cluster far.");
+    assert_eq!((lab.read("submitted").lines().count(), lab.records("games.jsonl").len()), (1, 4));
+}
+
+#[test]
+fn an_interrupted_run_cancels_its_own_job() {
+    for (answer, cancelled) in [("7;far", "--clusters=far 7\n"), (r"Welcome\n7", "7\n")] {
+        let lab = Lab::new();
+        install(&lab, "kill -TERM $PPID", answer, "echo 7_1");
+        submit(&lab, &format!("SCANCEL_STATE=PENDING referee {MATCH}")).exits(143);
+        assert_eq!(lab.read("cancelled"), cancelled);
+        lab.write("bin/scancel", "#!/bin/sh\necho no controller >&2; exit 1");
+        submit(&lab, &format!("referee {MATCH}")).exits(143).warns("may still be running: scancel failed");
+    }
+}
+
+#[test]
+fn an_answer_without_a_job_id_stops_the_run() {
+    let lab = Lab::new();
+    install(&lab, ":", "Closed for maintenance", "");
+    submit(&lab, &format!("referee {MATCH}")).exits(4).warns("no job id").warns("Closed for maintenance");
+    assert_eq!(lab.read("submitted").lines().count(), 1);
+}
+
+#[test]
+fn files_that_appear_after_the_job_has_ended_are_waited_for() {
+    let hide = r#"sh "$script"; mkdir -p late; mv "${script%/*}"/1.FILES late"#;
+    let show_later = "(sleep 3; mv late/* games.jsonl.shards-*/) >/dev/null 2>&1 &";
+    let all_files = (hide.replace("FILES", "*"), show_later);
+    let only_the_log = (format!("{}; {show_later}", hide.replace("FILES", "jsonl")), "");
+    for (task, squeue) in [all_files, only_the_log] {
+        let lab = Lab::new();
+        install(&lab, &task, "7", squeue);
+        submit(&lab, &format!("referee {MATCH}")).exits(0);
+        assert_eq!((lab.read("submitted").lines().count(), lab.records("games.jsonl").len()), (1, 4));
+    }
+}
+
+#[test]
+fn slurms_reason_for_killing_a_shard_is_shown() {
+    let lab = Lab::new();
+    let killed = r#"echo 'slurmstepd: error: *** JOB 7 ON n1 CANCELLED DUE TO TIME LIMIT ***' >"$output""#;
+    install(&lab, killed, "7;far", "echo 'CLUSTER: far'");
+    let ran = submit(&lab, &format!("referee {MATCH} --log 100%a.jsonl"))
+        .exits(4)
+        .warns("Shard 1 left games unplayed")
+        .warns("shard 1 failed 3 times");
+    assert_eq!(ran.err.matches("DUE TO TIME LIMIT").count(), 3);
 }

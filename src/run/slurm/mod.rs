@@ -3,20 +3,22 @@
 //! Each task is the same command with `--shard`, and has a log of its own in a folder beside the run's log,
 //! which the nodes must share. A task that has played all of its part leaves a `.done` file there.
 
+mod job;
+
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::{Cursor, Read, Seek, SeekFrom};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::Args;
 
+use self::job::Job;
 use super::{Plan, Run, Sink, own_command};
 use crate::arena::Slot;
 use crate::error::{Context, Error, Result, Unfit};
 use crate::log::Reader;
+use crate::output::note;
 use crate::{interrupt, text};
 
 /// Submissions in a row that may bring no game.
@@ -24,6 +26,8 @@ const FRUITLESS_TRIES: u32 = 3;
 const GATHERING_INTERVAL: Duration = Duration::from_millis(500);
 /// Slurm's controller should not be asked often.
 const ASKING_INTERVAL: Duration = Duration::from_secs(5);
+/// NFS may go on denying for 60 seconds that a new file exists.
+const FILE_DELAY_SECONDS: u64 = 65;
 /// The most that is read from a shard's log at once, which is more than the longest line.
 const GATHERED_BYTES: u64 = 128 << 20;
 
@@ -40,6 +44,10 @@ pub struct ClusterFlags {
     /// Makes this a task of a submitted run, which leaves this file when it has played its part.
     #[arg(long, hide = true, overrides_with_all = ["slurm", "sbatch"])]
     internal_done: Option<PathBuf>,
+
+    /// Lets tests shorten the wait for late files, in seconds.
+    #[arg(long, hide = true, default_value_t = FILE_DELAY_SECONDS)]
+    internal_file_delay: u64,
 }
 
 impl ClusterFlags {
@@ -75,7 +83,11 @@ pub(super) fn submit(run: &Run, known: HashSet<Slot>, sink: &mut Sink) -> Result
     fs::create_dir_all(&folder).context(format_args!("cannot make {}", folder.display()))?;
     let mut cluster = Cluster { run, folder, known, gathered: vec![0; shards.into()], wants_more: true };
     cluster.play(sink)?;
-    fs::remove_dir_all(&cluster.folder).system(format_args!("cannot remove {}", cluster.folder.display()))
+    // A task that is still ending can keep the folder busy, which must not cost the result.
+    if let Err(error) = fs::remove_dir_all(&cluster.folder) {
+        note!("warning: cannot remove {}: {error}", text::plain(&cluster.folder.to_string_lossy()));
+    }
+    Ok(())
 }
 
 struct Cluster<'a> {
@@ -100,36 +112,53 @@ impl Cluster<'_> {
         // A submitter that was killed has left games here.
         self.gather(sink)?;
         let mut fruitless = 0;
-        loop {
-            let schedule = &self.run.schedule;
-            let missing =
-                schedule.slots().filter(|slot| !self.known.contains(slot) && self.run.is_playable(*slot));
-            let shards: BTreeSet<u64> = missing.map(|slot| schedule.part(slot, self.shards())).collect();
-            let Some(&first) = shards.first().filter(|_| self.wants_more) else { return Ok(()) };
-            if fruitless == FRUITLESS_TRIES {
-                let output = self.file(first, "out");
-                let words = text::read_file(&output)
-                    .unwrap_or_else(|_| "nothing. Do the nodes share this folder?".into());
-                let words = text::excerpt(words.trim().as_bytes(), 2000);
-                return Err(Error::System(format!(
-                    "shard {first} failed {fruitless} times. {} says: {words}",
-                    output.display()
-                )));
-            }
-            let (before, job) = (self.known.len(), self.sbatch(&shards)?);
-            sink.progress
-                .note(&format!("Submitted {} as job {job}.", text::count(shards.len() as u64, "shard")));
+        let mut shards = self.unfinished_shards();
+        while !shards.is_empty() {
+            let before = self.known.len();
+            let job = self.sbatch(&shards)?;
+            sink.progress.note(&format!("Submitted {} as {job}.", text::count(shards.len() as u64, "shard")));
             let followed = self.follow(&job, &shards, sink);
-            if followed.is_err() || !self.wants_more {
-                let _ = slurm("scancel", &[job]);
+            if (followed.is_err() || !self.wants_more)
+                && let Err(error) = job.cancel()
+            {
+                sink.progress.note(&text::plain(&format!("warning: {job} may still be running: {error}")));
             }
             self.gather(sink).and(followed)?;
+            shards = self.wait_for_late_files(&shards, sink)?;
+            let Some(&first) = shards.first() else { break };
             fruitless = if self.known.len() > before { 0 } else { fruitless + 1 };
+            let output = self.output(first);
+            let why = match output.trim() {
+                "" => format!("It printed nothing. Do the nodes share {}?", self.folder.display()),
+                output => format!("It printed:\n{}", text::shortened(output, 2000)),
+            };
+            if fruitless == FRUITLESS_TRIES {
+                return Err(Error::System(format!("shard {first} failed {fruitless} times. {why}")));
+            }
+            sink.progress.note(&text::plain_lines(&format!("Shard {first} left games unplayed. {why}"), ""));
         }
+        Ok(())
     }
 
-    /// Gives the job's id.
-    fn sbatch(&self, shards: &BTreeSet<u64>) -> Result<String> {
+    /// The shards that have games which the run still needs.
+    fn unfinished_shards(&self) -> BTreeSet<u64> {
+        if !self.wants_more {
+            return BTreeSet::new();
+        }
+        let schedule = &self.run.schedule;
+        let missing =
+            schedule.slots().filter(|slot| !self.known.contains(slot) && self.run.is_playable(*slot));
+        missing.map(|slot| schedule.part(slot, self.shards())).collect()
+    }
+
+    /// What a shard's task printed, and then what Slurm said about it, such as why it killed it.
+    fn output(&self, shard: u64) -> String {
+        ["out", "slurm"]
+            .map(|extension| text::read_file(&self.file(shard, extension)).unwrap_or_default())
+            .concat()
+    }
+
+    fn sbatch(&self, shards: &BTreeSet<u64>) -> Result<Job> {
         let cannot = format!("cannot write to {}", self.folder.display());
         let flags = format!(
             r#" --quiet --seed {} --shard "$SLURM_ARRAY_TASK_ID/{}" --log "$to.jsonl" --internal-done "$to.done""#,
@@ -143,50 +172,63 @@ impl Cluster<'_> {
         let path = self.folder.join("task.sh");
         fs::write(&path, script).system(&cannot)?;
         for &shard in shards {
-            let _ = fs::remove_file(self.file(shard, "done"));
+            let _ = ["done", "out", "slurm"].map(|extension| fs::remove_file(self.file(shard, extension)));
         }
         let array = shards.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
-        let mut options =
-            ["--parsable", "--job-name=referee", "--output=/dev/null"].map(String::from).to_vec();
+        // In Slurm's file names, %a is the task's number, and a backslash switches that off.
+        let output = match self.folder.to_string_lossy() {
+            folder if folder.contains('\\') => "/dev/null".into(),
+            folder => format!("{}/%a.slurm", folder.replace('%', "%%")),
+        };
+        let mut options = vec!["--job-name=referee".into(), format!("--output={output}")];
         options.extend(self.run.flags.jobs.map(|jobs| format!("--cpus-per-task={jobs}")));
         options.extend(self.run.flags.cluster.sbatch.iter().cloned());
         options.extend([format!("--array={array}"), path.to_string_lossy().into()]);
-        let answer = slurm("sbatch", &options).map_err(Error::Input)?;
-        // The cluster's name may follow.
-        Ok(answer.split(';').next().unwrap_or_default().trim().into())
+        Job::submit(&options)
     }
 
     /// Gathers games until every shard has signed off or the job has left the queue.
-    fn follow(&mut self, job: &str, shards: &BTreeSet<u64>, sink: &mut Sink) -> Result<()> {
+    fn follow(&mut self, job: &Job, shards: &BTreeSet<u64>, sink: &mut Sink) -> Result<()> {
         let mut asked = Instant::now();
-        while self.wants_more {
-            std::thread::sleep(GATHERING_INTERVAL);
-            interrupt::check()?;
-            let mut is_over = true;
-            for &shard in shards {
-                let failed = fs::read(self.file(shard, "done")).ok();
-                match failed.and_then(|bytes| serde_json::from_slice::<Vec<Unfit>>(&bytes).ok()) {
-                    Some(failed) => failed.into_iter().try_for_each(|unfit| self.run.fail(unfit))?,
-                    None => is_over = false,
+        while self.wants_more && !self.poll(shards, sink)? {
+            if asked.elapsed() > ASKING_INTERVAL {
+                if job.has_left_queue() {
+                    // A shard may have signed off since the last poll.
+                    return self.poll(shards, sink).map(drop);
                 }
-            }
-            self.gather(sink)?;
-            if !is_over && asked.elapsed() > ASKING_INTERVAL {
                 asked = Instant::now();
-                // A controller that does not answer may be back soon. One that has forgotten the job says so.
-                is_over = match slurm(
-                    "squeue",
-                    &["--noheader".into(), "--format=%i".into(), format!("--jobs={job}")],
-                ) {
-                    Ok(tasks) => tasks.trim().is_empty(),
-                    Err(why) => why.contains("Invalid job id"),
-                };
-            }
-            if is_over {
-                break;
             }
         }
         Ok(())
+    }
+
+    /// Gives the shards that are unfinished for good. Of one that has printed no error, files may be on their way.
+    fn wait_for_late_files(&mut self, shards: &BTreeSet<u64>, sink: &mut Sink) -> Result<BTreeSet<u64>> {
+        let ended = Instant::now();
+        loop {
+            let unfinished = self.unfinished_shards();
+            let all_failed = unfinished.iter().all(|&shard| self.output(shard).contains("error: "));
+            if all_failed || ended.elapsed().as_secs() >= self.run.flags.cluster.internal_file_delay {
+                return Ok(unfinished);
+            }
+            self.poll(shards, sink)?;
+        }
+    }
+
+    /// Waits a moment, and takes in what the shards have written. True if all have signed off.
+    fn poll(&mut self, shards: &BTreeSet<u64>, sink: &mut Sink) -> Result<bool> {
+        std::thread::sleep(GATHERING_INTERVAL);
+        interrupt::check()?;
+        let mut all_signed_off = true;
+        for &shard in shards {
+            let failed = fs::read(self.file(shard, "done")).ok();
+            match failed.and_then(|bytes| serde_json::from_slice::<Vec<Unfit>>(&bytes).ok()) {
+                Some(failed) => failed.into_iter().try_for_each(|unfit| self.run.fail(unfit))?,
+                None => all_signed_off = false,
+            }
+        }
+        self.gather(sink)?;
+        Ok(all_signed_off)
     }
 
     /// Moves the whole lines that the shards' logs have gained to the run's log.
@@ -221,13 +263,4 @@ fn whole_lines(path: &Path, from: u64) -> std::io::Result<Vec<u8>> {
     }
     bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |last| last + 1));
     Ok(bytes)
-}
-
-/// Runs one of Slurm's commands, out of the reach of Ctrl-C, so that no job is submitted unknown to us.
-fn slurm(program: &str, arguments: &[String]) -> Result<String, String> {
-    let output = Command::new(program).args(arguments).stdin(Stdio::null()).process_group(0).output();
-    match output.map_err(|error| format!("cannot run {program}: {error}"))? {
-        output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        output => Err(format!("{program} failed: {}", String::from_utf8_lossy(&output.stderr).trim())),
-    }
 }
