@@ -2,6 +2,28 @@
 
 use referee_bots::starters::COURSE_ADAPTERS;
 
+/// The packages that the course allowed and GHC does not bring: their modules, their name, and Debian's.
+const PACKAGES: [(&[&str], &str, &str); 4] = [
+    (&["System.Random"], "random", "libghc-random-dev"),
+    (&["Test.QuickCheck"], "QuickCheck", "libghc-quickcheck2-dev"),
+    (&["Data.HashMap", "Data.HashSet"], "unordered-containers", "libghc-unordered-containers-dev"),
+    (&["Data.Hashable"], "hashable", "libghc-hashable-dev"),
+];
+
+/// What to install, if GHC's output says that it lacks modules of the course's packages.
+pub fn missing_packages(output: &str) -> Option<String> {
+    let complaints: Vec<_> = output
+        .lines()
+        .filter(|line| line.contains("Could not find module") || line.contains("Could not load module"))
+        .collect();
+    let is_missing = |module: &&str| complaints.iter().any(|line| line.contains(module));
+    let missing = PACKAGES.iter().filter(|(modules, ..)| modules.iter().any(is_missing));
+    let advice: Vec<_> = missing
+        .map(|(_, name, debian)| format!("It needs the Haskell package {name}; on Debian, install {debian}."))
+        .collect();
+    (!advice.is_empty()).then(|| advice.join("\n"))
+}
+
 /// The name of the module that `source` declares, and the text behind it.
 pub fn module(source: &str) -> Option<(&str, &str)> {
     let header = skip_blanks(skip_blanks(source).strip_prefix("module")?);

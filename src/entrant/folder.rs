@@ -1,5 +1,7 @@
 //! Bots that are a folder with a `bot.toml`.
 
+use std::error::Error as _;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -85,7 +87,9 @@ pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
 fn list(root: &Path, globs: Option<&[String]>, confined: bool) -> Result<Vec<PathBuf>> {
     let mut walk = WalkBuilder::new(root);
     walk.standard_filters(false).follow_links(!confined).sort_by_file_name(Ord::cmp);
-    let bad_glob = |error| Error::input(format!("{MANIFEST}: `files`: {error}"));
+    let bad_glob = |error: ignore::Error| {
+        Error::input(format!("{MANIFEST}: `files`: {}", text::shortened(&error.to_string(), 300)))
+    };
     if let Some(globs) = globs {
         let mut chosen = OverrideBuilder::new(root);
         for glob in globs.iter().map(|glob| glob.trim_start_matches("./").trim_end_matches('/')) {
@@ -108,7 +112,7 @@ fn list(root: &Path, globs: Option<&[String]>, confined: bool) -> Result<Vec<Pat
     }
     let (mut names, mut bytes) = (Vec::new(), 0);
     for entry in walk.build() {
-        let entry = entry.map_err(|error| Error::input(format!("cannot list the bot's files: {error}")))?;
+        let entry = entry.or_else(cannot_list)?;
         let name = entry.path().strip_prefix(root).unwrap_or(entry.path());
         if entry.file_type().is_some_and(|kind| kind.is_symlink()) {
             require_inside(root, name, confined)?;
@@ -129,10 +133,25 @@ fn list(root: &Path, globs: Option<&[String]>, confined: bool) -> Result<Vec<Pat
     Ok(names)
 }
 
+/// The system's own error says whether the bot or the machine is at fault. The walk may have wrapped it.
+fn cannot_list<T>(error: ignore::Error) -> Result<T> {
+    let wrapped = error.io_error().and_then(|outer| outer.source()?.downcast_ref::<io::Error>());
+    match (&error, wrapped.or(error.io_error()).and_then(io::Error::raw_os_error)) {
+        (ignore::Error::WithPath { path, .. }, Some(number)) => {
+            Err(io::Error::from_raw_os_error(number)).context(format_args!("cannot list {}", path.display()))
+        }
+        _ => Err(Error::input(format!("cannot list the bot's files: {error}"))),
+    }
+}
+
 /// An untrusted bot must not get a copy of someone else's file by linking to it.
 fn require_inside(root: &Path, name: &Path, confined: bool) -> Result<()> {
     if confined && !root.join(name).canonicalize().is_ok_and(|real| real.starts_with(root)) {
-        return Err(Error::input(format!("{} is a link that leaves the bot's folder", name.display())));
+        return Err(Error::input(format!(
+            "{} is a link that leaves the bot's folder, and the sandbox lets a bot have only its own files; \
+             put a copy in place of the link, or remove it",
+            name.display()
+        )));
     }
     Ok(())
 }

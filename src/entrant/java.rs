@@ -2,6 +2,9 @@
 
 use crate::error::{Error, Result};
 
+/// A compact source file has its `main` in no class. `javac` makes one for it, named after the file.
+pub const COMPACT_CLASS: &str = "CompactSourceFile";
+
 /// The class after which `javac` wants the file named, and the full name of the one with `main`.
 pub fn classes(source: &str) -> Result<(String, String)> {
     let words = words_of(source);
@@ -18,11 +21,12 @@ pub fn classes(source: &str) -> Result<(String, String)> {
                 current = next;
                 public = public.or(next.filter(|_| is_public));
             }
+            (0, "void") if next == Some("main") => return Ok((COMPACT_CLASS.into(), COMPACT_CLASS.into())),
             (1, "void") if next == Some("main") => with_main = with_main.or(current),
             _ => {}
         }
     }
-    let main = with_main.or(public).ok_or_else(|| Error::input("found no Java class with a main method"))?;
+    let main = with_main.or(public).ok_or_else(|| Error::input("found no main method in the Java source"))?;
     Ok((public.unwrap_or(main).into(), format!("{package}{main}")))
 }
 

@@ -59,7 +59,8 @@ pub fn prepare(path: &Path, workshop: &Workshop) -> Result<Prepared> {
     let program = if let Some(recipe) = recipe(&file, &extension)? {
         let build = workshop.build(&recipe, &file).map_err(|error| match error {
             Error::Input(why) if why.contains('\n') => {
-                Error::input(format!("{why}\n{}", advice(path, &recipe)))
+                let advice = course::missing_packages(&why).unwrap_or_else(|| advice(path, &recipe));
+                Error::input(format!("{why}\n{advice}"))
             }
             other => other,
         })?;
@@ -105,6 +106,8 @@ fn advice(file: &Path, recipe: &Recipe) -> String {
     let is_alone = !file.with_file_name(folder::MANIFEST).is_file();
     let more = if is_alone && recipe.files.len() == 1 && extension(file) == "hs" {
         format!("It needs a `main`, unless it is a course submission in the module {}", course::modules())
+    } else if recipe.files[0].0 == Path::new(java::COMPACT_CLASS).with_extension("java") {
+        "A `main` outside a class needs JDK 25 or later; `javac -version` shows yours".into()
     } else {
         folder_advice(file)
     };

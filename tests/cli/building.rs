@@ -81,6 +81,42 @@ fn a_mistake_in_a_bot_toml_is_named() {
 }
 
 #[test]
+fn an_error_quotes_only_a_part_of_a_long_text() {
+    let (lab, long) = (lab_with_folder(""), "é".repeat(50_000));
+    let many_lines = r"a\n".repeat(20_000);
+    for (text, cause) in [
+        (format!("run = 'bash first.sh'\n{long}"), "line 2"),
+        (format!("\"{many_lines}\" = 1"), "unknown field"),
+        (format!("run = 'a'\nfiles = '{long}'"), "expected a sequence"),
+        (format!("run = 'a'\nfiles = ['[{long}']"), "unclosed character class"),
+        (format!("run = '\"{long}'"), "a quote is not closed"),
+        (format!("run = \"'{many_lines}'\""), "is not installed"),
+        (format!("run = './{long}'"), "too long"),
+    ] {
+        lab.write("bot/bot.toml", text);
+        assert!(lab.run("play bot @grandpa").refuses(cause).err.len() < 1000, "{cause}");
+        let result = lab.run("tournament bot @grandpa @random --size 2 --no-log --json").exits(0).json();
+        assert!(result["failed"][0]["detail"].as_str().unwrap().len() < 1000, "{cause}");
+    }
+    lab.write("suite.toml", format!("game = '{long}'\n[[match]]\nagainst = '@random'"));
+    lab.write("position.json", format!(r#"{{"board": "{long}"}}"#));
+    lab.write("log.jsonl", format!(r#"{{"format": 1, "rows": "{long}"}}"#));
+    for command in ["test suite.toml --bot @random", "solve --position position.json", "report log.jsonl"] {
+        assert!(lab.run(command).refuses("é…é").err.len() < 3000, "{command}");
+    }
+}
+
+#[test]
+fn a_link_out_of_the_folder_is_refused_only_in_the_sandbox_which_is_named() {
+    let lab = lab_with_folder("");
+    lab.shell("ln -sf ../first.sh bot/first.sh").exits(0);
+    digest(&lab, "bot");
+    lab.run("play bot @grandpa --sandbox")
+        .refuses("first.sh is a link that leaves the bot's folder, and the sandbox")
+        .warns("put a copy in place of the link");
+}
+
+#[test]
 fn a_failed_build_shows_the_compilers_words_and_a_missing_toolchain_is_named() {
     needs!("cc");
     let lab = lab_with_folder("");

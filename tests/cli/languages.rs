@@ -97,6 +97,33 @@ tests! {
 }
 
 #[test]
+fn a_compact_java_file_plays_or_is_told_which_jdk_it_needs() {
+    needs!("javac");
+    let lab = Lab::new();
+    lab.write(
+        "my bot.java",
+        r#"record Main(String text) {}
+
+        void main() {
+          var lines = new java.util.Scanner(System.in);
+          while (lines.hasNextLine()) {
+            var line = new Main(lines.nextLine()).text();
+            if (line.contains("\"start\"")) {
+              IO.println("{\"type\":\"ready\"}");
+            } else if (line.contains("\"turn\"")) {
+              IO.println("{\"type\":\"move\",\"move\":" + line.split("\"legal\":\\[")[1].split("]")[0] + "]}");
+            }
+          }
+        }"#,
+    );
+    if lab.shell("javac --release 25 -version").code == Some(0) {
+        assert_eq!(moves(&lab, "'my bot.java' @random --size 4"), moves(&lab, "@grandpa @random --size 4"));
+    } else {
+        lab.run("play 'my bot.java' @random").refuses("needs JDK 25 or later");
+    }
+}
+
+#[test]
 fn new_never_overwrites_a_file_and_then_writes_none() {
     let lab = Lab::new();
     lab.write("bot/bot.toml", "mine");
@@ -125,6 +152,26 @@ fn course_submissions_run_as_they_are() {
             .warns(trace);
         lab.run(&format!("check \"{file}\" {flags} --size 4")).exits(0).says(&format!("declines {other}"));
     }
+}
+
+#[test]
+fn a_submission_may_use_the_courses_packages_and_a_missing_one_is_named() {
+    needs!("ghc", "ghc-pkg");
+    let lab = Lab::new().bring("tests/data/course/hashing.hs");
+    let without_packages = r#"cp -rL "$(ghc --print-global-package-db)" packages
+        export GHC_PACKAGE_PATH=$PWD/packages
+        rm packages/{hashable,unordered-containers}-*.conf
+        ghc-pkg recache --package-db=packages
+        referee play hashing.hs @random"#;
+    lab.shell(without_packages)
+        .refuses(
+            "the Haskell package unordered-containers; on Debian, install libghc-unordered-containers-dev",
+        )
+        .warns("the Haskell package hashable");
+    assert_eq!(
+        moves(&lab, "hashing.hs @random --size 4 --sandbox"),
+        moves(&lab, "@grandpa @random --size 4")
+    );
 }
 
 #[test]
