@@ -3,12 +3,18 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.StringTokenizer;
 
-/** Talks to the referee. You should not need to change this file. */
+/**
+ * Talks to the referee. You should not need to change this file.
+ *
+ * <p>The JIT compiler's threads run on your clock. So bot.toml keeps the compiler off this class,
+ * whose loops call no large library method. Turn and your own code are compiled as usual.
+ */
 public final class Protocol {
   /** What a bot knows when it is to move. */
   static final class Turn {
@@ -54,6 +60,7 @@ public final class Protocol {
     System.setOut(System.err);
 
     var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    warmUp();
     String game = null;
     Strategy strategy = null;
     for (String line = input.readLine(); line != null; line = input.readLine()) {
@@ -64,12 +71,22 @@ public final class Protocol {
         strategy = new Strategy();
         referee.println("{\"type\":\"ready\",\"reuse\":true}");
       } else if (type.equals("turn")) {
-        int[] move = strategy.chooseMove(new Turn(game, message));
-        // Joining with + would cost the first move tens of milliseconds of linking.
-        referee.println("{\"type\":\"move\",\"move\":".concat(Arrays.toString(move)).concat("}"));
+        referee.println(answer(strategy.chooseMove(new Turn(game, message))));
       }
       referee.flush();
     }
+  }
+
+  /** Answers a made-up turn, so that Java loads its classes before the first move's clock runs. */
+  private static void warmUp() {
+    String line = "{'board':[[0]],'player':1,'legal':[[0,0]],'budget_ms':10,'seed':1}";
+    Turn turn = new Turn("", fields(line.replace('\'', '"')));
+    answer(turn.legal[(int) turn.nextRandom()]);
+  }
+
+  private static String answer(int[] move) {
+    // Joining with + would cost tens of milliseconds of linking.
+    return "{\"type\":\"move\",\"move\":".concat(Arrays.toString(move)).concat("}");
   }
 
   /** Splits a JSON object into the names of its own fields and the JSON text of their values. */
@@ -108,15 +125,26 @@ public final class Protocol {
 
   /** Reads an array of arrays of integers. */
   private static int[][] matrix(String json) {
-    String[] rows = json.substring(1).split("\\[");
-    int[][] matrix = new int[rows.length - 1][];
-    for (int row = 0; row < matrix.length; row++) {
-      var numbers = new StringTokenizer(rows[row + 1], ",] \t");
-      matrix[row] = new int[numbers.countTokens()];
-      for (int col = 0; col < matrix[row].length; col++) {
-        matrix[row][col] = Integer.parseInt(numbers.nextToken());
+    List<int[]> rows = new ArrayList<>();
+    int[] row = new int[json.length()];
+    int length = 0;
+    int sign = 1;
+    boolean inNumber = false;
+    for (int at = 0; at < json.length(); at++) {
+      char c = json.charAt(at);
+      boolean isDigit = c >= '0' && c <= '9';
+      if (isDigit && inNumber) {
+        row[length - 1] = row[length - 1] * 10 + sign * (c - '0');
+      } else if (isDigit) {
+        row[length++] = sign * (c - '0');
+      } else if (c == ']' && length > 0) {
+        rows.add(Arrays.copyOf(row, length));
+        length = 0;
+      } else {
+        sign = c == '-' ? -1 : 1;
       }
+      inNumber = isDigit;
     }
-    return matrix;
+    return rows.toArray(new int[0][]);
   }
 }

@@ -37,10 +37,25 @@ function send(message) {
 }
 
 /**
+ * @param {string} game
+ * @param {Omit<Turn, "game" | "budgetMs" | "random"> & {budget_ms?: number, seed: number}} message
+ * @returns {Turn}
+ */
+function readTurn(game, { board, player, legal, budget_ms, seed }) {
+  return { game, board, player, legal, budgetMs: budget_ms ?? Infinity, random: randomStream(seed) };
+}
+
+/** Reads a made-up turn, so that node compiles this code before the first move's clock runs. */
+function warmUp() {
+  readTurn("", JSON.parse('{"board":[[0]],"player":1,"legal":[[0,0]],"seed":1}')).random();
+}
+
+/**
  * Plays games until the referee closes stdin.
  * @param {() => {chooseMove(turn: Turn): number[] | Promise<number[]>}} newStrategy
  */
 export async function play(newStrategy) {
+  warmUp();
   let game = "";
   let strategy;
   for await (const line of createInterface({ input: process.stdin })) {
@@ -50,11 +65,7 @@ export async function play(newStrategy) {
       strategy = newStrategy();
       send({ type: "ready", reuse: true });
     } else if (message.type === "turn" && strategy) {
-      const { board, player, legal } = message;
-      const budgetMs = message.budget_ms ?? Infinity;
-      const random = randomStream(message.seed);
-      const move = await strategy.chooseMove({ game, board, player, legal, budgetMs, random });
-      send({ type: "move", move });
+      send({ type: "move", move: await strategy.chooseMove(readTurn(game, message)) });
     }
   }
 }
