@@ -1,5 +1,8 @@
 //! Examples, their files, and whether a network learns from them.
 
+#[path = "../../protocol/src/mutate.rs"]
+mod mutate;
+
 use referee_learn::{
     Encoding, Example, Network, Pass, Split, Symmetry, Trainer, read_examples, write_example,
 };
@@ -114,6 +117,29 @@ fn examples_read_back_with_their_legal_moves() {
         for (read, written) in read.iter().zip(&written) {
             assert_eq!(encoding.game().legal(&read.position), encoding.game().legal(&written.position));
         }
+    }
+}
+
+#[test]
+fn a_damaged_file_is_refused_or_gives_legal_examples_whatever_its_line_ends() {
+    for encoding in Encoding::ALL {
+        let clean = csv(encoding, &random_games(encoding, "2x2", 3).concat()[..3]);
+        let samples = [format!("a,b\n# note\n{clean}"), clean.replace(',', ";").replace('1', "1,0"), clean];
+        let read = |bytes: &[u8]| read_examples(bytes, encoding, None);
+        let mut accepted = 0;
+        for bytes in mutate::mutants(&samples).take(10_000) {
+            let (result, shown) = (read(&bytes), String::from_utf8_lossy(&bytes));
+            if !bytes.contains(&b'\r') {
+                let lines: Vec<_> = bytes.split(|&byte| byte == b'\n').collect();
+                let on_windows = ["\u{feff}".into(), lines.join(&b"\r\n"[..])].concat();
+                assert_eq!(read(&on_windows), result, "{shown}");
+            }
+            let Ok(examples) = result else { continue };
+            assert!(examples.iter().all(|one| encoding.game().legal(&one.position).contains(&one.chosen)));
+            assert_eq!(read(csv(encoding, &examples).as_bytes()), Ok(examples), "{shown}");
+            accepted += 1;
+        }
+        assert!(accepted > 100, "{accepted}");
     }
 }
 

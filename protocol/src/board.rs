@@ -4,6 +4,8 @@ use std::ops::{Index, IndexMut};
 use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::whole::Whole;
+
 /// A matrix of cells, indexed by `(row, col)` with row 0 on top. A cell's sign is its owner; 0 is empty.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Board {
@@ -143,7 +145,7 @@ impl<'de> Visitor<'de> for Row<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<(), A::Error> {
-        while let Some(cell) = seq.next_element()? {
+        while let Some(cell) = seq.next_element_seed(Whole::<i8>::new("a cell: a small whole number"))? {
             self.0.push(cell);
         }
         Ok(())

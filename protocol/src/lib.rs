@@ -19,15 +19,22 @@
 //! ```
 #![warn(missing_docs)]
 
+// The name by which `mutate.rs` knows this crate, wherever it is included.
+#[cfg(test)]
+extern crate self as referee_protocol;
+
 mod board;
 mod messages;
 mod moves;
+#[cfg(test)]
+mod mutate;
 mod player;
 mod random;
 mod scan;
 #[cfg(test)]
 mod schema;
 mod serve;
+mod whole;
 
 pub use board::Board;
 pub use messages::{End, FromBot, Start, ToBot, Turn};

@@ -4,6 +4,8 @@ use std::ops::Deref;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::whole::Whole;
+
 const MAX_PARTS: usize = 4;
 
 /// A short array of integers, such as `[row, col]`. It dereferences to a slice of them.
@@ -77,7 +79,7 @@ impl<'de> Visitor<'de> for Parts {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Move, A::Error> {
         let mut read = Move::default();
-        while let Some(part) = seq.next_element()? {
+        while let Some(part) = seq.next_element_seed(Whole::<i16>::new("a small whole number"))? {
             read.push(part).ok_or_else(|| A::Error::invalid_length(MAX_PARTS + 1, &self))?;
         }
         Ok(read)

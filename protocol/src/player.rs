@@ -1,10 +1,13 @@
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeSeed, Error};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::whole::Whole;
 
 /// One of the two sides. In JSON it is `1` or `-1`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(into = "i8", try_from = "i8")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(into = "i8")]
 pub enum Player {
     /// Player `1`, who starts.
     #[default]
@@ -54,6 +57,13 @@ impl TryFrom<i8> for Player {
             -1 => Ok(Self::Second),
             _ => Err(format!("a player is 1 or -1, not {sign}")),
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for Player {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let sign = Whole::<i8>::new("a player: 1 or -1").deserialize(deserializer)?;
+        sign.try_into().map_err(D::Error::custom)
     }
 }
 

@@ -3,7 +3,7 @@
 //! A general JSON parser spends longer on a turn's hundred small numbers than a quick bot spends on its
 //! move. Any line of another layout is left to that parser.
 
-use std::str::FromStr;
+use serde::de::DeserializeOwned;
 
 use crate::{Move, Turn};
 
@@ -28,7 +28,7 @@ pub fn turn(line: &str, turn: &mut Turn) -> Option<()> {
     turn.seed = text.after(br#","seed":"#)?.number()?;
     turn.random.clear();
     text.after(br#","random":"#)?.array(|text| text.number().map(|one| turn.random.push(one)))?;
-    text.after(b"}")?.0.trim_ascii().is_empty().then_some(())
+    matches!(text.0, b"}\n" | b"}").then_some(())
 }
 
 struct Scanner<'a>(&'a [u8]);
@@ -40,10 +40,10 @@ impl Scanner<'_> {
         Some(self)
     }
 
-    fn number<T: FromStr>(&mut self) -> Option<T> {
+    fn number<T: DeserializeOwned>(&mut self) -> Option<T> {
         let number;
         (number, self.0) = self.0.split_at(self.0.iter().position(|&byte| byte == b',' || byte == b']')?);
-        std::str::from_utf8(number).ok()?.parse().ok()
+        serde_json::from_slice(number).ok()
     }
 
     /// Most are a single digit.
@@ -51,7 +51,7 @@ impl Scanner<'_> {
     fn small(&mut self) -> Option<i16> {
         let (length, value) = match *self.0 {
             [digit @ b'0'..=b'9', b',' | b']', ..] => (1, i16::from(digit - b'0')),
-            [b'-', digit @ b'0'..=b'9', b',' | b']', ..] => (2, -i16::from(digit - b'0')),
+            [b'-', digit @ b'1'..=b'9', b',' | b']', ..] => (2, -i16::from(digit - b'0')),
             _ => return self.number(),
         };
         self.0 = &self.0[length..];
@@ -78,6 +78,7 @@ impl Scanner<'_> {
 
 #[cfg(test)]
 mod tests {
+    use crate::mutate::mutants;
     use crate::{Board, Move, Player, Random, ToBot, Turn};
 
     #[test]
@@ -97,5 +98,21 @@ mod tests {
                 assert_eq!(super::turn(&other, &mut read), None, "{other}");
             }
         }
+    }
+
+    #[test]
+    fn whatever_it_reads_serde_reads_alike() {
+        let samples = [
+            r#"{"type":"turn","ply":0,"player":1,"board":[[0]],"last":null,"legal":[[1]],"budget_ms":5,"seed":7,"random":[0.5]}"#,
+            r#"{"type":"turn","ply":31,"player":-1,"board":[[0,-3,12],[1,0,-10]],"last":[10,-1],"legal":[[0,0],[1,2,3,4]],"budget_ms":1000,"seed":3160934555119812,"random":[0.819835472360104,1e-9]}"#,
+        ];
+        let (mut read, mut accepted) = (Turn::default(), 0);
+        for line in mutants(&samples).take(200_000).filter_map(|bytes| String::from_utf8(bytes).ok()) {
+            if super::turn(&line, &mut read).is_some() {
+                assert_eq!(serde_json::from_str(&line).ok(), Some(ToBot::Turn(read.clone())), "{line}");
+                accepted += 1;
+            }
+        }
+        assert!(accepted > 1000, "{accepted}");
     }
 }

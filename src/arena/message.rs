@@ -102,8 +102,7 @@ fn read_move(raw: &RawValue) -> Option<Result<Move, Value>> {
     };
     let mut integers = numbers.iter().map(whole).collect::<Option<Vec<_>>>()?;
     integers.truncate(KEPT_PARTS);
-    let integers = Value::from(integers);
-    Some(Move::deserialize(&integers).map_err(|_| integers))
+    Some(Err(integers.into()))
 }
 
 fn read_info(raw: &RawValue) -> Option<Value> {
@@ -118,4 +117,42 @@ fn read_info(raw: &RawValue) -> Option<Value> {
     // `1e15` grows when it is written out, so the size is checked again as the log will have it.
     let fits = |info: &Value| depth(info) <= MAX_INFO_DEPTH && info.to_string().len() <= MAX_INFO_BYTES;
     serde_json::from_str(text).ok().filter(fits)
+}
+
+#[cfg(test)]
+#[path = "../../protocol/src/mutate.rs"]
+mod mutate;
+
+#[test]
+fn damaged_lines_are_read_as_the_published_types_read_them_or_refused() {
+    use referee_protocol::FromBot;
+    let samples = [
+        r#"{"type":"move","move":[0,12],"info":{"score":-1.5,"line":[[1,2]]}}"#,
+        r#"{"move":[1.0],"type":"move"}"#,
+        r#"{"type":"more","count":6553}"#,
+        r#"{"type":"ready","reuse":true}"#,
+        r#"{"type":"unsupported","detail":"too large"}"#,
+        r#"{"type":"resign"}"#,
+    ];
+    let mut agreed = 0;
+    for line in mutate::mutants(&samples).take(50_000) {
+        let (text, shown) = (content(&line), String::from_utf8_lossy(&line));
+        let read = parse(text).ok();
+        assert_eq!(parse(content(&[b"\xef\xbb\xbf", text, b"\r"].concat())).ok(), read, "{shown}");
+        let expected = match serde_json::from_slice(text) {
+            Ok(FromBot::Move { chosen, info, .. }) => Message::Move { chosen: Ok(chosen), info: Some(info) },
+            Ok(FromBot::More { count: count @ 1..=MAX_MORE, .. }) => Message::More { count },
+            Ok(FromBot::Ready { reuse, .. }) => Message::Ready { reuse },
+            Ok(FromBot::Unsupported { detail, .. }) => Message::Unsupported { detail },
+            Ok(FromBot::Resign) => Message::Resign,
+            // The referee is more lenient than the types, but only with JSON.
+            _ => {
+                assert!(read.is_none() || serde_json::from_slice::<&RawValue>(text).is_ok(), "{shown}");
+                continue;
+            }
+        };
+        assert_eq!(read, Some(expected), "{shown}");
+        agreed += 1;
+    }
+    assert!(agreed > 1000, "{agreed}");
 }
