@@ -1,16 +1,19 @@
 //! What the referee itself costs: `cargo bench --bench overhead`. It needs two idle cores.
 //!
 //! With `FASTCHESS=path/to/fastchess`, that referee is measured in the same run. Words after `--` choose
-//! among the parts: `speed`, `overrun` and `memory`.
+//! among the parts: `speed`, `overrun`, `crowded` and `memory`. `REFEREE=path` measures another build.
 
 mod support;
 
 use std::io::{BufRead, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use nix::time::ClockId;
 use nix::unistd::Pid;
 use serde_json::Value;
 use support::{peak_memory, referee, timed};
@@ -24,13 +27,19 @@ fn main() {
     match words.first().map(String::as_str) {
         Some("as-echo") => return echo(),
         Some("as-spinner") => return spin(),
+        Some("as-thinker") => return think(),
         Some("as-engine") => return engine(),
         _ => {}
     }
     let allowed = sched_getaffinity(Pid::from_raw(0)).unwrap();
     let cores: Vec<_> = (0..CpuSet::count()).filter(|&core| allowed.is_set(core).unwrap()).take(2).collect();
     assert_eq!(cores.len(), 2, "this needs two cores");
-    for (name, part) in [("speed", speed as fn(&Path, &[usize])), ("overrun", overrun), ("memory", memory)] {
+    for (name, part) in [
+        ("speed", speed as fn(&Path, &[usize])),
+        ("overrun", overrun),
+        ("crowded", crowded),
+        ("memory", memory),
+    ] {
         if words.is_empty() || words.iter().any(|word| word == name) {
             use_cores(&cores);
             part(tempfile::tempdir().unwrap().path(), &cores);
@@ -178,11 +187,48 @@ fn spin() {
     while began.elapsed().as_secs() < 60 {}
 }
 
+/// A bot that thinks for four fifths of its 10 ms.
+fn think() {
+    let cpu = || Duration::from(ClockId::CLOCK_PROCESS_CPUTIME_ID.now().unwrap());
+    for line in std::io::stdin().lines() {
+        let (until, message) = (cpu() + Duration::from_millis(8), line.unwrap().parse::<Value>().unwrap());
+        if message["type"] == "start" {
+            println!(r#"{{"type":"ready","reuse":true}}"#);
+        } else if message["type"] == "turn" {
+            while cpu() < until {}
+            println!(r#"{{"type":"move","move":{}}}"#, message["legal"][0]);
+        }
+    }
+}
+
+/// This program as a bot, quoted for the referee's command line.
+fn as_bot(role: &str) -> String {
+    shlex::try_quote(&shlex::try_join([&this_program(), role]).unwrap()).unwrap().into_owned()
+}
+
+/// Four jobs a core. The referee's time is that of all its processes, less what the bots were charged.
+fn crowded(folder: &Path, _: &[usize]) {
+    let children = || {
+        let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
+        (usage.user_time() + usage.system_time()).num_microseconds() as f64
+    };
+    for flags in ["--no-credit", "--sandbox"] {
+        let (bot, before) = (as_bot("as-thinker"), children());
+        let run =
+            format!("match a={bot} b={bot} --game domineering --games 48 --move-time 10ms --jobs 8 {flags}");
+        timed(&mut referee(folder, &run));
+        let (all, games) = (children() - before, take_log(folder));
+        let bots: f64 =
+            games.iter().flat_map(|game| game["cpu_us"].as_array().unwrap()).filter_map(Value::as_f64).sum();
+        let forfeits = games.iter().filter(|game| game["result"]["reason"] != "won").count();
+        let name = format!("own CPU over the bots', {flags}, %");
+        println!("{name:<44} {:>8.2}  ({forfeits} forfeits)", 100.0 * (all - bots) / bots);
+    }
+}
+
 fn overrun(folder: &Path, _: &[usize]) {
     for jobs in [1, 2] {
-        let spinner = shlex::try_quote(&shlex::try_join([&this_program(), "as-spinner"]).unwrap())
-            .unwrap()
-            .into_owned();
+        let spinner = as_bot("as-spinner");
         timed(&mut referee(
             folder,
             &format!("match {spinner} @random --games 500 --move-time 20ms --jobs {jobs}"),

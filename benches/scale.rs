@@ -82,7 +82,7 @@ fn childrens_cpu_seconds() -> f64 {
     (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
 }
 
-/// Each bot stands below a keeper, and that below the process that forked it.
+/// Each bot stands below a supervisor, and that below the process that forked it.
 fn bots_below(referee: u32) -> usize {
     let parent = |entry: std::fs::DirEntry| {
         let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
@@ -95,7 +95,7 @@ fn bots_below(referee: u32) -> usize {
         std::fs::read_dir("/proc").unwrap().flatten().filter_map(parent).collect();
     parents
         .values()
-        .filter(|keeper| parents.get(keeper).and_then(|nursery| parents.get(nursery)) == Some(&referee))
+        .filter(|supervisor| parents.get(supervisor).and_then(|server| parents.get(server)) == Some(&referee))
         .count()
 }
 

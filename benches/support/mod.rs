@@ -4,8 +4,9 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+/// `REFEREE` names another build to measure.
 pub fn referee(folder: &Path, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_referee"));
+    let mut command = Command::new(std::env::var("REFEREE").unwrap_or(env!("CARGO_BIN_EXE_referee").into()));
     command.args(shlex::split(arguments).expect("balanced quotes")).arg("--quiet");
     command.current_dir(folder).stdout(Stdio::null());
     command

@@ -13,6 +13,8 @@ const PAUSE: Duration = Duration::from_millis(500);
 const GAP: &str = "[…]";
 /// The lines of a stack trace that evidence keeps.
 const FRAMES: usize = 20;
+/// The lines of evidence that a terminal shows.
+pub const SHOWN_LINES: usize = 15;
 
 #[derive(Default)]
 pub struct Stderr {
@@ -77,8 +79,11 @@ pub fn last_lines(evidence: &str, most: usize) -> String {
     if lines.len() <= most {
         return folded;
     }
-    if !lines.contains(&GAP) {
-        return lines[lines.len() - most..].join("\n");
+    let last = &lines[lines.len() - most..];
+    // What stands just above a long trace is its cause.
+    let ends_in_trace = last.iter().any(|line| line.strip_prefix('\t') == Some(GAP));
+    if ends_in_trace || !lines.contains(&GAP) {
+        return last.join("\n");
     }
     let first = most / 4;
     [&lines[..first], &[GAP], &lines[lines.len() - (most - first - 1)..]].concat().join("\n")

@@ -10,6 +10,7 @@ use super::bot::{Audience, Bot};
 use super::forfeit::{Forfeit, Judged};
 use super::game::{Game, convict};
 use super::message::Message;
+use super::stderr::{SHOWN_LINES, last_lines};
 use super::{Event, Fixture, Observer};
 use crate::entrant::Mover;
 use crate::error::{Error, Result, Unfit};
@@ -61,7 +62,7 @@ impl Table {
         let (end, mut leaving) = (ToBot::End(end), Vec::new());
         for mut bot in seats.into_iter().flatten() {
             bot.send(&end, audience)?;
-            if bot.reusable && !fixture.setup.fresh { self.kept.push(bot) } else { leaving.push(bot) }
+            if bot.can_play_again() && !fixture.setup.fresh { self.kept.push(bot) } else { leaving.push(bot) }
         }
         match see_off(leaving, audience) {
             // The game is over, so it belongs in the log.
@@ -144,7 +145,7 @@ fn start_bots(
 }
 
 fn not_started(name: &str, forfeit: &Forfeit) -> Unfit {
-    let stderr = text::plain_lines(forfeit.evidence.stderr.trim_end(), "  | ");
+    let stderr = text::plain_lines(&last_lines(&forfeit.evidence.stderr, SHOWN_LINES), "  | ");
     let detail = format!("it does not start ({}). {}\n{stderr}", forfeit.reason, forfeit.sentence());
     Unfit::new(name, detail.trim_end())
 }

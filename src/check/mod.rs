@@ -112,6 +112,14 @@ pub fn run(bench: &mut Bench, games: &[Setup]) -> Result<Findings> {
     Ok(findings)
 }
 
+/// How a bot that passes its checks fails in the sandbox, if it does. `bench` and `games` are sandboxed.
+pub fn in_sandbox(bench: &mut Bench, games: &[Setup]) -> Result<Option<String>> {
+    let mut findings = Findings::default();
+    first_moves(bench, games, &mut findings)?;
+    let failure = findings.checks.into_values().find(|finding| !finding.passed);
+    Ok(failure.map(|failure| format!("{}\n{}", failure.detail, failure.story).trim_end().into()))
+}
+
 /// A short game as each player of each game. Gives those that went well.
 fn first_moves(bench: &mut Bench, games: &[Setup], findings: &mut Findings) -> Result<Vec<Trial>> {
     let (mut pairs, mut told, mut declined) = (Vec::new(), Vec::new(), None);

@@ -12,9 +12,10 @@ use super::flags::{BOT, Style};
 use crate::arena::{Settings, Setup};
 use crate::check::{self, Bench, Findings};
 use crate::entrant::{Entrant, Spec};
-use crate::error::{Error, Exit, Result};
+use crate::error::{Error, Exit, Result, Unfit};
 use crate::log::LogFlags;
 use crate::output::{note, say, say_json};
+use crate::process::Host;
 use crate::text::{self, count, plain};
 use crate::{interrupt, units, view};
 
@@ -64,13 +65,23 @@ impl Check {
         }
         let findings = check::run(&mut Bench::new(bot.clone(), &workshop, self.seed, appender)?, &games)?;
 
+        let is_worth_trying = findings.passed() && !self.settings.sandbox;
+        let sandbox = if is_worth_trying { self.try_sandbox(spec, &games)? } else { None };
+        if let Some(Err(why)) = &sandbox {
+            let why = text::plain_lines(why, "  ");
+            note!("warning: it fails with --sandbox, as a competition or a teacher would run it:\n{why}");
+        }
+
         let move_ms = bot.move_ms.or(games[0].limits.move_ms).unwrap_or(1);
         if self.style.json {
-            say_json(&as_json(&bot, &findings, move_ms))?;
+            say_json(&as_json(&bot, &findings, move_ms, sandbox))?;
         } else {
             if !self.style.quiet {
                 say!("{}", checks(&findings))?;
                 facts(&bot, &findings, move_ms).iter().try_for_each(|fact| say!("{fact}"))?;
+                if sandbox == Some(Ok(())) {
+                    say!("It also starts and moves in the sandbox.")?;
+                }
             }
             match findings.checks.values().filter(|finding| !finding.passed).count() {
                 0 => say!("{} follows the protocol.", plain(&bot.name))?,
@@ -78,6 +89,22 @@ impl Check {
             }
         }
         Ok(Exit::from_success(findings.passed()))
+    }
+
+    /// `None` if this machine has no sandbox.
+    fn try_sandbox(&self, spec: &Spec, games: &[Setup]) -> Result<Option<Result<(), String>>> {
+        let host = match Host::probe(true) {
+            Err(Error::Input(_)) => return Ok(None),
+            host => host?,
+        };
+        let mut games = games.to_vec();
+        games.iter_mut().for_each(|setup| setup.host = host.clone());
+        let workshop = games[0].workshop(true);
+        let tried = Entrant::prepare(spec, &workshop).and_then(|bot| {
+            check::in_sandbox(&mut Bench::new(bot.into(), &workshop, self.seed, None)?, &games)
+        });
+        let failure = Unfit::apart(tried)?.unwrap_or_else(|unfit| Some(unfit.detail));
+        Ok(Some(failure.map_or(Ok(()), Err)))
     }
 
     fn games(&self) -> Result<Vec<Setup>> {
@@ -156,7 +183,7 @@ fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
     facts
 }
 
-fn as_json(bot: &Entrant, findings: &Findings, move_ms: u64) -> Value {
+fn as_json(bot: &Entrant, findings: &Findings, move_ms: u64, sandbox: Option<Result<(), String>>) -> Value {
     let checks = check::Check::ALL.map(|check| {
         let finding = findings.checks.get(&check);
         let hint = finding.filter(|finding| !finding.passed).map(|_| check.hint());
@@ -169,5 +196,6 @@ fn as_json(bot: &Entrant, findings: &Findings, move_ms: u64) -> Value {
     json!({
         "name": bot.name, "digest": bot.digest, "passed": findings.passed(), "checks": checks,
         "budget_share": share, "deterministic": findings.repeated.map(|(is_same, _)| is_same), "files": files,
+        "sandbox": sandbox.map(|tried| json!({"passed": tried.is_ok(), "detail": tried.err()})),
     })
 }

@@ -25,7 +25,7 @@ impl Doctor {
     pub fn run(self) -> Result<Exit> {
         let setup = Settings::default().setup(false)?;
         let (clock, jobs) = (setup.host.clock, pool::jobs(None, &setup)?);
-        let sandbox = match Sandbox::probe() {
+        let sandbox = match Sandbox::probe(clock) {
             Err(Error::Input(why)) => Err(why),
             other => Ok(other?),
         };
@@ -40,6 +40,10 @@ impl Doctor {
         }
         let sees = match clock {
             ClockMethod::Perf => "Every process and thread of a bot is counted, living or dead.",
+            ClockMethod::Proc if sandbox.as_ref().is_ok_and(Sandbox::traces) => {
+                "Perf events are denied. In the sandbox every process is counted all the same; outside it,\n         \
+                 brief children that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` mends that."
+            }
             ClockMethod::Proc => {
                 "Perf events are denied, so children that have ended count in steps of 10 ms,\n         \
                  and brief ones that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` mends that."

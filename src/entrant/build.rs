@@ -123,8 +123,10 @@ impl Workshop {
             let is_marked = self.host.sandbox.as_ref().is_none_or(|sandbox| sandbox.has_namespaces());
             return if is_marked { Ok(()) } else { mark_executable(folder) };
         };
-        let (command, words) =
-            (text::shell_line(argv), text::plain_lines(&text::excerpt(&output, KEPT_OUTPUT), ""));
+        let (command, words) = (
+            text::shortened(&text::shell_line(argv), 300),
+            text::plain_lines(&text::excerpt(&output, KEPT_OUTPUT), ""),
+        );
         if let Some(cause) = process.outside_cause(&words, folder) {
             return Err(Error::System(
                 format!("the build `{command}` failed while {cause}\n{words}").trim_end().into(),

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 /// What each runtime holds beside its heap, in MiB.
-const JAVA_OVERHEAD: u64 = 56;
-const NODE_OVERHEAD: u64 = 56;
+const JAVA_OVERHEAD: u64 = 48;
+const NODE_OVERHEAD: u64 = 48;
 
 /// Adds the options that fit a runtime to the limit. Those that the bot gives come later, and so override them.
 pub fn fit_to_memory(argv: &mut Vec<String>, memory: Option<u64>) {
@@ -17,7 +17,7 @@ pub fn fit_to_memory(argv: &mut Vec<String>, memory: Option<u64>) {
         );
         if let Some(mib) = mib.filter(|_| !argv.iter().any(|word| word.starts_with("-Xm"))) {
             // The default collector's own tables grow with the heap.
-            let heap = left_for_heap(mib, JAVA_OVERHEAD + mib / 10);
+            let heap = left_for_heap(mib, JAVA_OVERHEAD + mib / 12);
             // Old garbage is first collected when the heap outgrows its initial size.
             options.extend([
                 format!("-Xmx{heap}m"),
@@ -27,7 +27,7 @@ pub fn fit_to_memory(argv: &mut Vec<String>, memory: Option<u64>) {
         }
     } else if let Some(mib) = mib.filter(|_| Path::new(&argv[0]).ends_with("node")) {
         let young = (mib / 64).clamp(1, 16);
-        let old = left_for_heap(mib, NODE_OVERHEAD + 3 * young + mib / 16);
+        let old = left_for_heap(mib, NODE_OVERHEAD + 3 * young + mib / 64);
         options.extend([format!("--max-old-space-size={old}"), format!("--max-semi-space-size={young}")]);
     }
     argv.splice(1..1, options);

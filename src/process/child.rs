@@ -80,22 +80,18 @@ impl Process {
         let (stdin, their_stdin) = Outbox::new()?;
         let (stdout, their_stdout) = Inbox::new()?;
         let (stderr, their_stderr) = Inbox::new()?;
-        let (mappings, their_mappings) = io::pipe()?;
+        let (notices, their_notices) = io::pipe()?;
         let cell = host.sandbox.as_ref().map(|sandbox| Cell::new(sandbox, launch)).transpose()?;
         let scratch = cell.as_ref().map(|cell| cell.scratch().to_owned());
         let watched = cell.as_ref().map(|cell| cell.watched(launch));
-        let mut confined = None;
-        if let Some(cell) = &cell {
-            never_block(&mappings).and_then(|()| never_block(&their_mappings))?;
+        let confined = cell.as_ref().map(|cell| {
             let is_open = !cell.has_namespaces() && !launch.is_build();
-            confined = Some(Confined {
-                mappings,
-                open_scratch: is_open.then(|| cell.scratch().to_string_lossy().into()),
-            });
-        }
+            Confined { open_scratch: is_open.then(|| cell.scratch().to_string_lossy().into()) }
+        });
+        never_block(&notices).and_then(|()| never_block(&their_notices))?;
 
         let strangers = Tree::strangers()?;
-        let mut supervisor = Supervisor::spawn(their_mappings, their_stdin, their_stdout, their_stderr)?;
+        let mut supervisor = Supervisor::spawn(their_notices, their_stdin, their_stdout, their_stderr)?;
         // The clock is attached while the supervisor still waits for its orders, so it misses nothing.
         let (tree, clock) =
             (Tree::new(supervisor.pid(), strangers)?, Clock::attach(host.clock, supervisor.pid())?);
@@ -104,7 +100,7 @@ impl Process {
             stdin,
             stdout,
             stderr,
-            meter: Meter::new(tree, clock, Memory::new(confined), watched),
+            meter: Meter::new(tree, clock, Memory::new(confined), watched.map(|watched| (watched, notices))),
             status: None,
             killed: false,
             program: launch.argv[0].clone(),

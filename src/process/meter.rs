@@ -1,7 +1,7 @@
 //! Holds a tree of processes to its limits, looking no more often than it must.
 
 use std::fmt;
-use std::io;
+use std::io::{self, PipeReader};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
@@ -9,7 +9,7 @@ use nix::time::ClockId;
 
 use super::linux::clock::Clock;
 use super::linux::memory::{Memory, Usage};
-use super::linux::sandbox::Watched;
+use super::linux::sandbox::{Notice, Watched};
 use super::linux::threads::ThreadTimes;
 use super::linux::tree::Tree;
 use crate::error::{Context, Result};
@@ -122,7 +122,8 @@ pub struct Meter {
     tree: Tree,
     clock: Clock,
     memory: Memory,
-    watched: Option<Watched>,
+    /// In the sandbox: its watched limits, and the pipe on which notices come.
+    sandbox: Option<(Watched, PipeReader)>,
     allowance: Allowance,
     /// The clock's reading up to which everything has been charged.
     charged: Duration,
@@ -141,13 +142,18 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub(super) fn new(tree: Tree, clock: Clock, memory: Memory, watched: Option<Watched>) -> Self {
+    pub(super) fn new(
+        tree: Tree,
+        clock: Clock,
+        memory: Memory,
+        sandbox: Option<(Watched, PipeReader)>,
+    ) -> Self {
         let now = Instant::now();
         Self {
             tree,
             clock,
             memory,
-            watched,
+            sandbox,
             allowance: Allowance::default(),
             charged: Duration::ZERO,
             seen: Duration::ZERO,
@@ -282,6 +288,7 @@ impl Meter {
         let is_scan_due = now >= self.next_scan;
         if is_scan_due {
             self.next_scan = now + SCAN_INTERVAL;
+            self.take_notices();
         }
         let is_scanned = is_scan_due && self.tree.scan()?;
         if is_scanned {
@@ -298,7 +305,16 @@ impl Meter {
             return Ok(Some(Breach::Memory { used, limit }));
         }
         let (tasks, deleted) = (self.tree.tasks(), self.memory.deleted_files());
-        Ok(self.watched.as_mut().and_then(|watched| watched.breach(tasks, deleted, now)))
+        Ok(self.sandbox.as_mut().and_then(|(watched, _)| watched.breach(tasks, deleted, now)))
+    }
+
+    fn take_notices(&mut self) {
+        for notice in self.sandbox.iter().flat_map(|(_, pipe)| Notice::receive(pipe)) {
+            match notice {
+                Notice::SharedMapping(length) => self.memory.note_shared_mapping(length),
+                Notice::EndedCpu(cpu) => self.clock.note_ended(cpu),
+            }
+        }
     }
 
     /// A reading that includes everything up to the time of the last one.

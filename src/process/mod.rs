@@ -47,8 +47,8 @@ impl Host {
     /// Finds the best methods, and refuses if a sandbox is wanted and none can be had.
     pub fn probe(sandboxed: bool) -> crate::error::Result<Self> {
         machine::prepare_for_children();
-        let sandbox = sandboxed.then(Sandbox::probe).transpose()?;
-        Ok(Self { clock: ClockMethod::probe(), sandbox })
+        let clock = ClockMethod::probe();
+        Ok(Self { clock, sandbox: sandboxed.then(|| Sandbox::probe(clock)).transpose()? })
     }
 
     /// How bots are confined, as the log has it.

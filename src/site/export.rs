@@ -10,8 +10,8 @@ use super::pages::Pages;
 use super::route::{self, ASSETS, Page};
 use super::snapshot::{Snapshot, Summary};
 use crate::error::{Context, Error, Result};
+use crate::file::Replacement;
 use crate::log::{Reader, Record};
-use crate::output::write_file;
 use crate::stats::{Facts, Tally};
 use crate::text::plain;
 use crate::view::film::{Film, Viewer};
@@ -50,7 +50,10 @@ impl Export {
             let around = path.parent().unwrap_or(folder);
             fs::create_dir_all(around)
                 .context(format_args!("cannot make the folder {}", around.display()))?;
-            write_file(&path, bytes)
+            // A page of an earlier export is replaced, even a script.
+            Replacement::new(&path)
+                .and_then(|file| file.finish_with(bytes))
+                .context(format_args!("cannot write {}", path.display()))
         };
         self.games.sort_by(|one, other| one.played.cmp(&other.played));
         self.games.reverse();

@@ -18,6 +18,7 @@ use referee_rules::{Game, Player};
 pub use run::{Attempt, run_all};
 pub use terms::Terms;
 
+use crate::arena::stderr::last_lines;
 use crate::arena::{Fixture, Setup};
 use crate::entrant::{Entrant, Workshop};
 use crate::error::Result;
@@ -140,8 +141,8 @@ impl Case {
 /// A forfeit in a few lines. The cause of a crash is mostly in the last of its stderr.
 fn fault(result: &Verdict) -> String {
     let stderr = result.evidence.as_ref().filter(|_| result.reason == reason::CRASH);
-    let lines: Vec<_> = stderr.iter().flat_map(|evidence| evidence.stderr.trim_end().lines()).collect();
-    let last = lines[lines.len().saturating_sub(STDERR_LINES)..].iter().map(|line| format!("\n  | {line}"));
+    let lines = stderr.map(|evidence| last_lines(&evidence.stderr, STDERR_LINES)).unwrap_or_default();
+    let last = lines.lines().map(|line| format!("\n  | {line}"));
     format!("{}: {}{}", result.reason, result.detail, last.collect::<String>())
 }
 

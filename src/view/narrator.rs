@@ -3,12 +3,11 @@
 use referee_rules::{Game, Player, Position};
 
 use super::board::{board, colour};
-use crate::arena::stderr::last_lines;
+use crate::arena::stderr::{SHOWN_LINES, last_lines};
 use crate::log::{Ply, Record, reason};
 use crate::text::{count, excerpt, micros, plain, plain_lines};
 
 const SHOWN_INFO: usize = 200;
-const SHOWN_STDERR_LINES: usize = 15;
 
 pub struct Narrator<'a> {
     game: &'static dyn Game,
@@ -88,7 +87,7 @@ pub fn ending(record: &Record) -> String {
     }
     let stderr = result.evidence.as_ref().map_or("", |evidence| evidence.stderr.trim_end());
     if !stderr.is_empty() {
-        let shown = last_lines(stderr, SHOWN_STDERR_LINES);
+        let shown = last_lines(stderr, SHOWN_LINES);
         story += &format!("\nThe end of its stderr:\n{}", plain_lines(&shown, "  | "));
     }
     story

@@ -152,10 +152,10 @@ def modest():
     threading.Thread(target=time.sleep, args=[LIFETIME], daemon=True).start()
 
 
-def brief_children():
-    """Works for two seconds in children that nobody waits for."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    for _ in range(2000 // int(sys.argv[2])):
+def brief_children(waited=False):
+    """Works for a second in children, each for as many milliseconds as the next argument says."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL if waited else signal.SIG_IGN)
+    for _ in range(1000 // int(sys.argv[2])):
         done, working = os.pipe()
         if os.fork() == 0:
             burn(int(sys.argv[2]))
@@ -163,6 +163,8 @@ def brief_children():
         os.close(working)
         os.read(done, 1)
         os.close(done)
+        if waited:
+            os.wait()
 
 
 def become_unreadable():
@@ -191,6 +193,7 @@ WAYS = {
     "pinned-pages": pinned_pages,
     "modest": modest,
     "brief-children": brief_children,
+    "waited-children": lambda: brief_children(waited=True),
 }
 signal.alarm(LIFETIME)
 resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
@@ -207,5 +210,5 @@ for line in sys.stdin:
         except OSError:
             outcome = "denied"
         # So that the referee gets to see what is held.
-        burn(200 * (message["ply"] < 4 and HOW != "brief-children"))
+        burn(200 * (message["ply"] < 4 and not HOW.endswith("children")))
         print(json.dumps({"type": "move", "move": message["legal"][0], "info": outcome}), flush=True)

@@ -88,3 +88,18 @@ fn a_bot_that_thinks_is_spared_whole_games_and_told_its_share() {
     assert!((0.09..1.0).contains(&report["budget_share"]["mean"].as_f64().unwrap()), "{report:#}");
     assert!(!report.to_string().contains("whole game"));
 }
+
+#[test]
+fn a_bot_that_fails_only_in_the_sandbox_passes_with_a_warning() {
+    let lab = Lab::new();
+    let play = format!("exec '{}' bot random\n", crate::support::REFEREE);
+    lab.write("tidy.sh", &play);
+    lab.write("writer.sh", format!("set -e; echo >>notes.txt\n{play}"));
+    let tidy = lab.run("check tidy.sh --size 3").exits(0).says("also starts and moves in the sandbox");
+    assert!(!tidy.err.contains("warning"), "{}", tidy.err);
+    let ran =
+        lab.run("check writer.sh --size 3 --json").exits(0).warns("it fails with --sandbox").warns("$TMPDIR");
+    assert_eq!(ran.json()["sandbox"]["passed"], false);
+    let without = Ran::of(lab.command("check writer.sh --size 3 --json").env("REFEREE_WITHOUT", "landlock"));
+    assert_eq!(without.exits(0).json()["sandbox"], Value::Null);
+}

@@ -79,6 +79,24 @@ fn a_program_that_cannot_be_read_is_timed_like_any_other() {
 }
 
 #[test]
+fn children_that_nobody_waits_for_are_timed_without_perf() {
+    needs!("python3");
+    let game = |bot: &str, time: &str| format!("play 'python3 {bot}' {GAME} --move-time {time}");
+    for conditions in Conditions::each(&["perf", "perf,namespaces"]) {
+        let lab = lab_with_bots();
+        let record = conditions.run(&lab, &game("hoarder.py brief-children 1", "300ms")).exits(0).json();
+        assert_eq!(record["result"]["reason"], "timeout", "{conditions:?}: {record}");
+
+        // And only once, whether their parent waits or not.
+        for how in ["brief-children 100", "waited-children 100"] {
+            let record = conditions.run(&lab, &game(&format!("hoarder.py {how}"), "9s")).exits(0).json();
+            let total: u64 = (0..10).step_by(2).map(|ply| record["cpu_us"][ply].as_u64().unwrap()).sum();
+            assert!((900_000..1_500_000).contains(&total), "{how} {conditions:?}: {record}");
+        }
+    }
+}
+
+#[test]
 fn a_lost_perf_counter_lowers_no_other_reading() {
     needs!("python3");
     for conditions in Conditions::all("perf") {

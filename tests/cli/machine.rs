@@ -28,8 +28,13 @@ pub struct Conditions {
 impl Conditions {
     /// With and without these features, and under root also as an ordinary user.
     pub fn all(features: &'static str) -> Vec<Self> {
+        Self::each(&["", features])
+    }
+
+    /// Without each of these lists of features, and under root also as an ordinary user.
+    pub fn each(lists: &[&'static str]) -> Vec<Self> {
         let users = [None].into_iter().chain(Uid::effective().is_root().then_some(Some(65534)));
-        users.flat_map(|user| ["", features].map(|without| Self { user, without })).collect()
+        users.flat_map(|user| lists.iter().map(move |without| Self { user, without })).collect()
     }
 
     pub fn command(self, lab: &Lab, arguments: &str) -> Command {

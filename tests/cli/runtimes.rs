@@ -23,8 +23,7 @@ fn has_namespaces(conditions: Conditions) -> bool {
 
 fn library_calls_work(bot: &str) {
     let name = bot.split('.').next().unwrap();
-    for conditions in Conditions::all("namespaces").into_iter().chain(Conditions::all("namespaces,landlock2"))
-    {
+    for conditions in Conditions::each(&["", "perf", "namespaces", "namespaces,landlock2,perf"]) {
         let fewer =
             if has_namespaces(conditions) { String::new() } else { format!("--set {name}:args=fewer") };
         let result = result(conditions, &lab_with(bot), bot, &format!("--sandbox {fewer}"));
@@ -81,8 +80,10 @@ fn rust_lab(config: &str) -> Lab {
     );
     let commit =
         "git init -q; git add .; git -c user.name=test -c user.email=test@example.org commit -qm start";
-    lab.shell(&format!("export CARGO_HOME=$PWD/.cargo; cd helper; {commit}; cd ../bot; cargo fetch"))
-        .exits(0);
+    lab.shell(&format!(
+        "export CARGO_HOME=$PWD/.cargo RUSTC_WRAPPER=; cd helper; {commit}; cd ../bot; cargo fetch"
+    ))
+    .exits(0);
     lab
 }
 
@@ -107,7 +108,10 @@ fn a_build_never_sees_cargos_secrets() {
     let lab = rust_lab(
         "# token = \"hush-2\"\n[registries.own]\nindex = \"sparse+https://me:hush-3@example.org/\"\ntoken = \"hush-4\"\n",
     );
-    lab.write("spy/bot.toml", "build = \"sh -c 'cat $CARGO_HOME/*.toml; exit 1'\"\nrun = \"true\"\n");
+    lab.write(
+        "spy/bot.toml",
+        "build = \"sh -c 'cd $CARGO_HOME; cat config.toml credentials.toml; exit 1'\"\nrun = \"true\"\n",
+    );
     for without in ["", "namespaces"] {
         let ran = build(&lab, "spy", without).refuses("credentials.toml: Permission denied");
         assert!(!ran.err.contains("hush"), "{}", ran.err);

@@ -56,12 +56,8 @@ fn a_bot_reaches_nothing_but_its_scratch_folder() {
 fn older_kernels_confine_a_bot_as_well() {
     needs!("python3");
     // As on Ubuntu 24.04, and on the first kernels with Landlock.
-    for without in ["namespaces,landlock5", "namespaces,landlock2", "landlock2"] {
-        for conditions in
-            Conditions::all(without).into_iter().filter(|conditions| !conditions.without.is_empty())
-        {
-            assert_eq!(reach(conditions, "--sandbox"), json!(["write scratch"]), "{conditions:?}");
-        }
+    for conditions in Conditions::each(&["namespaces,landlock5,perf", "namespaces,landlock2", "landlock2"]) {
+        assert_eq!(reach(conditions, "--sandbox"), json!(["write scratch"]), "{conditions:?}");
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Living processes are read by their own CPU clocks, which are exact and leave out the time that a
 //! hypervisor steals. What those clocks miss is the time of processes that ended before they were read. It
-//! is added from what their parents collected, and from a perf counter where there is one. These sources
+//! is added from what their parents collected, and from a perf counter or the sandbox's tracer. These sources
 //! only ever add: none can lower what another has seen.
 
 use std::fs::File;
@@ -83,6 +83,8 @@ pub struct Clock {
     counter: Option<Counter>,
     /// The time that the processes' own clocks have missed. It never falls.
     missed: Duration,
+    /// The time of all processes that the tracer has seen end.
+    traced: Duration,
 }
 
 impl Clock {
@@ -97,7 +99,7 @@ impl Clock {
             }),
             ClockMethod::Proc => None,
         };
-        Ok(Self { counter, missed: zero })
+        Ok(Self { counter, missed: zero, traced: zero })
     }
 
     /// The CPU time used until the tree's clocks were last read.
@@ -105,12 +107,18 @@ impl Clock {
         tree.cpu_seen() + self.missed
     }
 
+    /// To be called before a scan, so that the scan finds none of those processes alive.
+    pub fn note_ended(&mut self, cpu: Duration) {
+        self.traced = cpu;
+    }
+
     /// After a scan of the tree: adds the time of the processes that have ended.
     pub fn catch_up(&mut self, tree: &Tree) -> io::Result<()> {
-        let by_parents = tree.cpu_accounted().saturating_sub(tree.cpu_seen());
+        let proven = tree.cpu_accounted().max(self.traced + tree.cpu_of_living());
         let by_counter =
             self.counter.as_mut().map(|counter| counter.missed(tree, self.missed)).transpose()?;
-        self.missed = self.missed.max(by_parents).max(by_counter.unwrap_or_default());
+        self.missed =
+            self.missed.max(proven.saturating_sub(tree.cpu_seen())).max(by_counter.unwrap_or_default());
         Ok(())
     }
 

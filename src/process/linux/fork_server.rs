@@ -23,7 +23,7 @@ use super::{supervisor, sys};
 /// The first argument that makes this program a fork server.
 pub const ARGUMENT: &str = "--internal-fork-server";
 
-/// A supervisor's socket to the referee, its pipe for shared mappings, and its bot's stdin, stdout and stderr.
+/// A supervisor's socket to the referee, its pipe for notices, and its bot's stdin, stdout and stderr.
 pub type Descriptors = [OwnedFd; 5];
 
 struct ForkServer {
@@ -82,7 +82,7 @@ pub unsafe fn run() -> io::Result<()> {
         let received = sys::receive_descriptors(&referee);
         // Once the referee has gone, every supervisor is about to end, and is waited for.
         while let Ok(Some(_)) = sys::reap(received.is_err()) {}
-        let [socket, mappings, stdin, stdout, stderr]: Descriptors = received?;
+        let [socket, notices, stdin, stdout, stderr]: Descriptors = received?;
         // SAFETY: there is one thread, so the child inherits no lock that is held.
         let answer = match unsafe { fork() } {
             Ok(ForkResult::Parent { child }) => child.as_raw(),
@@ -91,10 +91,10 @@ pub unsafe fn run() -> io::Result<()> {
                 dup2_stdin(stdin).and_then(|()| dup2_stdout(stdout)).and_then(|()| dup2_stderr(stderr))?;
                 drop(referee);
                 // SAFETY: a child of `fork` has one thread.
-                return unsafe { supervisor::run(&socket.into(), mappings.into()) };
+                return unsafe { supervisor::run(&socket.into(), notices.into()) };
             }
         };
-        drop([socket, mappings, stdin, stdout, stderr]);
+        drop([socket, notices, stdin, stdout, stderr]);
         referee.write_all(&answer.to_ne_bytes())?;
     }
 }

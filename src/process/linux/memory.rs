@@ -3,7 +3,7 @@
 //! The ways of holding memory that cannot be counted from outside are denied in `sandbox/syscalls.rs`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::{self, PipeReader, Read};
+use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -55,8 +55,6 @@ struct Survey {
 
 /// What only a sandboxed tree is surveyed for.
 pub struct Confined {
-    /// On which the sandbox's gate reports the length of each new shared mapping.
-    pub mappings: PipeReader,
     /// The scratch folder, unless the kernel limits its size.
     pub open_scratch: Option<String>,
 }
@@ -65,6 +63,7 @@ pub struct Memory {
     confined: Option<Confined>,
     /// How many shared mappings of each length there have ever been.
     lengths: BTreeMap<u64, u64>,
+    has_new_mapping: bool,
     survey: Survey,
     /// The tree's CPU time at the last survey, and when that was.
     surveyed: (Duration, Instant),
@@ -75,6 +74,7 @@ impl Memory {
         Self {
             confined,
             lengths: BTreeMap::new(),
+            has_new_mapping: false,
             survey: Survey::default(),
             surveyed: (Duration::ZERO, Instant::now()),
         }
@@ -91,7 +91,7 @@ impl Memory {
         // Pages that processes share count many times in this.
         let resident: u64 = tree.members().iter().map(|member| member.stat.resident).sum();
         let seems_above = |survey: Survey| (resident + survey.kernel).saturating_add(survey.shared) > limit;
-        if self.note_new_mappings() || is_stale || seems_above(self.survey) {
+        if std::mem::take(&mut self.has_new_mapping) || is_stale || seems_above(self.survey) {
             self.survey = self.survey(tree, limit)?;
             self.surveyed = (cpu, Instant::now());
         }
@@ -103,20 +103,10 @@ impl Memory {
         Ok(Some(Usage { resident, elsewhere }).filter(|usage| usage.total() > limit))
     }
 
-    /// Says whether there were any.
-    fn note_new_mappings(&mut self) -> bool {
-        let Some(confined) = &mut self.confined else { return false };
-        let mut bytes = [0; 4096];
-        let mut has_any = false;
-        // Bounded by what a pipe holds, since a bot can go on mapping.
-        for _ in 0..PIPE_BYTES / 4096 {
-            let Ok(read @ 1..) = confined.mappings.read(&mut bytes) else { break };
-            for &length in bytes[..read].as_chunks().0 {
-                *self.lengths.entry(rounded_up(u64::from_ne_bytes(length))).or_default() += 1;
-            }
-            has_any = true;
-        }
-        has_any
+    /// Is told the length of each shared mapping that the sandbox lets the tree make.
+    pub fn note_shared_mapping(&mut self, length: u64) {
+        *self.lengths.entry(rounded_up(length)).or_default() += 1;
+        self.has_new_mapping = true;
     }
 
     /// Stops early once it has found more than `limit`.

@@ -29,6 +29,11 @@ impl Stat {
         matches!(self.state, b'R' | b'D')
     }
 
+    /// A process whose first thread alone has ended shows as a zombie too.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.state, 0 | b'Z' | b'X') && self.threads <= 1
+    }
+
     fn parse(text: &[u8]) -> Option<Self> {
         // The second field is the program's name in brackets, which may itself hold anything.
         let rest = std::str::from_utf8(&text[memchr::memrchr(b')', text)? + 1..]).ok()?;

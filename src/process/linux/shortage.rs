@@ -72,6 +72,11 @@ impl Failure<'_> {
     }
 }
 
+/// Whether so few descriptors or processes are left that starting any program may fail.
+pub fn is_starting_hard() -> bool {
+    machine::spare_descriptors() < 20 || machine::spare_tasks() < 8
+}
+
 /// Whether processes that have used this much CPU time can be given another game under `ulimit -t`.
 pub fn has_time_for_another_game(used: Duration) -> bool {
     CPU_TIME.value().is_none_or(|seconds| used < Duration::from_secs(seconds) / 4)

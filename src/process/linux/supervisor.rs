@@ -24,7 +24,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::machine::OWN_PROGRAM;
-use super::sandbox::{Cell, Gate};
+use super::sandbox::{Cell, Gate, Tracer};
 use super::{fork_server, procfs, sys, ulimit};
 use crate::process::Launch;
 
@@ -68,15 +68,15 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    /// `mappings` is for the [`Gate`], and the other pipes are for the bot.
+    /// `notices` is for the [`Gate`] and the [`Tracer`], and the other pipes are for the bot.
     pub fn spawn(
-        mappings: PipeWriter,
+        notices: PipeWriter,
         stdin: PipeReader,
         stdout: PipeWriter,
         stderr: PipeWriter,
     ) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        let descriptors = [theirs.into(), mappings.into(), stdin.into(), stdout.into(), stderr.into()];
+        let descriptors = [theirs.into(), notices.into(), stdin.into(), stdout.into(), stderr.into()];
         let pid = fork_server::new_supervisor(descriptors)?;
         Ok(Self { pid, socket: BufReader::new(socket), cleared: None })
     }
@@ -126,9 +126,9 @@ impl Drop for Supervisor {
 ///
 /// # Safety
 /// The process must have no other thread.
-pub unsafe fn run(socket: &UnixStream, mappings: PipeWriter) -> io::Result<()> {
+pub unsafe fn run(socket: &UnixStream, notices: PipeWriter) -> io::Result<()> {
     // SAFETY: as the caller promises.
-    let report = match unsafe { supervise(socket, mappings) } {
+    let report = match unsafe { supervise(socket, notices) } {
         Ok(()) => Report::Cleared,
         Err(error) => Report::Failed(error.to_string()),
     };
@@ -137,7 +137,7 @@ pub unsafe fn run(socket: &UnixStream, mappings: PipeWriter) -> io::Result<()> {
 
 /// # Safety
 /// The process must have no other thread.
-unsafe fn supervise(socket: &UnixStream, mappings: PipeWriter) -> io::Result<()> {
+unsafe fn supervise(socket: &UnixStream, notices: PipeWriter) -> io::Result<()> {
     prctl::set_child_subreaper(true)?;
     let endings = SigSet::from_iter([Signal::SIGCHLD, Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]);
     endings.thread_block()?;
@@ -159,7 +159,8 @@ unsafe fn supervise(socket: &UnixStream, mappings: PipeWriter) -> io::Result<()>
     // If the machine runs out of memory, the kernel should take a bot before anything else. Children inherit this.
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     let mut command = command(&launch, cell.as_ref());
-    let (mut confinement, gate) = cell.map(|cell| cell.prepare(&launch, mappings)).transpose()?.unzip();
+    let tracer = cell.as_ref().filter(|cell| cell.is_traced()).map(|_| notices.try_clone()).transpose()?;
+    let (mut confinement, gate) = cell.map(|cell| cell.prepare(&launch, notices)).transpose()?.unzip();
     let prepare = move || {
         SigSet::empty().thread_set_mask()?;
         match confinement.take() {
@@ -182,7 +183,7 @@ unsafe fn supervise(socket: &UnixStream, mappings: PipeWriter) -> io::Result<()>
     };
     let watched = let_go_of_pipes()
         .and_then(|()| gate.map(|gate| gate.open(bot)).transpose())
-        .and_then(|gate| watch(socket, &signals, bot, gate));
+        .and_then(|gate| watch(socket, &signals, bot, gate, tracer.map(Tracer::new)));
     // When the first process of a namespace ends, the kernel kills the others.
     if Pid::this().as_raw() != 1 {
         kill_descendants(bot)?;
@@ -227,7 +228,13 @@ fn let_go_of_pipes() -> io::Result<()> {
 }
 
 /// Reaps orphans, keeps the gate and reports the bot's end, until the referee or a signal says to stop.
-fn watch(socket: &UnixStream, signals: &SignalFd, bot: Pid, mut gate: Option<Gate>) -> io::Result<()> {
+fn watch(
+    socket: &UnixStream,
+    signals: &SignalFd,
+    bot: Pid,
+    mut gate: Option<Gate>,
+    mut tracer: Option<Tracer>,
+) -> io::Result<()> {
     loop {
         let sources = [socket.as_fd(), signals.as_fd()].into_iter().chain(gate.as_ref().and_then(Gate::fd));
         let mut sources: Vec<_> = sources.map(|fd| PollFd::new(fd, PollFlags::POLLIN)).collect();
@@ -254,7 +261,7 @@ fn watch(socket: &UnixStream, signals: &SignalFd, bot: Pid, mut gate: Option<Gat
         {
             return Ok(());
         }
-        while let Ok(Some((pid, status))) = sys::reap(false) {
+        while let Ok(Some((pid, status))) = tracer.as_mut().map_or_else(|| sys::reap(false), Tracer::reap) {
             if pid == bot {
                 send(socket, &Report::Ended(status))?;
             }

@@ -59,10 +59,36 @@ pub fn share_memory(one: Pid, other: Pid) -> bool {
 
 /// Reaps a child that has ended, and gives its raw status, which unlike `nix`'s can hold any signal.
 pub fn reap(block: bool) -> nix::Result<Option<(Pid, i32)>> {
-    let (mut status, flags) = (0, libc::__WALL | if block { 0 } else { libc::WNOHANG });
+    wait_for(-1, if block { 0 } else { libc::WNOHANG })
+}
+
+/// As [`reap`] without blocking, for one child or traced thread.
+pub fn reap_one(id: Pid) -> nix::Result<Option<(Pid, i32)>> {
+    wait_for(id.as_raw(), libc::WNOHANG)
+}
+
+fn wait_for(id: c_int, flags: c_int) -> nix::Result<Option<(Pid, i32)>> {
+    let mut status = 0;
     // SAFETY: `status` outlives the call.
-    let pid = Errno::result(unsafe { libc::waitpid(-1, &mut status, flags) })?;
+    let pid = Errno::result(unsafe { libc::waitpid(id, &mut status, libc::__WALL | flags) })?;
     Ok((pid != 0).then(|| (Pid::from_raw(pid), status)))
+}
+
+/// A child that has ended, or a traced thread that has ended or stopped. It is left as it is.
+pub fn next_to_reap() -> nix::Result<Option<Pid>> {
+    let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
+    // SAFETY: the structure holds only integers, and its id stays 0 unless the kernel fills it in.
+    let id = unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        Errno::result(libc::waitid(libc::P_ALL, 0, &mut info, flags)).map(|_| info.si_pid())?
+    };
+    Ok((id != 0).then(|| Pid::from_raw(id)))
+}
+
+/// Lets a traced thread go on with this signal, which unlike `nix`'s can be any, or with none for 0.
+pub fn resume(id: Pid, signal: c_int) -> io::Result<()> {
+    // SAFETY: this request takes integers only.
+    checked(unsafe { libc::ptrace(libc::PTRACE_CONT, id.as_raw(), 0usize, signal as usize) }).map(drop)
 }
 
 /// Sends them with one byte.

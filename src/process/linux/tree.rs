@@ -201,6 +201,11 @@ impl Tree {
         own.chain(self.all().map(|process| process.stat.reaped_time)).sum()
     }
 
+    /// The CPU time of the members that had not ended at the last scan.
+    pub fn cpu_of_living(&self) -> Duration {
+        self.members.iter().filter(|member| !member.stat.has_ended()).map(|member| member.cpu).sum()
+    }
+
     /// Whether a thread of a known process is running, or waiting for a core or the disk, right now.
     pub fn is_busy(&self) -> io::Result<bool> {
         for process in self.all() {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gate::ClosedGate;
 use super::{
-    BUILD_BYTES, Features, MAX_TASKS, SCRATCH_BYTES, Sandbox, Watched, cargo, files, namespaces, syscalls,
+    BUILD_BYTES, Features, MAX_TASKS, SCRATCH_BYTES, Sandbox, Watched, configs, files, namespaces, syscalls,
 };
 use crate::process::Launch;
 use crate::process::linux::{procfs, sys};
@@ -37,7 +37,7 @@ pub struct Cell {
     scratch: PathBuf,
     room: u64,
     /// Only a build has any.
-    cargo_configs: Vec<cargo::Config>,
+    configs: Vec<configs::Config>,
 }
 
 impl Cell {
@@ -47,13 +47,13 @@ impl Cell {
             getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?
         );
         let build_folder = launch.folder.as_ref().filter(|_| launch.is_build());
-        let configs = build_folder.map(|folder| cargo::configs(sandbox.system.cargo_home(), folder));
+        let configs = build_folder.map(|folder| configs::of_build(sandbox.system.cargo_home(), folder));
         Ok(Self {
             features: sandbox.features,
             system: sandbox.system.clone(),
             scratch: std::env::temp_dir().canonicalize()?.join(name),
             room: if launch.is_build() { BUILD_BYTES } else { SCRATCH_BYTES },
-            cargo_configs: configs.unwrap_or_default(),
+            configs: configs.unwrap_or_default(),
         })
     }
 
@@ -63,6 +63,10 @@ impl Cell {
 
     pub fn has_namespaces(&self) -> bool {
         self.features.namespaces
+    }
+
+    pub fn is_traced(&self) -> bool {
+        self.features.tracer
     }
 
     /// The limits that the referee has to watch from outside.
@@ -90,7 +94,7 @@ impl Cell {
 
     /// In the process that will start the program: enters the other namespaces, and makes ready what its
     /// child then applies to itself.
-    pub fn prepare(self, launch: &Launch, mappings: PipeWriter) -> io::Result<(Confinement, ClosedGate)> {
+    pub fn prepare(self, launch: &Launch, notices: PipeWriter) -> io::Result<(Confinement, ClosedGate)> {
         let features = self.features;
         // By the supervisor's id outside any namespace, so no two living bots are the same user.
         let id: u32 = fs::read_link("/proc/self")?.to_string_lossy().parse().map_err(io::Error::other)?;
@@ -101,7 +105,7 @@ impl Cell {
             false => procfs::census()?.0 + 8 * MAX_TASKS as u64,
         };
         let has_own_proc = features.namespaces && self.enter_namespaces(launch, user)?;
-        let configs = self.cargo_configs.iter().filter(|config| features.namespaces || !config.has_secrets);
+        let configs = self.configs.iter().filter(|config| features.namespaces || !config.has_secrets);
         let mut readable: Vec<_> = configs.map(|config| config.path.as_path()).collect();
         readable.extend(has_own_proc.then_some(Path::new("/proc")));
         let rules = self
@@ -124,7 +128,7 @@ impl Cell {
                 .map_err(io::Error::other)?,
             to_gate,
         };
-        Ok((confinement, ClosedGate { from_child, has_listener: features.gate, mappings }))
+        Ok((confinement, ClosedGate { from_child, has_listener: features.gate, notices }))
     }
 
     /// Says whether the program has a `/proc` of its own.
@@ -136,7 +140,7 @@ impl Cell {
             ("/etc/group", format!("{USER_NAME}:x:{group}:\n")),
         ];
         let accounts = accounts.iter().map(|(path, text)| (Path::new(path), text.as_str()));
-        let configs = self.cargo_configs.iter().map(|config| (config.path.as_path(), config.public.as_str()));
+        let configs = self.configs.iter().map(|config| (config.path.as_path(), config.public.as_str()));
         namespaces::enter(launch, &self.scratch, self.room, accounts.chain(configs))
     }
 }
@@ -181,6 +185,9 @@ impl Confinement {
             setsid()?;
         } else {
             setpgid(Pid::this(), Pid::this())?;
+        }
+        if self.features.tracer {
+            nix::sys::ptrace::traceme()?;
         }
         // The rule for this folder holds only while someone keeps it open.
         let own_proc = File::open("/proc/self")?;

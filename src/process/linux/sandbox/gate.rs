@@ -2,7 +2,7 @@
 //!
 //! Only arguments that are passed by value are judged, so the program cannot change them afterwards.
 
-use std::io::{self, PipeWriter, Write};
+use std::io::{self, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
@@ -10,13 +10,14 @@ use nix::errno::Errno;
 use nix::libc;
 use nix::unistd::Pid;
 
+use super::notices::Notice;
 use crate::process::linux::{procfs, sys};
 
 /// A gate whose program is yet to be started.
 pub struct ClosedGate {
     pub(super) from_child: UnixStream,
     pub(super) has_listener: bool,
-    pub(super) mappings: PipeWriter,
+    pub(super) notices: PipeWriter,
 }
 
 impl ClosedGate {
@@ -24,14 +25,13 @@ impl ClosedGate {
         let receive = || sys::receive_descriptors(&self.from_child).map(|[descriptor]| descriptor);
         let _own_proc = receive()?;
         let listener = self.has_listener.then(receive).transpose()?;
-        Ok(Gate { listener, mappings: self.mappings, bot, _own_proc })
+        Ok(Gate { listener, notices: self.notices, bot, _own_proc })
     }
 }
 
 pub struct Gate {
     listener: Option<OwnedFd>,
-    /// Tells the referee the length of each shared mapping, which nothing else shows.
-    mappings: PipeWriter,
+    notices: PipeWriter,
     bot: Pid,
     _own_proc: OwnedFd,
 }
@@ -48,7 +48,7 @@ impl Gate {
         let Ok(call) = sys::receive_call(listener) else { return };
         let [first, second, ..] = call.data.args;
         let verdict = if libc::c_long::from(call.data.nr) == libc::SYS_mmap {
-            (&self.mappings).write_all(&second.to_ne_bytes()).map_err(|_| Errno::ENOMEM)
+            if Notice::SharedMapping(second).send(&self.notices) { Ok(()) } else { Err(Errno::ENOMEM) }
         } else {
             self.may_signal(first as i32)
         };

@@ -5,12 +5,14 @@
 //! the kernel enforces; elsewhere those two limits are [`Watched`].
 
 mod advice;
-mod cargo;
 mod cell;
+mod configs;
 mod files;
 mod gate;
 mod namespaces;
+mod notices;
 mod syscalls;
+mod tracer;
 mod watched;
 
 use std::path::Path;
@@ -19,11 +21,13 @@ use std::time::{Duration, Instant};
 pub use cell::{Cell, Scratch};
 pub use gate::Gate;
 use nix::unistd::Uid;
+pub use notices::Notice;
 use serde::{Deserialize, Serialize};
+pub use tracer::Tracer;
 pub use watched::{Watched, folder_size};
 
 use super::machine::OWN_PROGRAM;
-use super::{is_ruled_out, sys};
+use super::{is_ruled_out, shortage, sys};
 use crate::error::{Error, Result};
 use crate::process::{ClockMethod, Host, Launch, Process};
 
@@ -50,6 +54,8 @@ struct Features {
     own_user: bool,
     /// Whether there is a [`Gate`]. A container that keeps one itself allows no second.
     gate: bool,
+    /// Whether there is a [`Tracer`].
+    tracer: bool,
 }
 
 impl Features {
@@ -78,7 +84,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn probe() -> Result<Self> {
+    pub fn probe(clock: ClockMethod) -> Result<Self> {
         let refuse = |why: &str| Err(Error::input(format!("there is no sandbox to be had here: {why}")));
         let landlock = landlock_version();
         if landlock == 0 {
@@ -86,18 +92,32 @@ impl Sandbox {
         }
         let (system, mut why) = (files::System::find(), String::new());
         for (namespaces, own_user) in [(true, true), (true, false), (false, true), (false, false)] {
-            let choices = [true, false].map(|gate| Features { landlock, namespaces, own_user, gate });
+            let choices =
+                [true, false].map(|gate| Features { landlock, namespaces, own_user, gate, tracer: false });
             for features in choices.into_iter().filter(|features| features.is_possible()) {
                 let sandbox = Self { features, system: system.clone() };
                 match sandbox.try_out() {
+                    Ok(()) if clock == ClockMethod::Proc => return Ok(sandbox.traced_if_possible()),
                     Ok(()) => return Ok(sandbox),
                     Err(Error::Interrupted) => return Err(Error::Interrupted),
+                    // It says nothing about the kernel if not even a plain program can be started.
+                    Err(error @ Error::System(_)) if shortage::is_starting_hard() => return Err(error),
                     Err(error) => why = format!("{error}. "),
                 }
                 tracing::debug!(?features, why, "this sandbox does not work");
             }
         }
         refuse(&format!("{why}It needs user namespaces, or else Linux 6.12. {}", advice::ALLOW_NAMESPACES))
+    }
+
+    fn traced_if_possible(self) -> Self {
+        let traced = Self { features: Features { tracer: true, ..self.features }, ..self.clone() };
+        if !is_ruled_out("ptrace") && traced.try_out().is_ok() { traced } else { self }
+    }
+
+    /// Whether it times every process without a perf counter.
+    pub fn traces(&self) -> bool {
+        self.features.tracer
     }
 
     fn try_out(&self) -> Result<()> {

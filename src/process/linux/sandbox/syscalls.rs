@@ -267,7 +267,9 @@ fn ignored(features: Features) -> Calls {
 fn denied(features: Features) -> Calls {
     let mut calls = Calls::default();
     calls.always(DENIED);
-    calls.when(libc::SYS_clone, [has_bits(0, libc::CLONE_NEWUSER, libc::CLONE_NEWUSER)]);
+    for flag in [libc::CLONE_NEWUSER, libc::CLONE_UNTRACED] {
+        calls.when(libc::SYS_clone, [has_bits(0, flag, flag)]);
+    }
     calls.when(libc::SYS_clone, [has_bits(0, libc::CLONE_THREAD | libc::CLONE_FILES, libc::CLONE_THREAD)]);
     // Runtimes need connected pairs. A datagram socket could also send to any address; "raw" makes one too.
     for kind in [libc::SOCK_DGRAM, libc::SOCK_RAW] {

@@ -8,6 +8,8 @@ use toml::{Table, Value};
 const SECRET_KEYS: [&str; 6] =
     ["token", "secret-key", "credential-provider", "credential-alias", "env", "proxy"];
 
+const GIT_CONFIG: &str = "/etc/gitconfig";
+
 #[derive(Serialize, Deserialize)]
 pub struct Config {
     pub path: PathBuf,
@@ -18,7 +20,7 @@ pub struct Config {
 }
 
 /// The files that cargo reads when it runs in `folder`, but for the bot's own.
-pub fn configs(cargo_home: Option<&Path>, folder: &Path) -> Vec<Config> {
+pub fn of_build(cargo_home: Option<&Path>, folder: &Path) -> Vec<Config> {
     let folders =
         folder.ancestors().skip(1).map(|above| above.join(".cargo")).chain(cargo_home.map(PathBuf::from));
     let paths = folders.flat_map(|folder| ["config", "config.toml"].map(|name| folder.join(name)));
@@ -27,11 +29,24 @@ pub fn configs(cargo_home: Option<&Path>, folder: &Path) -> Vec<Config> {
         let all: Table = text.parse().unwrap_or_default();
         let public = without_secrets(&all);
         // A comment can hold one too.
-        let has_secrets =
-            public != all || ["token", "secret", "password"].iter().any(|word| text.contains(word));
+        let has_secrets = public != all || looks_secret(&text);
         Some(Config { path, public: public.to_string(), has_secrets })
     };
-    paths.filter_map(read).collect()
+    // Cargo opens its git dependencies with this file's settings, and needs none of them.
+    let git = crate::text::read_file(GIT_CONFIG.as_ref()).ok().map(|text| Config {
+        path: GIT_CONFIG.into(),
+        public: String::new(),
+        has_secrets: looks_secret(&text),
+    });
+    paths.filter_map(read).chain(git).collect()
+}
+
+fn looks_secret(text: &str) -> bool {
+    let has_login = text.split_whitespace().any(|word| without_login(word) != word);
+    has_login
+        || ["token", "secret", "password", "authorization"]
+            .iter()
+            .any(|word| text.to_lowercase().contains(word))
 }
 
 fn without_secrets(table: &Table) -> Table {
