@@ -103,7 +103,7 @@ pub struct Settings {
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
     pub idle_time: Option<u64>,
 
-    /// Resident memory of all of a bot's processes together [default: 1GiB]
+    /// Memory of all of a bot's processes together [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = units::bytes, help_heading = "Limits")]
     pub memory: Option<u64>,
 

@@ -163,7 +163,9 @@ pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
         Some(value) => value.as_str().map_or_else(|| value.to_string(), String::from),
     };
     let titles = OF_GROUP.iter().filter_map(|path| path.rsplit('/').next()).chain(OF_BOT).chain(STATISTICS);
-    let mut rows = vec![titles.chain(["component"]).map(String::from).collect()];
+    // Only where it matters, so that other tables keep their columns.
+    let component = groups.iter().any(|group| group.components.len() > 1).then_some("component");
+    let mut rows = vec![titles.chain(component).map(String::from).collect()];
     for (group, bot) in groups.iter().flat_map(|group| group.standings.iter().map(move |bot| (group, bot))) {
         let (mut group, bot) = (serde_json::json!(group.conditions), serde_json::json!(bot));
         if let Some(own) = bot.get("move_ms") {
@@ -172,7 +174,7 @@ pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
         let values =
             OF_GROUP.iter().map(|path| group.pointer(path)).chain(OF_BOT.map(|field| bot.get(field)));
         let values = values.chain(STATISTICS.map(|field| bot["statistics"].get(field)));
-        rows.push(values.chain([bot.get("component")]).map(cell).collect());
+        rows.push(values.chain(component.map(|field| bot.get(field))).map(cell).collect());
     }
     rows
 }

@@ -60,15 +60,21 @@ impl Teacher {
             self.fixture(&Arc::new(setup), &self.bot, index)
         };
         let mut agreed = 0;
+        let forfeits = |why: String| {
+            Error::input(format!("the teacher forfeits a test position, so it has no accuracy. {why}"))
+        };
         self.play(examples.len() as u64, fixture, |index, record| {
             if record.result.forfeiter().is_some() {
-                let ending = view::ending(&record);
-                return Err(Error::input(format!(
-                    "the teacher forfeits a test position, so it has no accuracy. {ending}"
-                )));
+                return Err(forfeits(view::ending(&record)));
             }
             agreed += u32::from(record.moves.first() == Some(&examples[index as usize].chosen));
             Ok(())
+        })
+        .map_err(|error| match error {
+            Error::Unfit(unfit) if unfit.opponent.is_some() => {
+                forfeits(format!("{}: {}", unfit.name, unfit.detail))
+            }
+            other => other,
         })?;
         Ok(100.0 * f64::from(agreed) / examples.len() as f64)
     }
