@@ -98,7 +98,8 @@ def file_locks():
 
 def mappings():
     for number in range(60_000):
-        libc.mmap(None, mmap.PAGESIZE, mmap.PROT_READ * (number % 2), mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
+        protection = mmap.PROT_READ * (number % 2)
+        libc.mmap(None, mmap.PAGESIZE, protection, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
     for _ in range(4):
         if os.fork() == 0:
             time.sleep(LIFETIME)
@@ -171,7 +172,8 @@ def become_unreadable():
     """Start anew from a copy of Python that can be executed, but not read."""
     libc.prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)
     copy = Path(tempfile.gettempdir(), "copy")
-    with Path(sys.executable).open("rb") as source, open(os.open(copy, os.O_WRONLY | os.O_CREAT, 0o100), "wb") as target:
+    descriptor = os.open(copy, os.O_WRONLY | os.O_CREAT, 0o100)
+    with Path(sys.executable).open("rb") as source, open(descriptor, "wb") as target:
         shutil.copyfileobj(source, target)
     os.execve(copy, [sys.executable, __file__, "brief-children", *sys.argv[2:]], os.environ)
 

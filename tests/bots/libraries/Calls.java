@@ -15,7 +15,8 @@ public final class Calls {
     ProcessHandle.current().info().totalCpuDuration().orElseThrow();
     var input = new BufferedReader(new InputStreamReader(System.in));
     for (String line = input.readLine(); line != null; line = input.readLine()) {
-      System.out.println(line.contains("\"start\"") ? "{\"type\":\"ready\"}" : "{\"type\":\"resign\"}");
+      boolean isStart = line.contains("\"start\"");
+      System.out.println(isStart ? "{\"type\":\"ready\"}" : "{\"type\":\"resign\"}");
     }
   }
 }
