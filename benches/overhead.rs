@@ -11,9 +11,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
-use nix::time::ClockId;
+use nix::sys::wait::{Id, WaitPidFlag, waitid};
+use nix::time::{ClockId, clock_getcpuclockid};
 use nix::unistd::Pid;
 use serde_json::Value;
 use support::{peak_memory, referee, timed};
@@ -206,23 +205,29 @@ fn as_bot(role: &str) -> String {
     shlex::try_quote(&shlex::try_join([&this_program(), role]).unwrap()).unwrap().into_owned()
 }
 
-/// Four jobs a core. The referee's time is that of all its processes, less what the bots were charged.
+/// The microseconds of CPU time that a command's own process takes, without its children.
+fn own_cpu(command: &mut Command) -> f64 {
+    let mut child = command.spawn().unwrap();
+    let id = Pid::from_raw(child.id() as i32);
+    // A process's clock can be read until it is reaped.
+    waitid(Id::Pid(id), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT).unwrap();
+    let used = Duration::from(clock_getcpuclockid(id).unwrap().now().unwrap());
+    assert!(child.wait().unwrap().success(), "{command:?} failed");
+    used.as_micros() as f64
+}
+
+/// Four jobs a core.
 fn crowded(folder: &Path, _: &[usize]) {
-    let children = || {
-        let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
-        (usage.user_time() + usage.system_time()).num_microseconds() as f64
-    };
     for flags in ["--no-credit", "--sandbox"] {
-        let (bot, before) = (as_bot("as-thinker"), children());
+        let bot = as_bot("as-thinker");
         let run =
             format!("match a={bot} b={bot} --game domineering --games 48 --move-time 10ms --jobs 8 {flags}");
-        timed(&mut referee(folder, &run));
-        let (all, games) = (children() - before, take_log(folder));
+        let (own, games) = (own_cpu(&mut referee(folder, &run)), take_log(folder));
         let bots: f64 =
             games.iter().flat_map(|game| game["cpu_us"].as_array().unwrap()).filter_map(Value::as_f64).sum();
         let forfeits = games.iter().filter(|game| game["result"]["reason"] != "won").count();
         let name = format!("own CPU over the bots', {flags}, %");
-        println!("{name:<44} {:>8.2}  ({forfeits} forfeits)", 100.0 * (all - bots) / bots);
+        println!("{name:<44} {:>8.2}  ({forfeits} forfeits)", 100.0 * own / bots);
     }
 }
 

@@ -23,7 +23,8 @@ struct Server {
 
 impl Server {
     fn start(folder: &Path) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_referee"));
+        let mut command =
+            Command::new(std::env::var("REFEREE").unwrap_or(env!("CARGO_BIN_EXE_referee").into()));
         command.arg("serve").arg(folder).args(["--listen", "127.0.0.1:0", "--qualify", "none"]);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (mut output, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
