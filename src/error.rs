@@ -1,4 +1,4 @@
-//! What can go wrong that is not a forfeit, and the exit codes. A forfeit is a result, never an error.
+//! What can go wrong that is not a forfeit. A forfeit is a result, never an error.
 
 use std::fmt::Display;
 use std::io;
@@ -29,15 +29,26 @@ pub enum Error {
 #[error("{name}: {detail}{}", opponent.as_ref().map_or(String::new(), |other| format!("\n{other}")))]
 pub struct Unfit {
     pub name: String,
+    pub cause: Cause,
     pub detail: String,
     /// Set if neither bot of a game started. Where only one fails to, it forfeits instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opponent: Option<Box<Unfit>>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Cause {
+    CannotRun,
+    BuildFailed,
+    /// By this limit of the sandbox, in words.
+    BuildStopped(String),
+    Declines,
+    NoStart,
+}
+
 impl Unfit {
-    pub fn new(name: &str, detail: impl Into<String>) -> Self {
-        Self { name: name.into(), detail: detail.into(), opponent: None }
+    pub fn new(name: &str, cause: Cause, detail: impl Into<String>) -> Self {
+        Self { name: name.into(), cause, detail: detail.into(), opponent: None }
     }
 
     pub fn together_with(self, opponent: Self) -> Self {
@@ -46,7 +57,7 @@ impl Unfit {
 
     /// The same failure as that of each bot that has a part in it.
     pub fn of_each(&self) -> impl Iterator<Item = Self> + use<> {
-        let own = Self::new(&self.name, &self.detail);
+        let own = Self { opponent: None, ..self.clone() };
         let swapped = self.opponent.clone().map(|opponent| opponent.together_with(own));
         std::iter::once(self.clone()).chain(swapped)
     }
@@ -73,37 +84,10 @@ impl Error {
     /// Makes bad input the failure of one bot, which need not stop the others.
     pub fn of_bot(self, name: &str) -> Self {
         match self {
-            Self::Input(detail) => Unfit::new(name, detail).into(),
+            Self::Input(detail) => Unfit::new(name, Cause::CannotRun, detail).into(),
+            Self::Unfit(unfit) => Unfit { name: name.into(), ..unfit }.into(),
             other => other,
         }
-    }
-
-    pub fn exit(&self) -> Exit {
-        match self {
-            Self::Input(_) | Self::Unfit(_) => Exit::BadInput,
-            Self::System(_) => Exit::CannotGoOn,
-            Self::Interrupted => crate::interrupt::exit(),
-            Self::ClosedOutput => Exit::ClosedOutput,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Done = 0,
-    /// The thing checked is wrong.
-    Wrong = 1,
-    BadInput = 2,
-    Undecided = 3,
-    CannotGoOn = 4,
-    Interrupted = 130,
-    ClosedOutput = 141,
-    Terminated = 143,
-}
-
-impl Exit {
-    pub fn from_success(success: bool) -> Self {
-        if success { Self::Done } else { Self::Wrong }
     }
 }
 
@@ -130,8 +114,15 @@ impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
     }
 }
 
-fn is_shortage(error: &io::Error) -> bool {
+/// Whether the machine, and not the user, is the cause.
+pub fn is_shortage(error: &io::Error) -> bool {
     use Errno::{EAGAIN, EDQUOT, EFBIG, EIO, EMFILE, ENFILE, ENOMEM, ENOSPC};
-    let errno = error.raw_os_error().map(Errno::from_raw);
+    let errno = error_number(error).map(Errno::from_raw);
     matches!(errno, Some(EAGAIN | EDQUOT | EFBIG | EIO | EMFILE | ENFILE | ENOMEM | ENOSPC))
+}
+
+/// The system's number for an error, also where a walk through folders has wrapped that in its own.
+pub fn error_number(error: &io::Error) -> Option<i32> {
+    let wrapped = std::error::Error::source(error).and_then(|source| source.downcast_ref());
+    wrapped.unwrap_or(error).raw_os_error()
 }

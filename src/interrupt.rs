@@ -1,42 +1,33 @@
 //! Ctrl-C and SIGTERM as a flag, so that a run stops between two writes to its log and cleans up.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
-use tokio::signal::unix::{SignalKind, signal};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
-use crate::error::{Context, Error, Exit, Result};
+use crate::error::{Context, Error, Result};
 
-static RECEIVED: OnceLock<Exit> = OnceLock::new();
+/// The number of the signal, or 0.
+static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// From now on the first signal only raises the flag. A second one ends the process at once.
 pub fn catch() -> Result<()> {
-    let what = "cannot listen for signals";
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().system(what)?;
-    let (mut interrupt, mut terminate) = {
-        let _inside = runtime.enter();
-        (signal(SignalKind::interrupt()).system(what)?, signal(SignalKind::terminate()).system(what)?)
-    };
-    let listen = async move {
-        loop {
-            let exit = tokio::select! {
-                _ = interrupt.recv() => Exit::Interrupted,
-                _ = terminate.recv() => Exit::Terminated,
-            };
-            if RECEIVED.set(exit).is_err() {
-                std::process::exit(exit as i32);
-            }
-        }
-    };
-    std::thread::Builder::new().spawn(move || runtime.block_on(listen)).system(what)?;
+    let is_second = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_shutdown(signal, 128 + signal, is_second.clone())
+            .and_then(|_| flag::register(signal, is_second.clone()))
+            .and_then(|_| flag::register_usize(signal, RECEIVED.clone(), signal as usize))
+            .system("cannot listen for signals")?;
+    }
     Ok(())
 }
 
 /// Fails once a signal has come.
 pub fn check() -> Result<()> {
-    RECEIVED.get().map_or(Ok(()), |_| Err(Error::Interrupted))
+    if RECEIVED.load(Ordering::Relaxed) == 0 { Ok(()) } else { Err(Error::Interrupted) }
 }
 
-/// The exit code that belongs to the signal.
-pub fn exit() -> Exit {
-    RECEIVED.get().copied().unwrap_or(Exit::Interrupted)
+pub fn was_terminated() -> bool {
+    RECEIVED.load(Ordering::Relaxed) == SIGTERM as usize
 }

@@ -40,7 +40,8 @@ macro_rules! for_any_game {
     };
 }
 
-pub const BUILT_INS: &[BuiltIn] = &[
+/// As a `const`, it would have every bot compiled again in each crate that reads it.
+pub static BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "random",
         version: 1,

@@ -9,6 +9,18 @@ pub enum Outcome {
     Tie,
 }
 
+/// How a game's pieces are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Look {
+    Orbs,
+    Dominoes,
+    Crosses,
+    Cars,
+    /// Numbered cells, in rows of ten or more.
+    Track,
+}
+
 /// What a move set off. All zero in games without chains.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effect {
@@ -68,6 +80,11 @@ pub trait Game: Sync {
         " "
     }
 
+    /// How pictures draw its cells.
+    fn look(&self) -> Look {
+        Look::Orbs
+    }
+
     /// A rough measure of how well `player` stands, for charts and simple bots.
     fn material(&self, position: &Position, player: Player) -> u32 {
         position.board.cells().iter().map(|cell| (cell * player.sign()).max(0) as u32).sum()
@@ -81,6 +98,11 @@ pub trait Game: Sync {
     /// The boards between `position` and the end of `mv`: one before each wave of its chain.
     fn waves(&self, _position: &Position, _mv: Move) -> Result<Vec<Board>, EndlessChain> {
         Ok(Vec::new())
+    }
+
+    /// The cells of such a board that overflow in the next wave, by their numbers in reading order.
+    fn overflowing(&self, _board: &Board) -> Vec<usize> {
+        Vec::new()
     }
 
     /// Whether moves set off chains, so that their [`Effect`] is worth reporting.

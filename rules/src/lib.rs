@@ -8,7 +8,10 @@ pub mod link;
 mod position;
 mod size;
 
-pub use game::{Effect, EndlessChain, Game, Outcome};
+pub use game::{Effect, EndlessChain, Game, Look, Outcome};
 pub use position::{Position, cell_move, move_cell};
 pub use referee_protocol::{Board, Move, Player};
 pub use size::{Size, Sizes};
+
+/// The players in the order of [`Player::index`].
+pub const PLAYERS: [Player; 2] = [Player::First, Player::Second];

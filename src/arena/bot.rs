@@ -1,309 +1,293 @@
-//! The conversation with one bot's process, from `start` to `end`.
+//! The conversation with one bot's process, from `start` to `end`. No call here waits for the bot.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::Signal;
-use referee_protocol::ToBot;
-use referee_rules::Player;
 
-use super::forfeit::{Forfeit, Judged};
+use super::fault::{Fault, Judged};
 use super::message::{self, Message};
+use super::seats::Times;
 use super::stderr::Stderr;
-use super::{Event, Observer, Setup};
-use crate::entrant::{Entrant, runtime};
+use super::{Event, Observer};
 use crate::error::{Context, Error, Result};
-use crate::log::reason;
-use crate::process::{Allowance, Launch, MAX_LINE, Process, Sandbox, shortage};
-use crate::{interrupt, json};
+use crate::game::reason;
+use crate::interrupt;
+use crate::process::{Allowance, Launch, MAX_LINE, Process, shortage};
+use crate::program::{Entrant, runtime};
+use crate::settings::Setup;
 
 /// The CPU time, and the time asleep, in which a bot may finish after its input or output has ended.
 const GRACE: Duration = Duration::from_millis(250);
 /// What a later version might add to the end of a message, and send between two.
 const ODD_FIELD: &[u8] = br#","later":{"text":"\"}\u00e9","ratio":-1.5e-3,"flags":[true,null]}"#;
 const ODD_MESSAGE: &[u8] = b"{\"type\":\"news\",\"text\":\"none\"}\n";
-
-/// Whoever waits for a game.
-pub struct Audience<'a> {
-    pub observer: Observer<'a>,
-    pub stop: &'a AtomicBool,
-}
-
-impl Audience<'_> {
-    pub fn tell(&mut self, event: Event) -> Result<()> {
-        (self.observer)(event)
-    }
-
-    pub fn require_interest(&self) -> Result<()> {
-        if self.stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { interrupt::check() }
-    }
-}
+const CANNOT_TALK: &str = "cannot talk to a bot";
 
 pub struct Bot {
     pub entrant: Arc<Entrant>,
     pub process: Process,
-    pub player: Player,
+    pub seat: usize,
     /// Whether it has offered `reuse`, and has not been at fault since.
     pub reusable: bool,
-    /// A fault on the opponent's turn, which is judged at its own.
-    fault: Option<Forfeit>,
+    /// Whether it has ever answered `ready`.
+    pub has_played: bool,
+    setup: Arc<Setup>,
+    is_asked: bool,
+    /// Whether its input has been closed.
+    is_leaving: bool,
+    /// A fault that is yet to be heard. One on an opponent's turn is judged at its own.
+    fault: Option<Fault>,
     stderr: Stderr,
-    sandbox: Option<Sandbox>,
-    odd_messages: bool,
-    /// The last line to it, and the last from it.
-    sent: Vec<u8>,
+    /// The last line from it.
     heard: Vec<u8>,
 }
 
 impl Bot {
-    pub fn launch(entrant: &Arc<Entrant>, launch: &Launch, player: Player, setup: &Setup) -> Result<Self> {
+    pub fn launch(entrant: &Arc<Entrant>, launch: &Launch, seat: usize, setup: &Arc<Setup>) -> Result<Self> {
         entrant.require_unchanged()?;
-        shortage::require_own_time()?;
         tracing::debug!(bot = entrant.name, argv = ?launch.argv, "launching");
         Ok(Self {
             entrant: entrant.clone(),
             process: Process::launch(launch, &setup.host)?,
-            player,
+            seat,
             reusable: false,
+            has_played: false,
+            setup: setup.clone(),
+            is_asked: false,
+            is_leaving: false,
             fault: None,
             stderr: Stderr::default(),
-            sandbox: setup.host.sandbox.clone(),
-            odd_messages: setup.odd_messages,
-            sent: Vec::new(),
             heard: Vec::new(),
         })
     }
 
+    /// Whether its process can be given another game.
+    pub fn can_play_again(&self) -> bool {
+        self.reusable && !self.setup.fresh && shortage::has_time_for_another_game(self.process.meter.total())
+    }
+
     /// Makes a process that has played before ready for another game.
-    pub fn reseat(&mut self, player: Player) -> Result<()> {
-        shortage::require_own_time()?;
-        self.player = player;
+    pub fn reseat(&mut self, seat: usize, setup: &Arc<Setup>) -> Result<()> {
+        self.seat = seat;
+        self.setup = setup.clone();
         self.stderr = Stderr::default();
         self.process.meter.begin_game()
     }
 
-    pub fn send(&mut self, message: &ToBot, audience: &mut Audience) -> Result<()> {
-        self.sent.clear();
-        json::push_line(&mut self.sent, message).system("cannot write JSON")?;
-        if self.odd_messages {
-            let closing_brace = self.sent.len() - 2;
-            self.sent.splice(closing_brace..closing_brace, ODD_FIELD.iter().copied());
-            // No version would send anything ahead of `start`, or between `more` and its reply.
-            if matches!(message, ToBot::Turn(_) | ToBot::End(_)) {
-                audience.tell(Event::Sent(self.player, ODD_MESSAGE.trim_ascii_end()))?;
-                self.process.stdin.send(ODD_MESSAGE).system("cannot talk to a bot")?;
+    /// Sets the limits until its next answer.
+    pub fn allow(&mut self, cpu_us: Option<u64>) {
+        let limited = Allowance {
+            cpu: cpu_us.map(Duration::from_micros),
+            idle: self.setup.limits.idle_ms.map(Duration::from_millis),
+            memory: self.setup.limits.memory_bytes,
+        };
+        self.process.meter.allow(if self.setup.no_clock { Allowance::default() } else { limited });
+    }
+
+    /// Sends `start`. A new process may well say that it is ready before it has read anything.
+    pub fn greet(&mut self, line: &[u8], observer: Observer) -> Result<()> {
+        if self.has_played {
+            self.object_to_unasked(observer)?;
+        }
+        self.begin_asking();
+        self.send(line, observer)
+    }
+
+    /// Sends a turn, unless the bot has been at fault since its last answer.
+    pub fn ask(&mut self, line: &[u8], observer: Observer) -> Result<()> {
+        self.object_to_unasked(observer)?;
+        self.begin_asking();
+        if self.fault.is_some() { Ok(()) } else { self.send_after_news(line, observer) }
+    }
+
+    fn begin_asking(&mut self) {
+        self.is_asked = true;
+        self.stderr.end_burst();
+        self.process.meter.ask(Instant::now());
+    }
+
+    fn object_to_unasked(&mut self, observer: Observer) -> Result<()> {
+        self.process.stdout.fill().system(CANNOT_TALK)?;
+        if self.fault.is_none()
+            && let Some(unasked) = self.next_message(observer)?
+        {
+            let objection = || self.objection("nobody asked for: a turn gets one answer");
+            self.fault = Some(unasked.err().unwrap_or_else(objection));
+        }
+        Ok(())
+    }
+
+    /// For `turn` and `end`. No version would send anything ahead of `start`, or between `more` and its reply.
+    pub fn send_after_news(&mut self, line: &[u8], observer: Observer) -> Result<()> {
+        if self.setup.odd_messages {
+            self.write(ODD_MESSAGE, observer)?;
+        }
+        self.send(line, observer)
+    }
+
+    pub fn send(&mut self, line: &[u8], observer: Observer) -> Result<()> {
+        match line.strip_suffix(b"}\n").filter(|_| self.setup.odd_messages) {
+            Some(fields) => self.write(&[fields, ODD_FIELD, b"}\n"].concat(), observer),
+            None => self.write(line, observer),
+        }
+    }
+
+    fn write(&mut self, line: &[u8], observer: Observer) -> Result<()> {
+        observer(Event::Sent(self.seat, line.trim_ascii_end()))?;
+        self.process.stdin.send(line).system(CANNOT_TALK)
+    }
+
+    /// Serves its pipes after a wait, and holds it to its limits.
+    pub fn tend(&mut self, observer: Observer) -> Result<()> {
+        self.process.serve().map_err(|error| error.of_bot(&self.entrant.name))?;
+        self.pass_on_stderr(observer)?;
+        if !self.process.is_alive() || self.is_leaving {
+            return Ok(());
+        }
+        let Some(breach) = self.process.meter.check(Instant::now())? else { return Ok(()) };
+        self.process.kill();
+        self.reusable = false;
+        let fault = Fault::breach(breach);
+        self.fault.get_or_insert(match (self.is_asked, fault.reason) {
+            (false, _) => fault.during("its opponent was asked"),
+            (true, reason::STALLED) if self.process.stdin.blocked().is_some() => fault.for_not_reading(),
+            (true, reason::STALLED) => fault.with_stall_hint(self.process.stdout.take_all()),
+            (true, _) => fault,
+        });
+        Ok(())
+    }
+
+    /// Its next message or its fault, if it is asked and has one by now.
+    pub fn poll(&mut self, observer: Observer) -> Result<Option<Judged<Message>>> {
+        if !self.is_asked {
+            return Ok(None);
+        }
+        let heard = self.listen(observer)?;
+        if !matches!(heard, None | Some(Ok(Message::More { .. }))) {
+            self.stop_asking();
+        }
+        Ok(heard)
+    }
+
+    pub fn stop_asking(&mut self) {
+        self.is_asked = false;
+        self.process.meter.stop_waiting();
+    }
+
+    fn listen(&mut self, observer: Observer) -> Result<Option<Judged<Message>>> {
+        if let Some(fault) = self.fault.take() {
+            return Ok(Some(Err(fault)));
+        }
+        while !self.is_leaving {
+            // Nothing is heard from a bot that is behind with its reading, or requests could pile up.
+            let is_behind = self.process.stdin.blocked().is_some();
+            if !is_behind && let Some(message) = self.next_message(observer)? {
+                return Ok(Some(message));
+            } else if self.process.is_alive() && self.process.stdout.open().is_some() {
+                return Ok(None);
+            } else if is_behind || !self.process.stdout.fill().system(CANNOT_TALK)? {
+                self.ask_to_leave();
             }
         }
-        audience.tell(Event::Sent(self.player, &self.sent[..self.sent.len() - 1]))?;
-        self.process.stdin.send(&self.sent).system("cannot talk to a bot")
-    }
-
-    /// Sends a message that needs a reply, unless the bot has been at fault since its last one.
-    pub fn ask(&mut self, message: &ToBot, audience: &mut Audience) -> Result<Judged<()>> {
-        if let Some(fault) = self.fault.take() {
-            return Ok(Err(fault));
-        }
-        self.process.stdout.fill().system("cannot talk to a bot")?;
-        if let Some(unasked) = self.next_message(audience)? {
-            return Ok(unasked.and_then(|_| Err(self.objection("nobody asked for: a turn gets one answer"))));
-        }
-        self.process.meter.ask(Instant::now());
-        self.stderr.end_burst();
-        self.send(message, audience).map(Ok)
-    }
-
-    /// Waits for the reply to `start`, which both bots were sent together. Idling counts from now.
-    pub fn await_reply(
-        &mut self,
-        other: Option<&mut Self>,
-        audience: &mut Audience,
-    ) -> Result<Judged<Message>> {
-        if let Some(fault) = self.fault.take() {
-            return Ok(Err(fault));
-        }
-        self.process.meter.ask(Instant::now());
-        self.hear(other, audience)
-    }
-
-    /// A forfeit for the last line heard. `why` goes on from "which".
-    pub fn objection(&self, why: &str) -> Forfeit {
-        Forfeit::protocol(&self.heard, why)
+        Ok(self.has_left(observer)?.then(|| Err(Fault::crash(self.process.status))))
     }
 
     /// The next message among the lines that have come.
-    fn next_message(&mut self, audience: &mut Audience) -> Result<Option<Judged<Message>>> {
+    fn next_message(&mut self, observer: Observer) -> Result<Option<Judged<Message>>> {
         while let Some(line) = self.process.stdout.take_line() {
-            audience.tell(Event::Heard(self.player, line))?;
+            observer(Event::Heard(self.seat, line))?;
             let content = message::content(line);
             if line.len() > MAX_LINE {
-                return Ok(Some(Err(Forfeit::endless_line(line))));
+                return Ok(Some(Err(Fault::endless_line(line))));
             } else if !content.is_empty() {
                 content.clone_into(&mut self.heard);
-                return Ok(Some(message::parse(content).map_err(|why| Forfeit::protocol(content, &why))));
+                return Ok(Some(message::parse(content).map_err(|why| Fault::protocol(content, &why))));
             }
         }
         Ok(None)
     }
 
-    /// Waits for the next message, while holding this bot and its opponent to their limits.
-    pub fn hear(&mut self, mut other: Option<&mut Self>, audience: &mut Audience) -> Result<Judged<Message>> {
-        loop {
-            let is_behind = self.process.stdin.blocked().is_some();
-            if !is_behind && let Some(message) = self.next_message(audience)? {
-                return Ok(message);
-            }
-            if self.process.is_alive() && self.process.stdout.open().is_some() {
-                self.wait(other.as_deref_mut(), audience)?;
-            } else if is_behind || !self.process.stdout.fill().system("cannot talk to a bot")? {
-                self.linger(other, audience)?;
-                return Ok(Err(Forfeit::crash(self.process.status)));
-            }
-            if let Some(breach) = self.process.meter.check(Instant::now(), true)? {
+    /// A fault for the last line heard. `why` goes on from "which".
+    pub fn objection(&self, why: &str) -> Fault {
+        Fault::protocol(&self.heard, why)
+    }
+
+    /// Stops the clock on an answer.
+    pub fn settle(&mut self) -> Result<Judged<Times>> {
+        Ok(match self.process.meter.settle()? {
+            Ok((cpu, wall)) => Ok(Times { cpu_us: cpu.as_micros() as u64, wall_us: wall.as_micros() as u64 }),
+            Err(breach) => {
                 self.process.kill();
-                let forfeit = Forfeit::breach(breach);
-                let is_stall = forfeit.reason == reason::STALLED;
-                return Ok(Err(if is_stall {
-                    forfeit.with_stall_hint(self.process.stdout.take_all(), is_behind)
-                } else {
-                    forfeit
-                }));
+                Err(Fault::breach(breach))
             }
-        }
+        })
     }
 
-    fn wait(&mut self, other: Option<&mut Self>, audience: &mut Audience) -> Result<()> {
-        audience.require_interest()?;
-        let mut other = other.filter(|other| other.process.is_alive());
-        let due =
-            other.iter().map(|other| other.process.meter.due()).fold(self.process.meter.due(), Instant::min);
-        let waited = self.process.wait(other.as_mut().map(|other| &mut other.process), due);
-        waited.map_err(|error| error.of_bot(&self.entrant.name))?;
-        self.pass_on_stderr(audience)?;
-        other.map_or(Ok(()), |other| other.supervise(audience))
-    }
-
-    /// Looks after a bot that is not being asked, while nobody else waits on pipes.
-    pub fn tend(&mut self, audience: &mut Audience) -> Result<()> {
-        self.process
-            .stdin
-            .flush()
-            .and_then(|()| self.process.stderr.fill())
-            .system("cannot talk to a bot")?;
-        self.supervise(audience)
-    }
-
-    fn supervise(&mut self, audience: &mut Audience) -> Result<()> {
-        self.pass_on_stderr(audience)?;
-        if self.process.is_alive()
-            && let Some(breach) = self.process.meter.check(Instant::now(), false)?
-        {
-            self.process.kill();
-            self.fault = Some(Forfeit::breach(breach).during("its opponent was asked"));
-            self.reusable = false;
-        }
-        Ok(())
-    }
-
-    fn pass_on_stderr(&mut self, audience: &mut Audience) -> Result<()> {
+    fn pass_on_stderr(&mut self, observer: Observer) -> Result<()> {
         let fresh = self.process.stderr.take_all();
         if fresh.is_empty() {
             return Ok(());
         }
         self.stderr.add(fresh);
-        audience.tell(Event::Stderr(self.player, fresh))
+        observer(Event::Stderr(self.seat, fresh))
+    }
+
+    fn take_last_words(&mut self, observer: Observer) -> Result<()> {
+        self.process.stderr.fill().system(CANNOT_TALK)?;
+        self.pass_on_stderr(observer)
     }
 
     /// Closes its input, and gives it a moment from now to end by itself.
-    pub fn show_out(&mut self) {
+    pub fn ask_to_leave(&mut self) {
         self.reusable = false;
+        self.is_leaving = true;
         self.process.stdin.close();
         self.process.meter.extend(GRACE);
     }
 
-    /// Waits for that moment, and kills what is left. False if the bot did not end by itself.
-    pub fn linger(&mut self, mut other: Option<&mut Self>, audience: &mut Audience) -> Result<bool> {
-        self.show_out();
-        while self.process.is_alive() && self.process.meter.check(Instant::now(), true)?.is_none() {
-            self.wait(other.as_deref_mut(), audience)?;
-            self.process.stdout.take_all();
+    /// Whether it has ended, or that moment has passed. What is left of it is then killed.
+    pub fn has_left(&mut self, observer: Observer) -> Result<bool> {
+        self.process.stdout.take_all();
+        if self.process.is_alive() && self.process.meter.check(Instant::now())?.is_none() {
+            return Ok(false);
         }
-        let has_left = !self.process.is_alive();
         self.process.release();
-        self.last_words(audience).map(|()| has_left)
+        self.take_last_words(observer).map(|()| true)
     }
 
-    fn last_words(&mut self, audience: &mut Audience) -> Result<()> {
-        self.process.stderr.fill().system("cannot talk to a bot")?;
-        self.pass_on_stderr(audience)
-    }
-
-    /// Whether its process can be given another game.
-    pub fn can_play_again(&self) -> bool {
-        self.reusable && shortage::has_time_for_another_game(self.process.meter.total())
-    }
-
-    /// Completes a forfeit's evidence, or fails if the cause may lie outside the bot.
-    pub fn convict(&mut self, mut forfeit: Forfeit, audience: &mut Audience) -> Result<Forfeit> {
+    /// Completes a fault's evidence, or fails if the cause may lie outside the bot.
+    pub fn convict(&mut self, mut fault: Fault, observer: Observer) -> Result<Fault> {
         self.reusable = false;
         self.entrant.require_unchanged()?;
-        self.last_words(audience)?;
-        forfeit.evidence.stderr = self.stderr.evidence();
-        let may_be_hindered = match forfeit.reason {
+        self.take_last_words(observer)?;
+        fault.evidence.stderr = self.stderr.evidence();
+        let may_be_hindered = match fault.reason {
             reason::CRASH | reason::STALLED => true,
             // A runtime that cannot start may say so on stdout.
             reason::PROTOCOL => !self.heard.starts_with(b"{"),
             _ => false,
         };
         if !may_be_hindered {
-            return Ok(forfeit);
+            return Ok(fault);
         }
         let output =
-            format!("{}\n{}", forfeit.evidence.line.as_deref().unwrap_or_default(), forfeit.evidence.stderr);
+            format!("{}\n{}", fault.evidence.line.as_deref().unwrap_or_default(), fault.evidence.stderr);
         if runtime::has_filled_heap(&output) {
-            return Ok(forfeit.with_full_heap());
+            return Ok(fault.with_full_heap());
         }
-        self.rule_out_other_causes(&output, audience)?;
-        Ok(forfeit.with_advice(self.sandbox.as_ref().and_then(|sandbox| sandbox.explain(&output))))
+        self.rule_out_other_causes(&output)?;
+        Ok(fault.with_advice(self.setup.host.sandbox.as_ref().and_then(|sandbox| sandbox.explain(&output))))
     }
 
-    fn rule_out_other_causes(&mut self, output: &str, audience: &Audience) -> Result<()> {
+    fn rule_out_other_causes(&mut self, output: &str) -> Result<()> {
         let signal = self.process.status.and_then(|status| status.signal());
         if matches!(signal, Some(Signal::SIGTERM | Signal::SIGINT | Signal::SIGHUP | Signal::SIGKILL)) {
             // A batch system or a shutdown signals every process in turn. Ours may be on its way.
             std::thread::sleep(GRACE);
-            audience.require_interest()?;
+            interrupt::check()?;
         }
-        match self.process.outside_cause(output, ".".as_ref()) {
-            None => Ok(()),
-            Some(cause) => Err(Error::System(format!(
-                "{} failed while {cause}. The game does not count",
-                self.entrant.name
-            ))),
-        }
-    }
-
-    /// Sets the limits until its next reply.
-    pub fn allow(&mut self, cpu_us: Option<u64>, setup: &Setup) {
-        let limited = Allowance {
-            cpu: cpu_us.map(Duration::from_micros),
-            idle: setup.limits.idle_ms.map(Duration::from_millis),
-            memory: setup.limits.memory_bytes,
-        };
-        self.process.meter.allow(if setup.no_clock { Allowance::default() } else { limited });
-    }
-
-    /// Stops the clock on a reply, and gives its CPU time and wall time in microseconds.
-    pub fn settle(&mut self, thorough: bool) -> Result<Judged<(u64, u64)>> {
-        if thorough {
-            self.process.meter.scan_soon();
-        }
-        Ok(match self.process.meter.settle()? {
-            Ok((cpu, wall)) => Ok((cpu.as_micros() as u64, wall.as_micros() as u64)),
-            Err(breach) => {
-                self.process.kill();
-                Err(Forfeit::breach(breach))
-            }
-        })
+        let Some(cause) = self.process.outside_cause(output, ".".as_ref()) else { return Ok(()) };
+        Err(Error::System(format!("{} failed while {cause}. The game does not count", self.entrant.name)))
     }
 }

@@ -1,57 +1,68 @@
 //! `@human`: moves typed at the terminal.
 
 use std::io::BufRead;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 use std::sync::{LazyLock, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use referee_rules::{Game, Move, Position};
+use referee_rules::{Move, PLAYERS};
 
-use super::bot::{Audience, Bot};
-use crate::error::Result;
+use super::message::Message;
+use crate::game::GameState;
 use crate::output::note;
+use crate::sync::locked;
 
-/// Read on a thread of their own, so that the opponent is looked after while the human thinks.
+/// Read on a thread of their own, so that the bots are looked after while the human thinks.
 static LINES: LazyLock<Mutex<Receiver<Vec<u8>>>> = LazyLock::new(|| {
-    let (sender, receiver) = sync_channel(0);
+    let (sender, receiver) = sync_channel(1024);
     std::thread::spawn(move || {
         std::io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
     });
     Mutex::new(receiver)
 });
 
-/// Asks until a legal move is typed. `None` is resignation.
-pub fn ask(
-    game: &dyn Game,
-    position: &Position,
-    mut opponent: Option<&mut Bot>,
-    audience: &mut Audience,
-) -> Result<Option<Move>> {
-    let legal = game.legal(position);
-    let example = legal[0].iter().map(i16::to_string).collect::<Vec<_>>().join(" ");
-    loop {
-        note!("Your move as player {}, such as {example} (or resign):", position.player);
-        let Some(line) = next_line(opponent.as_deref_mut(), audience)? else { return Ok(None) };
-        if line.trim().eq_ignore_ascii_case("resign") {
-            return Ok(None);
-        }
-        match parse(&line) {
-            Some(chosen) if legal.contains(&chosen) => return Ok(Some(chosen)),
-            Some(chosen) if chosen.is_empty() => {}
-            Some(chosen) => note!("{chosen} is illegal: {}.", game.why_illegal(position, chosen)),
-            None => note!("That is not a move."),
-        }
-    }
+pub struct Human {
+    seat: usize,
+    asked: Option<Instant>,
+    is_prompted: bool,
 }
 
-fn next_line(mut opponent: Option<&mut Bot>, audience: &mut Audience) -> Result<Option<String>> {
-    let lines = super::pool::locked(&LINES);
-    loop {
-        audience.require_interest()?;
-        match lines.recv_timeout(Duration::from_millis(10)) {
-            Ok(line) => return Ok(Some(String::from_utf8_lossy(&line).into())),
-            Err(RecvTimeoutError::Disconnected) => return Ok(None),
-            Err(RecvTimeoutError::Timeout) => opponent.as_mut().map_or(Ok(()), |bot| bot.tend(audience))?,
+impl Human {
+    pub fn new(seat: usize) -> Self {
+        Self { seat, asked: None, is_prompted: false }
+    }
+
+    pub fn ask(&mut self) {
+        self.asked = Some(Instant::now());
+    }
+
+    /// The time that the answer took.
+    pub fn settle(&mut self) -> Duration {
+        self.asked.take().map_or(Duration::ZERO, |asked| asked.elapsed())
+    }
+
+    /// Asks again until a legal move is typed. The end of the input is resignation.
+    pub fn poll(&mut self, game: &dyn GameState) -> Option<Message> {
+        self.asked?;
+        let legal = game.legal(self.seat);
+        loop {
+            if !std::mem::replace(&mut self.is_prompted, true) {
+                let example = legal[0].iter().map(i16::to_string).collect::<Vec<_>>().join(" ");
+                note!("Your move as player {}, such as {example} (or resign):", PLAYERS[self.seat]);
+            }
+            let line = match locked(&LINES).try_recv() {
+                Ok(line) => String::from_utf8_lossy(&line).into_owned(),
+                Err(TryRecvError::Disconnected) => return Some(Message::Resign),
+                Err(TryRecvError::Empty) => return None,
+            };
+            self.is_prompted = false;
+            match parse(&line) {
+                _ if line.trim().eq_ignore_ascii_case("resign") => return Some(Message::Resign),
+                Some(chosen) if legal.contains(&chosen) => return Some(Message::bare_move(chosen)),
+                Some(chosen) if chosen.is_empty() => {}
+                Some(chosen) => note!("{chosen} is illegal: {}.", game.why_illegal(self.seat, chosen)),
+                None => note!("That is not a move."),
+            }
         }
     }
 }

@@ -33,6 +33,13 @@ pub enum Message {
     Resign,
 }
 
+impl Message {
+    /// A move without `info`.
+    pub fn bare_move(chosen: Move) -> Self {
+        Self::Move { chosen: Ok(chosen), info: Some(Value::Null) }
+    }
+}
+
 /// The fields stay text until their type is known, so that nothing unknown is ever looked into.
 #[derive(Deserialize)]
 struct Fields<'a> {

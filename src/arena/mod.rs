@@ -1,51 +1,47 @@
-//! Where games are played: settings become a [`Setup`], a setup and two entrants a [`Fixture`], and a
-//! [`Table`] plays fixtures through the one game loop. Commands differ in their fixtures, and in what
-//! they do with the [`Event`]s and records.
+//! Where games are played. A [`Table`] seats the bots of a fixture and runs the one game loop, and a [`Pool`]
+//! keeps a table for each job busy with what a planner asks for.
 
 mod bot;
-mod credit;
-mod fixture;
-mod forfeit;
-mod game;
+mod fault;
+mod game_loop;
 mod human;
 mod message;
-pub mod pool;
-mod schedule;
-mod settings;
+mod pool;
+mod seats;
 pub mod stderr;
 mod table;
 
-pub use credit::Credit;
-pub use fixture::{Fixture, draw_seed};
-use referee_rules::Player;
-pub use schedule::{Schedule, Shard, Slot};
-pub use settings::{DEFAULT_LIMITS, GameSettings, Settings, Setup};
+pub use pool::Pool;
 pub use table::Table;
 
 use crate::error::Result;
-use crate::log::Ply;
+use crate::game::{GameState, Ply};
 
-/// What happens in a game, as it happens.
+/// What happens in a game, as it happens. A number is a seat.
+#[derive(Clone, Copy)]
 pub enum Event<'a> {
-    /// Both bots have answered `start`, or one has forfeited.
+    /// All bots have answered `start`, or one has forfeited.
     Began,
-    Moved(Ply<'a>),
+    /// A move, and the game after it.
+    Moved(Ply<'a>, &'a dyn GameState),
     /// A line to a bot, without its newline.
-    Sent(Player, &'a [u8]),
+    Sent(usize, &'a [u8]),
     /// A line from a bot, without its newline.
-    Heard(Player, &'a [u8]),
-    Stderr(Player, &'a [u8]),
+    Heard(usize, &'a [u8]),
+    Stderr(usize, &'a [u8]),
     /// The bot has answered `ready`, offering `reuse` or not.
     Ready {
-        player: Player,
+        seat: usize,
         reuse: bool,
     },
     /// A reused process failed before `ready`, and a new one takes its place without blame.
-    Replaced(Player),
+    Replaced(usize),
     /// The bot did not leave at the end of its input, and was killed.
-    Lingered(Player),
-    Warning(Player, &'a str),
+    Lingered(usize),
+    Warning(usize, &'a str),
+    /// The referee is about to wait for a few milliseconds. This is the moment at which to give a game up.
+    Waiting,
 }
 
 /// Is told every event. An error that it returns ends the game without a result.
-pub type Observer<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
+pub type Observer<'a, 'b> = &'a mut (dyn FnMut(Event) -> Result<()> + 'b);

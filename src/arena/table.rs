@@ -1,70 +1,58 @@
-//! Seats two bots, has their game played, and keeps the processes that can play again.
+//! Seats the bots of a game, has it played, and keeps the processes that can play again.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use referee_protocol::{End, Start, ToBot};
-use referee_rules::{Board, Player};
-
-use super::bot::{Audience, Bot};
-use super::forfeit::{Forfeit, Judged};
-use super::game::{Game, convict};
+use super::bot::Bot;
+use super::fault::{Fault, Judged};
+use super::game_loop::{GameLoop, Losers};
+use super::human::Human;
 use super::message::Message;
+use super::seats::{self, Seat};
 use super::stderr::{SHOWN_LINES, last_lines};
-use super::{Event, Fixture, Observer};
-use crate::entrant::Mover;
-use crate::error::{Error, Result, Unfit};
+use super::{Event, Observer};
+use crate::error::{Cause, Error, Result, Unfit};
+use crate::game::{BuiltIn, GameState};
 use crate::log::Record;
+use crate::plan::Fixture;
+use crate::process::shortage;
+use crate::program::Mover;
 use crate::text;
 
-/// The bots' processes, by player. A human or a script has none.
-pub type Seats = [Option<Bot>; 2];
-
-const PLAYERS: [Player; 2] = [Player::First, Player::Second];
-
-/// A player's seat, and the opponent's process.
-pub fn facing(seats: &mut Seats, player: Player) -> (&mut Option<Bot>, Option<&mut Bot>) {
-    let [first, second] = seats;
-    if player == Player::First { (first, second.as_mut()) } else { (second, first.as_mut()) }
-}
-
-/// Plays one game at a time. Between games it holds at most the last game's two processes, and nobody
-/// watches them: drop it rather than let it stand idle.
+/// Plays one game at a time. Between games it holds at most the last game's processes, and nobody
+/// watches them: close it rather than let it stand idle.
 #[derive(Default)]
 pub struct Table {
     kept: Vec<Bot>,
-    stop: Arc<AtomicBool>,
 }
 
 impl Table {
-    /// Raising `stop` ends the game in progress with [`Error::Interrupted`].
-    pub fn new(stop: Arc<AtomicBool>) -> Self {
-        Self { kept: Vec::new(), stop }
+    pub fn play(&mut self, fixture: &Fixture, observer: Observer) -> Result<Record> {
+        let mut game = BuiltIn::new(fixture.setup.game, &fixture.setup.start, &fixture.opening)?;
+        self.play_game(&mut game, fixture, observer)
     }
 
-    pub fn play(&mut self, fixture: &Fixture, observer: Observer) -> Result<Record> {
-        let stop = self.stop.clone();
-        let audience = &mut Audience { observer, stop: &stop };
-        let mut seats = PLAYERS.map(|player| {
-            let at =
-                self.kept.iter().position(|bot| Arc::ptr_eq(&bot.entrant, &fixture.bots[player.index()]));
-            at.map(|at| self.kept.swap_remove(at))
-        });
-        self.clear(audience)?;
+    /// Plays any game, with a seat for each of the fixture's bots.
+    pub fn play_game(
+        &mut self,
+        game: &mut dyn GameState,
+        fixture: &Fixture,
+        observer: Observer,
+    ) -> Result<Record> {
+        let _span = tracing::info_span!("game", id = fixture.id).entered();
+        shortage::require_own_time()?;
+        let mut seats = self.seat(fixture, observer)?;
+        let losers = start(game, fixture, &mut seats, observer)?;
+        let record = GameLoop::new(fixture, game, &mut seats).play(losers, observer)?;
+        tracing::debug!(plies = record.moves.len(), reason = record.result.reason, "ended");
 
-        let game = Game::open(fixture)?;
-        let start = start_bots(fixture, game.board(), &mut seats, audience)?;
-        let record = game.play(start, &mut seats, audience)?;
-
-        let mut end = End::default();
-        (end.winner, end.reason) = (record.result.winner, record.result.reason.clone());
-        end.board = record.board.clone().unwrap_or_default();
-        let (end, mut leaving) = (ToBot::End(end), Vec::new());
-        for mut bot in seats.into_iter().flatten() {
-            bot.send(&end, audience)?;
-            if bot.can_play_again() && !fixture.setup.fresh { self.kept.push(bot) } else { leaving.push(bot) }
+        let (mut end, mut leaving) = (Vec::new(), Vec::new());
+        game.write_end(&record.result, &mut end)?;
+        for seat in seats {
+            let Seat::Bot(mut bot) = seat else { continue };
+            bot.send_after_news(&end, observer)?;
+            if bot.can_play_again() { self.kept.push(*bot) } else { leaving.push(*bot) }
         }
-        match see_off(leaving, audience) {
+        match dismiss(leaving, observer) {
             // The game is over, so it belongs in the log.
             Ok(()) | Err(Error::Interrupted) => Ok(record),
             Err(error) => Err(error),
@@ -73,119 +61,153 @@ impl Table {
 
     /// Lets the kept processes end in their own time. Dropping the table kills them at once.
     pub fn close(&mut self, observer: Observer) -> Result<()> {
-        self.clear(&mut Audience { observer, stop: &self.stop.clone() })
+        dismiss(std::mem::take(&mut self.kept), observer)
     }
 
-    fn clear(&mut self, audience: &mut Audience) -> Result<()> {
-        see_off(std::mem::take(&mut self.kept), audience)
-    }
-}
-
-fn see_off(mut bots: Vec<Bot>, audience: &mut Audience) -> Result<()> {
-    bots.iter_mut().for_each(Bot::show_out);
-    while let Some(mut bot) = bots.pop() {
-        match bot.linger(bots.last_mut(), audience) {
-            Ok(false) => audience.tell(Event::Lingered(bot.player))?,
-            Ok(true) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(())
-}
-
-/// Starts both bots side by side. Gives the player that fails to, and how. If both fail, nobody has won.
-fn start_bots(
-    fixture: &Fixture,
-    board: &Board,
-    seats: &mut Seats,
-    audience: &mut Audience,
-) -> Result<Option<(Player, Forfeit)>> {
-    let greet = |player: Player, seats: &mut Seats, audience: &mut Audience| {
-        let entrant = &fixture.bots[player.index()];
-        let Mover::Program(program) = &entrant.mover else { return Ok(Ok(())) };
-        let bot = match &mut seats[player.index()] {
-            Some(bot) => bot.reseat(player).map(|()| bot)?,
-            empty => empty.insert(Bot::launch(entrant, &program.launch, player, &fixture.setup)?),
+    /// The processes that are not needed again end before any new one is launched.
+    fn seat(&mut self, fixture: &Fixture, observer: Observer) -> Result<Vec<Seat>> {
+        let mut take_kept = |entrant| {
+            let at = self.kept.iter().position(|bot| Arc::ptr_eq(&bot.entrant, entrant))?;
+            Some(self.kept.swap_remove(at))
         };
-        bot.allow(fixture.setup.limits.start_ms.map(|ms| ms.saturating_mul(1000)), &fixture.setup);
-        let start = ToBot::Start(start_message(fixture, board, player));
-        // A new process may well say that it is ready before it has read anything.
-        if bot.reusable { bot.ask(&start, audience) } else { bot.send(&start, audience).map(Ok) }
-    };
-    let reused = PLAYERS.map(|player| seats[player.index()].is_some());
-    let greeted = [greet(Player::First, seats, audience)?, greet(Player::Second, seats, audience)?];
-    let mut failure = None;
-    for (player, greeted) in PLAYERS.into_iter().zip(greeted) {
-        let mut ready = match greeted {
-            Ok(()) => await_ready(fixture, player, seats, audience),
-            Err(forfeit) => Ok(Err(forfeit)),
+        let reused: Vec<Option<Bot>> = fixture.bots.iter().map(&mut take_kept).collect();
+        self.close(observer)?;
+        let seat = |(index, reused): (usize, Option<Bot>)| match reused {
+            Some(mut bot) => bot.reseat(index, &fixture.setup).map(|()| Seat::Bot(bot.into())),
+            None => new_seat(fixture, index),
         };
-        if reused[player.index()] && matches!(ready, Ok(Err(_)) | Err(Error::Unfit(_))) {
-            tracing::debug!(
-                bot = fixture.bots[player.index()].name,
-                "a reused process failed, and is replaced"
-            );
-            audience.tell(Event::Replaced(player))?;
-            seats[player.index()] = None;
-            drop(greet(player, seats, audience)?);
-            ready = await_ready(fixture, player, seats, audience);
+        reused.into_iter().enumerate().map(seat).collect()
+    }
+}
+
+fn new_seat(fixture: &Fixture, index: usize) -> Result<Seat> {
+    let entrant = &fixture.bots[index];
+    Ok(match &entrant.mover {
+        Mover::Program(program) => {
+            Seat::Bot(Bot::launch(entrant, &program.launch, index, &fixture.setup)?.into())
         }
-        if let Err(forfeit) = ready? {
-            let forfeit = convict(player, forfeit.during("starting"), seats, audience)?;
-            if let Some((_, first)) = failure {
-                let [one, other] = &fixture.bots;
-                return Err(not_started(&one.name, &first)
-                    .together_with(not_started(&other.name, &forfeit))
-                    .into());
+        Mover::Human => Seat::Human(Human::new(index)),
+        Mover::Script(moves) => Seat::Script { moves: moves.clone(), answer: None },
+    })
+}
+
+/// Closes their input, and waits a moment for them to end.
+fn dismiss(mut bots: Vec<Bot>, observer: Observer) -> Result<()> {
+    bots.iter_mut().for_each(Bot::ask_to_leave);
+    // Those that have left are dropped only at the end, so that their supervisors clear up side by side.
+    let mut staying: Vec<&mut Bot> = bots.iter_mut().collect();
+    loop {
+        for bot in std::mem::take(&mut staying) {
+            bot.tend(observer)?;
+            if !bot.has_left(observer)? {
+                staying.push(bot);
+            } else if bot.process.is_alive() {
+                observer(Event::Lingered(bot.seat))?;
             }
-            failure = Some((player, forfeit));
+        }
+        if staying.is_empty() {
+            return Ok(());
+        }
+        seats::wait(staying.iter_mut().map(|bot| &mut **bot), observer)?;
+    }
+}
+
+/// Starts all bots side by side, and gives those that fail to. If two do and no seat is left, nobody has won.
+fn start(game: &dyn GameState, fixture: &Fixture, seats: &mut [Seat], observer: Observer) -> Result<Losers> {
+    let mut waiting = 0;
+    for bot in seats.iter_mut().filter_map(Seat::bot) {
+        greet(bot, game, fixture, observer)?;
+        waiting += 1;
+    }
+    let mut failures = Vec::new();
+    while waiting > 0 {
+        let (seat, heard) = seats::hear(seats, game, observer)?;
+        let Some(bot) = seats[seat].bot() else { continue };
+        let is_reused = bot.has_played;
+        match take_ready(bot, heard, fixture, observer)? {
+            Ok(()) => waiting -= 1,
+            Err(_) if is_reused => {
+                tracing::debug!(bot = bot.entrant.name, "a reused process failed, and is replaced");
+                observer(Event::Replaced(seat))?;
+                bot.process.kill();
+                seats[seat] = new_seat(fixture, seat)?;
+                seats[seat].bot().map_or(Ok(()), |bot| greet(bot, game, fixture, observer))?;
+            }
+            Err(failure) => {
+                failures.push((seat, failure));
+                waiting -= 1;
+            }
         }
     }
-    Ok(failure)
-}
-
-fn not_started(name: &str, forfeit: &Forfeit) -> Unfit {
-    let stderr = text::plain_lines(&last_lines(&forfeit.evidence.stderr, SHOWN_LINES), "  | ");
-    let detail = format!("it does not start ({}). {}\n{stderr}", forfeit.reason, forfeit.sentence());
-    Unfit::new(name, detail.trim_end())
-}
-
-fn start_message(fixture: &Fixture, board: &Board, player: Player) -> Start {
-    let (setup, mut start) = (&fixture.setup, Start::default());
-    (start.protocol, start.game) = (referee_protocol::VERSION, setup.game.name().into());
-    (start.rows, start.cols, start.board, start.player) = (board.rows(), board.cols(), board.clone(), player);
-    (start.move_ms, start.credit) = (fixture.move_ms(player), setup.limits.has_credit());
-    start.max_plies = setup.limits.max_plies;
-    if !setup.no_clock {
-        (start.start_ms, start.idle_ms) = (setup.limits.start_ms, setup.limits.idle_ms);
-        start.memory_bytes = setup.limits.memory_bytes;
+    // By seat, so that the outcome does not depend on who was quicker.
+    failures.sort_by_key(|&(seat, _)| seat);
+    let mut losers = Losers::new();
+    for (seat, failure) in failures {
+        match (failure, seats[seat].bot()) {
+            (NotReady::Declines(unfit), _) => return Err(unfit.into()),
+            (NotReady::Fault(fault), Some(bot)) => {
+                losers.push((seat, bot.convict(fault.during("starting"), observer)?))
+            }
+            (NotReady::Fault(_), None) => {}
+        }
     }
-    start
+    if let [one, other, ..] = &losers[..]
+        && losers.len() == seats.len()
+    {
+        let [one, other] = [one, other].map(|(seat, fault)| not_started(&fixture.bots[*seat].name, fault));
+        return Err(one.together_with(other).into());
+    }
+    Ok(losers)
 }
 
-fn await_ready(
+fn greet(bot: &mut Bot, game: &dyn GameState, fixture: &Fixture, observer: Observer) -> Result<()> {
+    let mut line = Vec::new();
+    game.write_start(bot.seat, fixture.announced_limits(bot.seat), &mut line)?;
+    bot.allow(fixture.setup.limits.start_ms.map(|ms| ms.saturating_mul(1000)));
+    bot.greet(&line, observer)
+}
+
+enum NotReady {
+    Fault(Fault),
+    Declines(Unfit),
+}
+
+fn take_ready(
+    bot: &mut Bot,
+    heard: Judged<Message>,
     fixture: &Fixture,
-    player: Player,
-    seats: &mut Seats,
-    audience: &mut Audience,
-) -> Result<Judged<()>> {
-    let (Some(bot), other) = facing(seats, player) else { return Ok(Ok(())) };
-    let is_new = !bot.reusable;
-    Ok(match bot.await_reply(other, audience)? {
-        Ok(Message::Ready { reuse }) => {
-            if let Err(forfeit) = bot.settle(is_new)? {
-                return Ok(Err(forfeit));
-            }
-            bot.reusable = reuse;
-            bot.allow(Some(fixture.credit(player).budget_us()), &fixture.setup);
-            audience.tell(Event::Ready { player, reuse }).map(Ok)?
-        }
+    observer: Observer,
+) -> Result<Result<(), NotReady>> {
+    bot.stop_asking();
+    let reuse = match heard {
+        Ok(Message::Ready { reuse }) => reuse,
         Ok(Message::Unsupported { detail }) => {
             let game = format!("{} on {}", fixture.setup.game.name(), fixture.setup.start.size());
             let detail = format!("it declines {game}: {}", text::plain(&detail));
-            return Err(Unfit::new(&bot.entrant.name, detail.trim_end_matches([':', ' '])).into());
+            let unfit = Unfit::new(&bot.entrant.name, Cause::Declines, detail.trim_end_matches([':', ' ']));
+            return Ok(Err(NotReady::Declines(unfit)));
         }
-        Ok(_) => Err(bot.objection(r#"does not answer `start`: that takes {"type":"ready"}"#)),
-        Err(forfeit) => Err(forfeit),
-    })
+        Ok(_) => {
+            return Ok(Err(NotReady::Fault(
+                bot.objection(r#"does not answer `start`: that takes {"type":"ready"}"#),
+            )));
+        }
+        Err(fault) => return Ok(Err(NotReady::Fault(fault))),
+    };
+    if !std::mem::replace(&mut bot.has_played, true) {
+        // All that it has started so far belongs to its start, and not to its first move.
+        bot.process.meter.scan_soon();
+    }
+    if let Err(fault) = bot.settle()? {
+        return Ok(Err(NotReady::Fault(fault)));
+    }
+    bot.reusable = reuse;
+    bot.allow(Some(fixture.credit(bot.seat).budget_us()));
+    observer(Event::Ready { seat: bot.seat, reuse }).map(Ok)
+}
+
+fn not_started(name: &str, fault: &Fault) -> Unfit {
+    let stderr = text::plain_lines(&last_lines(&fault.evidence.stderr, SHOWN_LINES), "  | ");
+    let detail = format!("it does not start ({}). {}\n{stderr}", fault.reason, fault.sentence());
+    Unfit::new(name, Cause::NoStart, detail.trim_end())
 }

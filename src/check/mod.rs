@@ -2,20 +2,22 @@
 //! the games that went well, so that one fault fails one check.
 
 mod list;
-mod plan;
+mod scenario;
 mod trial;
 
 use std::collections::BTreeMap;
 
 pub use list::Check;
-use plan::Plan;
-use referee_rules::Player;
-pub use trial::Bench;
+use referee_rules::PLAYERS;
+use scenario::Scenario;
+pub use trial::Checker;
 use trial::Trial;
 
-use crate::arena::{Setup, Table};
-use crate::error::{Result, Unfit};
-use crate::log::reason;
+use crate::arena::Table;
+use crate::error::{Error, Result, Unfit};
+use crate::game::reason;
+use crate::program::{Entrant, Spec};
+use crate::settings::Setup;
 use crate::text::count;
 
 /// A bot that takes longer for a move, on average, is spared whole games.
@@ -76,20 +78,20 @@ impl Findings {
 }
 
 /// Runs all checks in each of these games. A bot may decline some of them, but is unfit if it declines all.
-pub fn run(bench: &mut Bench, games: &[Setup]) -> Result<Findings> {
+pub fn run(checker: &mut Checker, games: &[Setup]) -> Result<Findings> {
     let mut findings = Findings::default();
-    let mut good = first_moves(bench, games, &mut findings)?;
+    let mut good = first_moves(checker, games, &mut findings)?;
     if good.is_empty() {
         return Ok(findings);
     }
     let is_slow = findings.mean_us() > SLOW_US;
-    let whole_games = late_positions(bench, games, &good, is_slow, &mut findings)?;
+    let whole_games = late_positions(checker, games, &good, is_slow, &mut findings)?;
     if !whole_games.is_empty() {
         good = whole_games;
     }
 
     for trial in &good {
-        let odd = bench.play(&trial.plan.with(|setup| setup.odd_messages = true))?;
+        let odd = checker.play(&trial.scenario.with(|setup| setup.odd_messages = true))?;
         if !findings.judge(Check::UnknownMessages, &odd) {
             break;
         }
@@ -98,7 +100,7 @@ pub fn run(bench: &mut Bench, games: &[Setup]) -> Result<Findings> {
 
     let (mut is_same, mut moves) = (true, 0);
     for trial in good.iter().step_by(if is_slow { 2 } else { 1 }) {
-        let again = bench.play(&trial.plan)?;
+        let again = checker.play(&trial.scenario)?;
         findings.judge(Check::Answers, &again);
         is_same &= again.record.moves == trial.record.moves;
         moves += again.seen.cpu_us.len();
@@ -106,26 +108,41 @@ pub fn run(bench: &mut Bench, games: &[Setup]) -> Result<Findings> {
     findings.repeated = Some((is_same, moves)).filter(|_| moves > 0);
 
     if good.iter().any(|trial| trial.seen.offers_reuse) {
-        findings.remembers = !plays_alike_when_reused(bench, &good, &mut findings)? && is_same;
+        findings.remembers = !plays_alike_when_reused(checker, &good, &mut findings)? && is_same;
     }
     findings.pass(Check::Limits, "");
     Ok(findings)
 }
 
-/// How a bot that passes its checks fails in the sandbox, if it does. `bench` and `games` are sandboxed.
-pub fn in_sandbox(bench: &mut Bench, games: &[Setup]) -> Result<Option<String>> {
-    let mut findings = Findings::default();
-    first_moves(bench, games, &mut findings)?;
+/// Whether a bot builds and plays short games in the sandbox too, or why not. `None` if there is no sandbox.
+pub fn in_sandbox(spec: &Spec, games: &[Setup], seed: u64) -> Result<Option<Result<(), String>>> {
+    let host = match games[0].host.clone().sandboxed() {
+        Err(Error::Input(_)) => return Ok(None),
+        host => host?,
+    };
+    let mut games = games.to_vec();
+    games.iter_mut().for_each(|setup| setup.host = host.clone());
+    let (builder, mut findings) = (games[0].builder(true), Findings::default());
+    let tried = Entrant::prepare(spec, &builder).and_then(|bot| {
+        first_moves(&mut Checker::new(bot.into(), &builder, seed, None)?, &games, &mut findings)
+    });
+    if let Err(unfit) = Unfit::apart(tried)? {
+        return Ok(Some(Err(unfit.detail)));
+    }
     let failure = findings.checks.into_values().find(|finding| !finding.passed);
-    Ok(failure.map(|failure| format!("{}\n{}", failure.detail, failure.story).trim_end().into()))
+    Ok(Some(
+        failure.map_or(Ok(()), |failure| {
+            Err(format!("{}\n{}", failure.detail, failure.story).trim_end().into())
+        }),
+    ))
 }
 
 /// A short game as each player of each game. Gives those that went well.
-fn first_moves(bench: &mut Bench, games: &[Setup], findings: &mut Findings) -> Result<Vec<Trial>> {
+fn first_moves(checker: &mut Checker, games: &[Setup], findings: &mut Findings) -> Result<Vec<Trial>> {
     let (mut pairs, mut told, mut declined) = (Vec::new(), Vec::new(), None);
     for setup in games {
-        let sides = [Player::First, Player::Second].map(|side| Plan::whole_game(setup, side).short());
-        match Unfit::apart(sides.iter().map(|plan| bench.play(plan)).collect::<Result<Vec<_>>>())? {
+        let sides = PLAYERS.map(|side| Scenario::whole_game(setup, side).short());
+        match Unfit::apart(sides.iter().map(|scenario| checker.play(scenario)).collect::<Result<Vec<_>>>())? {
             Ok(pair) => {
                 pairs.push(pair);
                 told.push(format!("plays {} {}", setup.game.name(), setup.start.size()));
@@ -143,7 +160,7 @@ fn first_moves(bench: &mut Bench, games: &[Setup], findings: &mut Findings) -> R
     if pairs.iter().flatten().all(Trial::has_forfeited) {
         let trial = &pairs[0][0];
         let check = match (trial.record.result.reason == reason::STALLED, trial.seen.was_ready) {
-            (true, was_ready) if was_ready || bench.answers_at_last(trial)? => Check::Flushing,
+            (true, was_ready) if was_ready || checker.answers_at_last(trial)? => Check::Flushing,
             (_, false) => Check::StartUp,
             (_, true) => Check::Answers,
         };
@@ -175,22 +192,25 @@ fn first_moves(bench: &mut Bench, games: &[Setup], findings: &mut Findings) -> R
 
 /// Gives the whole games among them that went well.
 fn late_positions(
-    bench: &mut Bench,
+    checker: &mut Checker,
     games: &[Setup],
     good: &[Trial],
     is_slow: bool,
     findings: &mut Findings,
 ) -> Result<Vec<Trial>> {
     let (mut whole_games, mut positions) = (Vec::new(), 0);
-    for Trial { plan: short, .. } in good {
+    for Trial { scenario: short, .. } in good {
         let setup = games.iter().find(|setup| setup.game.name() == short.setup.game.name());
-        let whole = Plan::whole_game(setup.unwrap_or(&short.setup), short.side);
-        for plan in whole.late(bench.seed) {
-            findings.judge(Check::LatePositions, &bench.play(&if is_slow { plan.short() } else { plan })?);
+        let whole = Scenario::whole_game(setup.unwrap_or(&short.setup), short.side);
+        for scenario in whole.late(checker.seed) {
+            findings.judge(
+                Check::LatePositions,
+                &checker.play(&if is_slow { scenario.short() } else { scenario })?,
+            );
             positions += 1;
         }
         if !is_slow {
-            let trial = bench.play(&whole)?;
+            let trial = checker.play(&whole)?;
             whole_games.extend(findings.judge(Check::LatePositions, &trial).then_some(trial));
         }
     }
@@ -201,11 +221,11 @@ fn late_positions(
 }
 
 /// Plays the games again, all with one process.
-fn plays_alike_when_reused(bench: &mut Bench, good: &[Trial], findings: &mut Findings) -> Result<bool> {
+fn plays_alike_when_reused(checker: &mut Checker, good: &[Trial], findings: &mut Findings) -> Result<bool> {
     let (mut table, mut is_alike) = (Table::default(), true);
     // Even a single game is played twice.
     for trial in good.iter().cycle().take(good.len().max(2)) {
-        let again = bench.play_at(&mut table, &trial.plan)?;
+        let again = checker.play_at(&mut table, &trial.scenario)?;
         if again.seen.was_replaced {
             let detail = format!("its process did not answer a further `start`, {}", again.place());
             findings.fail(Check::Reuse, detail, String::new());

@@ -4,25 +4,27 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::plan::Plan;
-use crate::arena::{Event, Fixture, Table};
-use crate::entrant::{Entrant, Mover, Spec, Workshop};
+use super::scenario::Scenario;
+use crate::arena::{Event, Table};
 use crate::error::{Context, Result};
-use crate::log::{Appender, Record, reason};
+use crate::game::reason;
+use crate::log::{Appender, Record};
+use crate::plan::Fixture;
 use crate::process::{Allowance, Process};
+use crate::program::{Builder, Entrant, Mover, Spec};
 use crate::{interrupt, view};
 
 /// So that no limit that is meant for the bot trips its opponent.
 const OPPONENT_MOVE_MS: u64 = 10_000;
 
 pub struct Trial {
-    pub plan: Plan,
+    pub scenario: Scenario,
     pub record: Record,
-    pub seen: Seen,
+    pub seen: Observed,
 }
 
 #[derive(Default)]
-pub struct Seen {
+pub struct Observed {
     pub was_ready: bool,
     pub offers_reuse: bool,
     /// Its process from the game before failed, and a new one played.
@@ -35,7 +37,7 @@ pub struct Seen {
 
 impl Trial {
     pub fn has_forfeited(&self) -> bool {
-        self.record.result.forfeiter() == Some(self.plan.side)
+        self.record.result.has_forfeited(self.scenario.side.index())
     }
 
     pub fn has_passed_a_limit(&self) -> bool {
@@ -44,74 +46,70 @@ impl Trial {
 
     /// `as player 1 in domineering 12x12`.
     pub fn place(&self) -> String {
-        let Plan { setup, side, .. } = &self.plan;
+        let Scenario { setup, side, .. } = &self.scenario;
         format!("as player {side} in {} {}", setup.game.name(), setup.start.size())
     }
 
     /// The board on which it forfeited, and all that is known of why.
     pub fn story(&self) -> String {
         let board = self.record.board.as_ref().filter(|_| self.seen.was_ready);
-        let board = board.map(|board| view::board(self.plan.setup.game, board, None, true) + "\n");
+        let board = board.map(|board| view::board(self.scenario.setup.game, board, None, true) + "\n");
         board.unwrap_or_default() + &view::ending(&self.record)
     }
 }
 
-pub struct Bench {
+pub struct Checker {
     bot: Arc<Entrant>,
     opponent: Arc<Entrant>,
     pub seed: u64,
     appender: Option<Appender>,
 }
 
-impl Bench {
-    pub fn new(
-        bot: Arc<Entrant>,
-        workshop: &Workshop,
-        seed: u64,
-        appender: Option<Appender>,
-    ) -> Result<Self> {
+impl Checker {
+    pub fn new(bot: Arc<Entrant>, builder: &Builder, seed: u64, appender: Option<Appender>) -> Result<Self> {
         let mut spec = Spec::parse("@random", Path::new("."));
         spec.move_ms = Some(OPPONENT_MOVE_MS);
         if spec.name == bot.name {
             spec.name += ".2";
         }
-        Ok(Self { bot, opponent: Arc::new(Entrant::prepare(&spec, workshop)?), seed, appender })
+        Ok(Self { bot, opponent: Arc::new(Entrant::prepare(&spec, builder)?), seed, appender })
     }
 
     /// Plays with a process that is new, and sees it off.
-    pub fn play(&mut self, plan: &Plan) -> Result<Trial> {
-        self.play_at(&mut Table::default(), &plan.with(|setup| setup.fresh = true))
-            .map(|trial| Trial { plan: plan.clone(), ..trial })
+    pub fn play(&mut self, scenario: &Scenario) -> Result<Trial> {
+        self.play_at(&mut Table::default(), &scenario.with(|setup| setup.fresh = true))
+            .map(|trial| Trial { scenario: scenario.clone(), ..trial })
     }
 
     /// Plays with the process that the table has kept, if any.
-    pub fn play_at(&mut self, table: &mut Table, plan: &Plan) -> Result<Trial> {
-        let mut fixture = Fixture::facing(&plan.setup, &self.bot, plan.side, &self.opponent, self.seed)?;
-        fixture.opening.clone_from(&plan.opening);
-        let (mut seen, side) = (Seen::default(), plan.side);
+    pub fn play_at(&mut self, table: &mut Table, scenario: &Scenario) -> Result<Trial> {
+        let mut fixture =
+            Fixture::facing(&scenario.setup, &self.bot, scenario.side.index(), &self.opponent, self.seed)?;
+        fixture.opening.clone_from(&scenario.opening);
+        let (mut seen, own) = (Observed::default(), scenario.side.index());
         let record = table.play(&fixture, &mut |event| {
             match event {
-                Event::Sent(player, line) if player == side && seen.start_line.is_empty() => {
+                Event::Sent(seat, line) if seat == own && seen.start_line.is_empty() => {
                     seen.start_line = [line, b"\n"].concat();
                 }
-                Event::Ready { player, reuse } if player == side => {
+                Event::Ready { seat, reuse } if seat == own => {
                     (seen.was_ready, seen.offers_reuse) = (true, reuse)
                 }
-                Event::Moved(ply) if ply.player == side && !ply.is_opening => seen.cpu_us.extend(ply.cpu_us),
-                Event::Replaced(player) if player == side => seen.was_replaced = true,
-                Event::Lingered(player) if player == side => seen.lingered = true,
+                Event::Moved(ply, _) if ply.seat == own && !ply.is_opening => seen.cpu_us.extend(ply.cpu_us),
+                Event::Replaced(seat) if seat == own => seen.was_replaced = true,
+                Event::Lingered(seat) if seat == own => seen.lingered = true,
                 _ => {}
             }
             Ok(())
         })?;
         interrupt::check()?;
         self.appender.as_mut().map_or(Ok(()), |appender| appender.append(&record))?;
-        Ok(Trial { plan: plan.clone(), record, seen })
+        Ok(Trial { scenario: scenario.clone(), record, seen })
     }
 
     /// Whether a bot that stalled at `start` does answer once its input ends, when buffers are written out.
     pub fn answers_at_last(&self, stalled: &Trial) -> Result<bool> {
-        let (Mover::Program(program), setup) = (&self.bot.mover, &stalled.plan.setup) else {
+        let (Mover::Program(program), setup) = (&self.bot.mover, &stalled.scenario.setup) else {
             return Ok(false);
         };
         let mut process = Process::launch(&program.launch, &setup.host)?;
@@ -123,13 +121,13 @@ impl Bench {
         process.stdin.close();
         loop {
             interrupt::check()?;
-            let is_over = !process.is_alive() || process.meter.check(Instant::now(), true)?.is_some();
+            let is_over = !process.is_alive() || process.meter.check(Instant::now())?.is_some();
             process.stdout.fill().system("cannot talk to a bot")?;
             let has_answered = !process.stdout.take_all().trim_ascii().is_empty();
             if has_answered || is_over {
                 return Ok(has_answered);
             }
-            process.wait(None, process.meter.due())?;
+            process.wait(process.meter.due())?;
             process.stderr.take_all();
         }
     }

@@ -2,19 +2,20 @@
 
 use clap::Args;
 
-use crate::error::{Error, Exit, Result};
+use super::Exit;
+use crate::error::{Error, Result};
 use crate::output::say;
 use crate::view;
 
 /// Run a built-in bot on stdin and stdout, or list them
 #[derive(Args)]
 #[command(after_help = "Examples:\n  referee bot\n  referee bot sister")]
-pub struct Bot {
+pub struct BotCommand {
     #[arg(value_name = "NAME[:OPTIONS]")]
     name: Option<String>,
 }
 
-impl Bot {
+impl BotCommand {
     pub fn run(self) -> Result<Exit> {
         if let Some(name) = self.name {
             return serve(&name);
@@ -25,12 +26,6 @@ impl Bot {
         say!("{}", view::table(&["bot", "what it does"], rows))?;
         Ok(Exit::Done)
     }
-}
-
-/// The name in exactly `referee bot NAME`. Each game may launch two of these, so they skip the parser.
-pub fn launched_as_child() -> Option<String> {
-    let [command, name] = <[_; 2]>::try_from(std::env::args_os().skip(1).collect::<Vec<_>>()).ok()?;
-    name.into_string().ok().filter(|name| command == "bot" && !name.starts_with('-'))
 }
 
 pub fn serve(name: &str) -> Result<Exit> {

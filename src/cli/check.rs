@@ -6,16 +6,15 @@ use std::time::Duration;
 use clap::Args;
 use referee_rules::Game;
 use referee_rules::games::{ChainReaction, Domineering};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::flags::{BOT, Style};
-use crate::arena::{Settings, Setup};
-use crate::check::{self, Bench, Findings};
-use crate::entrant::{Entrant, Spec};
-use crate::error::{Error, Exit, Result, Unfit};
-use crate::log::LogFlags;
+use super::Exit;
+use super::flags::{BOT, LogFlags, SettingsFlags, Style};
+use crate::check::{self, Check, Checker, Findings};
+use crate::error::{Error, Result};
 use crate::output::{note, say, say_json};
-use crate::process::Host;
+use crate::program::{Entrant, Spec};
+use crate::settings::{Settings, Setup};
 use crate::text::{self, count, plain};
 use crate::{interrupt, units, view};
 
@@ -29,7 +28,7 @@ const SHOWN_FILES: usize = 20;
   referee check mybot --game domineering --move-time 100ms --sandbox
 
 Without --game, both chain-reaction and domineering are tried. The exit code is 1 if a check fails.")]
-pub struct Check {
+pub struct CheckCommand {
     #[arg(value_name = "BOT", help = format!("The bot, as {BOT}"))]
     bot: String,
 
@@ -42,7 +41,7 @@ pub struct Check {
     set: Vec<String>,
 
     #[command(flatten)]
-    settings: Settings,
+    settings: SettingsFlags,
 
     #[command(flatten)]
     log: LogFlags,
@@ -51,22 +50,22 @@ pub struct Check {
     style: Style,
 }
 
-impl Check {
+impl CheckCommand {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
         let spec = &Spec::parse_all(std::slice::from_ref(&self.bot), &self.set)?[0];
         spec.require_program()?;
         let games = self.games()?;
-        let appender = if self.log.log.is_some() { self.log.open(&games[0].host)? } else { None };
-        let workshop = games[0].workshop(self.style.quiet);
-        let bot = Arc::new(Entrant::prepare(spec, &workshop)?);
+        let appender = games[0].open_log(self.log.if_asked())?;
+        let builder = games[0].builder(self.style.quiet);
+        let bot = Arc::new(Entrant::prepare(spec, &builder)?);
         if self.style.is_chatty() {
             note!("Checking {} ...", plain(&bot.name));
         }
-        let findings = check::run(&mut Bench::new(bot.clone(), &workshop, self.seed, appender)?, &games)?;
+        let findings = check::run(&mut Checker::new(bot.clone(), &builder, self.seed, appender)?, &games)?;
 
-        let is_worth_trying = findings.passed() && !self.settings.sandbox;
-        let sandbox = if is_worth_trying { self.try_sandbox(spec, &games)? } else { None };
+        let is_worth_trying = findings.passed() && games[0].host.sandbox.is_none();
+        let sandbox = if is_worth_trying { check::in_sandbox(spec, &games, self.seed)? } else { None };
         if let Some(Err(why)) = &sandbox {
             let why = text::plain_lines(why, "  ");
             note!("warning: it fails with --sandbox, as a competition or a teacher would run it:\n{why}");
@@ -91,34 +90,16 @@ impl Check {
         Ok(Exit::from_success(findings.passed()))
     }
 
-    /// `None` if this machine has no sandbox.
-    fn try_sandbox(&self, spec: &Spec, games: &[Setup]) -> Result<Option<Result<(), String>>> {
-        let host = match Host::probe(true) {
-            Err(Error::Input(_)) => return Ok(None),
-            host => host?,
-        };
-        let mut games = games.to_vec();
-        games.iter_mut().for_each(|setup| setup.host = host.clone());
-        let workshop = games[0].workshop(true);
-        let tried = Entrant::prepare(spec, &workshop).and_then(|bot| {
-            check::in_sandbox(&mut Bench::new(bot.into(), &workshop, self.seed, None)?, &games)
-        });
-        let failure = Unfit::apart(tried)?.unwrap_or_else(|unfit| Some(unfit.detail));
-        Ok(Some(failure.map_or(Ok(()), Err)))
-    }
-
     fn games(&self) -> Result<Vec<Setup>> {
-        if self.settings.opening_plies.is_some() {
+        let settings = self.settings.read();
+        if settings.opening_plies.is_some() {
             return Err(Error::input("`check` chooses its own openings; leave out --opening-plies"));
         }
-        let games: Vec<&'static dyn Game> = match &self.settings.board {
-            board if board.game.is_some() || board.position.is_some() => vec![board.start()?.0],
-            _ => vec![&ChainReaction, &Domineering],
-        };
-        let setup = |game| {
-            let mut settings = self.settings.clone();
-            settings.board.game = Some(game);
-            let setup = settings.setup(false)?;
+        let is_chosen = settings.game.is_some() || settings.position.is_some();
+        let games =
+            if is_chosen { vec![settings.game()?] } else { vec![&ChainReaction as &dyn Game, &Domineering] };
+        let setup = |game: &dyn Game| {
+            let setup = Settings { game: Some(game.name().into()), ..settings.clone() }.setup()?;
             match setup.game.outcome(&setup.start) {
                 None => Ok(setup),
                 Some(_) => Err(Error::input("on this board nobody can move, so there is nothing to check")),
@@ -130,9 +111,9 @@ impl Check {
 
 fn checks(findings: &Findings) -> String {
     let mut lines = Vec::new();
-    for check in check::Check::ALL {
+    for check in Check::ALL {
         let finding = findings.checks.get(&check);
-        let is_tried = findings.checks.contains_key(&check::Check::LatePositions);
+        let is_tried = findings.checks.contains_key(&Check::LatePositions);
         let detail = finding.map_or(if is_tried { "not offered" } else { "" }, |finding| &finding.detail);
         let (mark, colon) =
             (view::mark(finding.map(|finding| finding.passed)), if detail.is_empty() { "" } else { ": " });
@@ -183,19 +164,62 @@ fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
     facts
 }
 
-fn as_json(bot: &Entrant, findings: &Findings, move_ms: u64, sandbox: Option<Result<(), String>>) -> Value {
-    let checks = check::Check::ALL.map(|check| {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CheckJson<'a> {
+    name: &'a str,
+    digest: &'a str,
+    passed: bool,
+    checks: Vec<FindingJson<'a>>,
+    budget_share: Option<ShareJson>,
+    deterministic: Option<bool>,
+    files: Vec<String>,
+    sandbox: Option<SandboxJson>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct FindingJson<'a> {
+    name: &'a str,
+    passed: Option<bool>,
+    detail: Option<&'a str>,
+    hint: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct ShareJson {
+    mean: f64,
+    max: f64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct SandboxJson {
+    passed: bool,
+    detail: Option<String>,
+}
+
+fn as_json<'a>(
+    bot: &'a Entrant,
+    findings: &'a Findings,
+    move_ms: u64,
+    sandbox: Option<Result<(), String>>,
+) -> CheckJson<'a> {
+    let checks = Check::ALL.map(|check| {
         let finding = findings.checks.get(&check);
-        let hint = finding.filter(|finding| !finding.passed).map(|_| check.hint());
-        let (passed, detail) =
-            (finding.map(|finding| finding.passed), finding.map(|finding| &finding.detail));
-        json!({"name": check.name(), "passed": passed, "detail": detail, "hint": hint})
+        let passed = finding.map(|finding| finding.passed);
+        let hint = (passed == Some(false)).then(|| check.hint());
+        FindingJson { name: check.name(), passed, detail: finding.map(|finding| &*finding.detail), hint }
     });
-    let share = times(findings, move_ms).map(|[mean, most]| json!({"mean": mean.1, "max": most.1}));
-    let files: Vec<_> = bot.own_files.iter().map(|file| file.to_string_lossy()).collect();
-    json!({
-        "name": bot.name, "digest": bot.digest, "passed": findings.passed(), "checks": checks,
-        "budget_share": share, "deterministic": findings.repeated.map(|(is_same, _)| is_same), "files": files,
-        "sandbox": sandbox.map(|tried| json!({"passed": tried.is_ok(), "detail": tried.err()})),
-    })
+    CheckJson {
+        name: &bot.name,
+        digest: &bot.digest,
+        passed: findings.passed(),
+        checks: checks.into(),
+        budget_share: times(findings, move_ms).map(|[(_, mean), (_, max)]| ShareJson { mean, max }),
+        deterministic: findings.repeated.map(|(is_same, _)| is_same),
+        files: bot.own_files.iter().map(|file| file.to_string_lossy().into()).collect(),
+        sandbox: sandbox.map(|tried| SandboxJson { passed: tried.is_ok(), detail: tried.err() }),
+    }
 }

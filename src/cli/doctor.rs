@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 
 use bytesize::ByteSize;
 use clap::Args;
+use serde::Serialize;
 
+use super::Exit;
 use super::flags::Style;
-use crate::arena::{Settings, pool};
-use crate::error::{Error, Exit, Result};
+use crate::arena::Pool;
+use crate::error::{Error, Result};
 use crate::output::{say, say_json};
 use crate::process::sandbox::{MAX_TASKS, SCRATCH_BYTES};
 use crate::process::{ClockMethod, Sandbox, machine, ulimit};
+use crate::settings::Settings;
 use crate::text;
 
 /// Tell how this machine lets bots be timed and confined
@@ -21,10 +24,20 @@ pub struct Doctor {
     style: Style,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct DoctorJson {
+    cpu_clock: &'static str,
+    sandbox: Option<&'static str>,
+    jobs: usize,
+    ulimits: BTreeMap<char, u64>,
+}
+
 impl Doctor {
     pub fn run(self) -> Result<Exit> {
-        let setup = Settings::default().setup(false)?;
-        let (clock, jobs) = (setup.host.clock, pool::jobs(None, &setup)?);
+        let setup = Settings::default().setup()?;
+        let clock = setup.host.clock;
+        let jobs = Pool::fitting(None, &setup)?.jobs;
         let sandbox = match Sandbox::probe(clock) {
             Err(Error::Input(why)) => Err(why),
             other => Ok(other?),
@@ -32,10 +45,8 @@ impl Doctor {
         let tight: Vec<_> = ulimit::ALL.iter().filter(|limit| limit.is_tight()).collect();
         if self.style.json {
             let sandbox = sandbox.as_ref().ok().map(Sandbox::name);
-            let ulimits: BTreeMap<_, _> = tight.iter().map(|limit| (limit.flag, limit.shown())).collect();
-            say_json(
-                &serde_json::json!({"cpu_clock": clock.name(), "sandbox": sandbox, "jobs": jobs, "ulimits": ulimits}),
-            )?;
+            let ulimits = tight.iter().filter_map(|limit| Some((limit.flag, limit.shown()?))).collect();
+            say_json(&DoctorJson { cpu_clock: clock.name(), sandbox, jobs, ulimits })?;
             return Ok(Exit::Done);
         }
         let sees = match clock {

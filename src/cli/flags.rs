@@ -1,6 +1,13 @@
-//! Flags that several commands share, beside the settings of a game.
+//! Flags that several commands share.
+
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use referee_rules::{Size, games};
+
+use crate::settings::Settings;
+use crate::units;
 
 /// How a bot is named, for `--help`.
 pub const BOT: &str =
@@ -22,5 +29,127 @@ impl Style {
     /// Whether there is a reader who wants to follow along.
     pub fn is_chatty(self) -> bool {
         !self.json && !self.quiet
+    }
+}
+
+pub fn jobs() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=u16::MAX.into())
+}
+
+pub fn game_name(text: &str) -> Result<String, String> {
+    games::by_name(text).map(|game| game.name().into())
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The game")]
+pub struct GameFlags {
+    #[arg(long, value_parser = game_name, help = game_help())]
+    game: Option<String>,
+
+    /// The board, such as 9x6; 8 means 8x8 [default: the game's own]
+    #[arg(long, value_name = "ROWSxCOLS")]
+    size: Option<Size>,
+
+    /// Begin from the position in this JSON file: {"board": [[0, 1], [-1, 0]], "player": 1}
+    #[arg(long, value_name = "FILE")]
+    position: Option<PathBuf>,
+}
+
+fn game_help() -> String {
+    let names: Vec<_> = games::ALL.iter().map(|game| game.name()).collect();
+    format!("One of {} [default: {}]", names.join(", "), names[0])
+}
+
+impl GameFlags {
+    pub fn read(&self) -> Settings {
+        Settings {
+            game: self.game.clone(),
+            size: self.size,
+            position: self.position.clone(),
+            ..Settings::default()
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct SettingsFlags {
+    #[command(flatten)]
+    board: GameFlags,
+
+    /// Random moves that the referee plays first [default: 4 where pairs of the two main games are played, else 0]
+    #[arg(long, value_name = "N")]
+    opening_plies: Option<usize>,
+
+    /// End a game level after this many plies [default: none; 2000 in dodgem]
+    #[arg(long, value_name = "N")]
+    max_plies: Option<usize>,
+
+    /// CPU time a move, such as 50ms or 0.5s [default: 1s]
+    #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
+    move_time: Option<u64>,
+
+    /// Do not carry unused time over to the next move
+    #[arg(long, help_heading = "Limits")]
+    no_credit: bool,
+
+    /// CPU time from launch to `ready` [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
+    start_time: Option<u64>,
+
+    /// Time that one reply may spend asleep [default: 5s]
+    #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
+    idle_time: Option<u64>,
+
+    /// Memory of all of a bot's processes together [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = units::bytes, help_heading = "Limits")]
+    memory: Option<u64>,
+
+    /// Confine the bots and their builds: own files only, no network, a cap on processes
+    #[arg(long, help_heading = "Limits")]
+    sandbox: bool,
+
+    /// CPU time of a build in the sandbox [default: 2m]
+    #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
+    build_time: Option<u64>,
+}
+
+impl SettingsFlags {
+    pub fn read(&self) -> Settings {
+        Settings {
+            opening_plies: self.opening_plies,
+            max_plies: self.max_plies,
+            move_time: self.move_time,
+            no_credit: self.no_credit,
+            start_time: self.start_time,
+            idle_time: self.idle_time,
+            memory: self.memory,
+            sandbox: self.sandbox,
+            build_time: self.build_time,
+            ..self.board.read()
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct LogFlags {
+    /// The log to which games are appended [default: games.jsonl; none in `test` and `check`]
+    #[arg(long, value_name = "FILE", overrides_with = "no_log")]
+    log: Option<PathBuf>,
+
+    /// Log nothing
+    #[arg(long)]
+    no_log: bool,
+}
+
+impl LogFlags {
+    /// The log of a command that keeps none unless told to.
+    pub fn if_asked(&self) -> Option<&Path> {
+        self.log.as_deref().filter(|_| !self.no_log)
+    }
+
+    /// The log of a command that keeps one unless told otherwise.
+    pub fn path(&self) -> Option<&Path> {
+        (!self.no_log).then(|| self.log.as_deref().unwrap_or(Path::new("games.jsonl")))
     }
 }

@@ -4,7 +4,8 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::Cli;
-use crate::error::{Context, Exit, Result};
+use super::Exit;
+use crate::error::{Context, Result};
 use crate::output::say_bytes;
 
 /// Print a shell's completion script

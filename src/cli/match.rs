@@ -1,16 +1,19 @@
 //! `referee match`.
 
-use std::ops::ControlFlow;
+use std::collections::BTreeMap;
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
+use super::Exit;
 use super::flags::{BOT, Style};
-use crate::error::{Error, Exit, Result};
-use crate::log::Record;
+use super::run::{RunFlags, conclude};
+use crate::error::{Error, Result};
+use crate::log::{Mismatch, Record};
 use crate::output::{note, say, say_json};
-use crate::run::{self, Plan, Run, RunFlags, Scorer};
-use crate::stats::{Decision, Duel, Estimate, Sprt, Stops, Totals};
+use crate::plan::Schedule;
+use crate::run::{Run, Runner, Scorer};
+use crate::stats::{Decision, Estimate, MatchScore, Score, Sprt, Stops};
 use crate::text::{self, count, plain};
 use crate::view;
 
@@ -73,28 +76,21 @@ fn risk(text: &str) -> Result<f64, &'static str> {
         .ok_or("a risk lies between 0 and 0.5, such as 0.05")
 }
 
-/// A duel, and what its progress bar tells.
-struct Running<I: Iterator<Item = u64>> {
-    duel: Duel<I>,
-    sprt: Option<Sprt>,
-}
+impl Scorer for MatchScore {
+    fn add(&mut self, record: &Record) -> Result<(), Mismatch> {
+        MatchScore::add(self, record);
+        Ok(())
+    }
 
-impl<I: Iterator<Item = u64> + Send> Scorer for Running<I> {
-    fn add(&mut self, record: &Record) -> Result<ControlFlow<()>> {
-        self.duel.add(record);
-        Ok(if self.duel.is_settled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    fn is_settled(&self) -> bool {
+        MatchScore::is_settled(self)
     }
 
     fn status(&self) -> String {
-        let (score, pairs) = (self.duel.totals.score(), &self.duel.totals.evidence());
-        let llr = self.sprt.map(|sprt| format!("  LLR {:.2}", sprt.llr(pairs))).unwrap_or_default();
-        format!(
-            "+{} ={} -{}  Elo {}{llr}",
-            score.wins,
-            score.draws,
-            score.losses,
-            view::duel::elo(Estimate::of(pairs))
-        )
+        let (score, pairs) = (self.totals.score(), self.totals.evidence());
+        let llr = self.stops.sprt.map(|sprt| format!("  LLR {:.2}", sprt.llr(&pairs))).unwrap_or_default();
+        let elo = view::match_score::elo(Estimate::of(&pairs));
+        format!("+{} ={} -{}  Elo {elo}{llr}", score.wins, score.draws, score.losses)
     }
 }
 
@@ -103,78 +99,106 @@ impl Match {
         let (alpha, beta) = (self.alpha.unwrap_or(0.05), self.beta.unwrap_or(0.05));
         let sprt = self.sprt.map(|(elo0, elo1)| Sprt { elo0, elo1, alpha, beta });
         let games = self.games.map(u64::from).or(sprt.is_none().then_some(100));
-        let is_shard = self.flags.shard.is_some();
-        if is_shard && games.is_none() {
+        let run = self.flags.into_run(vec![self.first, self.second], games, self.style);
+        if run.shard.is_some() && games.is_none() {
             return Err(Error::input("a shard gives no SPRT verdict, so it needs --games"));
         }
-        let plan = Plan { games, gauntlet: false, goes_on: false, quiet: self.style.quiet };
-        let run = Run::prepare(&self.flags, &[self.first.clone(), self.second.clone()], plan)?;
-        let max_forfeits = self.max_forfeits.or(sprt.map(|_| 10)).filter(|_| !self.flags.cluster.is_task());
-        let indexes = run.schedule.slots().map(|slot| slot.index);
-        let repeats = games.is_none().then_some(MOST_REPEATS);
-        let stops = Stops { sprt: sprt.filter(|_| !is_shard), max_forfeits, repeats };
-        let mut running = Running { duel: Duel::new(&run.names[0], indexes, stops), sprt };
-        let played = run.play(&mut running);
-
-        let duel = running.duel;
-        run::conclude(played, |is_interrupted| {
-            if self.style.json {
-                return say_json(&as_json(&run, &duel.totals, sprt, duel.decision, is_interrupted));
-            }
-            self.tell(&run, &duel.totals)?;
-            let Some(sprt) = sprt else { return Ok(()) };
-            say!("{}", view::duel::sprt(&run.names[0], sprt, &duel.totals.evidence(), duel.decision))
+        let mut runner = run.prepare()?;
+        let stops = Stops {
+            sprt: sprt.filter(|_| run.shard.is_none()),
+            max_forfeits: self.max_forfeits.or(sprt.map(|_| 10)),
+            repeats: games.is_none().then_some(MOST_REPEATS),
+        };
+        let mut score = MatchScore::new(&runner.specs[0].name, run.shard.map_or(1, |shard| shard.of), stops);
+        let played = runner.play(&mut score);
+        conclude(&run, &runner, played, |interrupted| match self.style.json {
+            true => say_json(&MatchJson::of(&runner, &score, sprt, interrupted)),
+            false => tell(&run, &runner, &score, sprt),
         })?;
-        if duel.only_repeats() {
+        if score.only_repeats() {
             note!(
                 "Stopped, since {MOST_REPEATS} pairs in a row repeated earlier ones. Raise --opening-plies."
             );
         }
-        if duel.has_too_many_forfeits() {
+        if score.has_too_many_forfeits() {
             note!(
                 "Stopped after {}; --max-forfeits allows more.",
-                count(duel.totals.forfeit_count(), "forfeit")
+                count(score.totals.forfeit_count(), "forfeit")
             );
             return Ok(Exit::Wrong);
         }
-        Ok(match duel.decision {
+        Ok(match score.decision {
             Some(Decision::H0) => Exit::Wrong,
-            None if sprt.is_some() && !is_shard => Exit::Undecided,
+            None if score.stops.sprt.is_some() => Exit::Undecided,
             _ => Exit::Done,
         })
     }
-
-    fn tell(&self, run: &Run, totals: &Totals) -> Result<()> {
-        let (names, setup) = ([plain(&run.names[0]), plain(&run.names[1])], &run.schedule.setup);
-        let (game, size, seed) = (setup.game.name(), setup.start.size(), run.schedule.seed);
-        say!("{} against {}: {game} {size}, seed {seed}", names[0], names[1])?;
-        say!("{}", view::duel::summary(&names, totals))?;
-        if let (Some(id), Some(log)) = (&totals.first_forfeit, self.flags.log.path()) {
-            let command = ["referee", "replay", &log.to_string_lossy(), "--id", id].map(String::from);
-            say!("See the first forfeit: {}", text::shell_line(&command))?;
-        }
-        Ok(())
-    }
 }
 
-fn as_json(
-    run: &Run,
-    totals: &Totals,
-    sprt: Option<Sprt>,
+fn tell(run: &Run, runner: &Runner, score: &MatchScore, sprt: Option<Sprt>) -> Result<()> {
+    let names = [0, 1].map(|bot| plain(&runner.specs[bot].name));
+    let Schedule { setup, seed, .. } = &runner.plan.schedule;
+    say!("{} against {}: {} {}, seed {seed}", names[0], names[1], setup.game.name(), setup.start.size())?;
+    say!("{}", view::match_score::summary(&names, &score.totals))?;
+    if let (Some(id), Some(log)) = (&score.totals.first_forfeit, &run.log) {
+        say!(
+            "See the first forfeit: {}",
+            text::shell_line(&["referee", "replay", &log.to_string_lossy(), "--id", id])
+        )?;
+    }
+    let Some(sprt) = sprt else { return Ok(()) };
+    say!("{}", view::match_score::sprt(&names[0], sprt, &score.totals.evidence(), score.decision))
+}
+
+/// All from the side of bot A.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct MatchJson<'a> {
+    bots: [&'a str; 2],
+    seed: u64,
+    games: u64,
+    distinct: u64,
+    #[serde(flatten)]
+    score: Score,
+    sides: [Score; 2],
+    forfeits: &'a [BTreeMap<String, u64>; 2],
+    pairs: [u64; 5],
+    distinct_pairs: u64,
+    #[serde(flatten)]
+    estimate: Estimate,
+    sprt: Option<SprtJson>,
+    interrupted: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct SprtJson {
+    llr: f64,
+    lower: f64,
+    upper: f64,
     verdict: Option<Decision>,
-    is_interrupted: bool,
-) -> serde_json::Value {
-    let (score, evidence) = (totals.score(), totals.evidence());
-    let Estimate { elo, elo_low, elo_high, los } = Estimate::of(&evidence);
-    let sprt = sprt.map(|sprt| {
-        let [lower, upper] = sprt.bounds();
-        json!({"llr": sprt.llr(&evidence), "lower": lower, "upper": upper, "verdict": verdict})
-    });
-    json!({
-        "bots": run.names, "seed": run.schedule.seed, "games": score.games(), "distinct": totals.distinct(),
-        "wins": score.wins, "losses": score.losses, "draws": score.draws, "sides": totals.sides,
-        "forfeits": totals.forfeits, "pairs": totals.pairs, "distinct_pairs": totals.distinct_pairs(),
-        "elo": elo, "elo_low": elo_low, "elo_high": elo_high, "los": los, "sprt": sprt,
-        "interrupted": is_interrupted,
-    })
+}
+
+impl<'a> MatchJson<'a> {
+    fn of(runner: &'a Runner, score: &'a MatchScore, sprt: Option<Sprt>, interrupted: bool) -> Self {
+        let totals = &score.totals;
+        let sprt = sprt.map(|sprt| {
+            let [lower, upper] = sprt.bounds();
+            SprtJson { llr: sprt.llr(&totals.evidence()), lower, upper, verdict: score.decision }
+        });
+        Self {
+            bots: [0, 1].map(|bot| &*runner.specs[bot].name),
+            seed: runner.plan.schedule.seed,
+            games: totals.score().games(),
+            distinct: totals.distinct(),
+            score: totals.score(),
+            sides: totals.sides,
+            forfeits: &totals.forfeits,
+            pairs: totals.pairs,
+            distinct_pairs: totals.distinct_pairs(),
+            estimate: Estimate::of(&totals.evidence()),
+            sprt,
+            interrupted,
+        }
+    }
 }

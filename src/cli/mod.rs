@@ -1,30 +1,38 @@
 //! The commands, a file each: parse, call, print.
 
 mod bot;
-mod check;
-mod doctor;
+pub(crate) mod check;
+pub(crate) mod doctor;
+mod exit;
 mod flags;
-mod learn;
+pub(crate) mod learn;
 mod manual;
-mod r#match;
+pub(crate) mod r#match;
 mod new;
 mod pictures;
 mod play;
-mod replay;
-mod report;
+pub(crate) mod replay;
+pub(crate) mod report;
+mod run;
 mod serve;
-mod solve;
-mod test;
-mod tournament;
-mod verify;
+pub(crate) mod solve;
+pub(crate) mod test;
+pub(crate) mod tournament;
+pub(crate) mod verify;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use exit::Exit;
+use tracing::Level;
 
-use crate::error::{Error, Exit, Result};
+use crate::error::{Error, Result};
+use crate::output::note;
 use crate::process::machine;
+use crate::run::slurm;
+use crate::text;
 
 /// Pits game-playing programs against each other, fairly, under a CPU clock
 #[derive(Parser)]
@@ -45,32 +53,57 @@ enum Command {
     Match(r#match::Match),
     Tournament(tournament::Tournament),
     Report(report::Report),
-    Replay(replay::Replay),
+    Replay(replay::ReplayCommand),
     Verify(verify::Verify),
     Test(test::Test),
-    Check(check::Check),
+    Check(check::CheckCommand),
     New(new::New),
     Serve(serve::Serve),
     Token(serve::Token),
     Doctor(doctor::Doctor),
     Solve(solve::Solve),
     Learn(learn::Learn),
-    Bot(bot::Bot),
+    Bot(bot::BotCommand),
     Completions(manual::Completions),
     Man(manual::Man),
 }
 
-pub fn run() -> Result<Exit> {
-    if let Some(name) = bot::launched_as_child() {
-        return bot::serve(&name);
+pub fn main() -> ExitCode {
+    let exit = run().unwrap_or_else(|error| {
+        if !matches!(error, Error::Interrupted | Error::ClosedOutput) {
+            // A message may quote the user's text, of any length.
+            let lines: Vec<_> = error.to_string().lines().map(|line| text::shortened(line, 1000)).collect();
+            note!("error: {}", text::plain_lines(&lines.join("\n"), ""));
+        }
+        Exit::of(&error)
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run() -> Result<Exit> {
+    let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    machine::survive_file_size_limit();
+    match &words[..] {
+        // Each game may launch two of these, so they skip the parser.
+        [command, name] if command == "bot" && !name.starts_with('-') => return bot::serve(name),
+        [command, folder, shard] if command == slurm::TASK_ARGUMENT => {
+            return slurm::play_task(folder.as_ref(), shard.parse().map_err(Error::input)?)
+                .map(|()| Exit::Done);
+        }
+        _ => {}
     }
     let matches = Cli::command().try_get_matches().unwrap_or_else(|error| with_tip(error).exit());
     let Cli { command, verbose } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     refuse_dash(&matches)?;
-    if verbose {
-        tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
+    // `serve` keeps a log for its operator.
+    let is_server = matches!(command, Command::Serve(_));
+    if let Some(level) = verbose.then_some(Level::DEBUG).or(is_server.then_some(Level::INFO)) {
+        tracing_subscriber::fmt()
+            .with_max_level(level)
+            .with_target(false)
+            .with_writer(std::io::stderr)
+            .init();
     }
-    machine::survive_file_size_limit();
     match command {
         Command::Play(command) => command.run(),
         Command::Match(command) => command.run(),

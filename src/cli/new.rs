@@ -8,7 +8,8 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use referee_bots::starters::{STARTERS, Starter};
 
-use crate::error::{Context, Error, Exit, Result};
+use super::Exit;
+use crate::error::{Context, Error, Result};
 use crate::output::say;
 use crate::text::{plain, shell_line};
 
@@ -77,7 +78,7 @@ impl New {
             return Err(error);
         }
 
-        let bot = crate::entrant::path_argument(&folder);
+        let bot = crate::program::path_argument(&folder);
         let strategy = plain(&folder.join(starter.strategy).to_string_lossy());
         say!("Wrote a {} bot that plays at random. Its strategy is in {strategy}. Next:", starter.language)?;
         for words in [&["play", &bot, "@grandpa"][..], &["check", &bot], &["test", "@family", "--bot", &bot]]

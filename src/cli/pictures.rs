@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::Style;
+use crate::destination::write_file;
 use crate::error::{Error, Result};
-use crate::output::{say, write_file};
-use crate::view::film::Film;
+use crate::output::say;
+use crate::view::replay::Replay;
 use crate::view::{gif, page};
 
 /// A browser takes seconds to open a larger page.
@@ -28,7 +29,7 @@ pub struct PictureFlags {
 /// The files that were asked for, as they grow.
 pub struct Pictures<'a> {
     flags: &'a PictureFlags,
-    films: String,
+    replays: String,
     gif: Vec<u8>,
 }
 
@@ -36,19 +37,19 @@ impl PictureFlags {
     /// `None` if no picture is wanted.
     pub fn begin(&self) -> Option<Pictures<'_>> {
         let is_wanted = self.html.is_some() || self.gif.is_some();
-        is_wanted.then(|| Pictures { flags: self, films: String::new(), gif: Vec::new() })
+        is_wanted.then(|| Pictures { flags: self, replays: String::new(), gif: Vec::new() })
     }
 }
 
 impl Pictures<'_> {
-    pub fn add(&mut self, film: &Film) -> Result<()> {
+    pub fn add(&mut self, replay: &Replay) -> Result<()> {
         if self.flags.html.is_some() {
-            self.films += &page::data(film)?;
+            self.replays += &page::data(replay)?;
         }
         if self.flags.gif.is_some() {
-            self.gif = gif::render(film)?;
+            self.gif = gif::render(replay)?;
         }
-        if self.films.len() > MAX_PAGE {
+        if self.replays.len() > MAX_PAGE {
             return Err(Error::input(format!(
                 "the page would be larger than {} MiB; `referee report LOG --html DIR` writes one for each game",
                 MAX_PAGE >> 20
@@ -58,7 +59,7 @@ impl Pictures<'_> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.films.is_empty() && self.gif.is_empty()
+        self.replays.is_empty() && self.gif.is_empty()
     }
 
     pub fn write(self, style: Style) -> Result<()> {
@@ -68,7 +69,7 @@ impl Pictures<'_> {
         if self.flags.html == self.flags.gif {
             return Err(Error::input("--html and --gif name the same file"));
         }
-        let page = page::document(&self.films);
+        let page = page::document(&self.replays);
         for (path, bytes) in [(&self.flags.html, page.as_bytes()), (&self.flags.gif, &self.gif)] {
             let Some(path) = path else { continue };
             write_file(path, bytes)?;

@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use referee_rules::Player;
 
-use super::flags::{BOT, Style};
-use crate::arena::{Event, Fixture, Settings, Setup, Table, draw_seed};
-use crate::entrant::{Entrant, Kind, Spec};
-use crate::error::{Error, Exit, Result};
-use crate::log::{self, BotEntry, LogFlags, Record, Replay};
-use crate::output::{note, say, say_json, write_file};
-use crate::view::film::{Film, Viewer};
+use super::Exit;
+use super::flags::{BOT, LogFlags, SettingsFlags, Style};
+use crate::arena::{Event, Table};
+use crate::destination::write_file;
+use crate::error::{Error, Result};
+use crate::log::{self, BotEntry, Record, Replayer};
+use crate::output::{note, say, say_json};
+use crate::plan::{Fixture, draw_seed};
+use crate::program::{BotKind, Entrant, Spec};
+use crate::settings::{Settings, Setup};
+use crate::view::replay::{Replay, Viewer};
 use crate::view::{self, Narrator, StderrEcho, Transcript, page};
 use crate::{interrupt, text, units};
 
@@ -39,7 +42,7 @@ pub struct Play {
     set: Vec<String>,
 
     #[command(flatten)]
-    settings: Settings,
+    settings: SettingsFlags,
 
     #[command(flatten)]
     debugging: Debugging,
@@ -96,18 +99,18 @@ impl Play {
         let earlier = earlier.map(|logged| logged.record);
         let (mut setup, kept) = match &earlier {
             Some(record) => self.setup_as_in(record)?,
-            None => (self.settings.setup(false)?, 0),
+            None => (self.settings.read().setup()?, 0),
         };
-        if let Some(record) = earlier.as_ref().filter(|_| self.settings.move_time.is_none()) {
+        if let Some(record) = earlier.as_ref().filter(|_| self.settings.read().move_time.is_none()) {
             for (spec, side) in specs.iter_mut().zip(0..) {
                 spec.move_ms = spec.move_ms.or(logged_as(record, &spec.name, side).move_ms);
             }
         }
         setup.no_clock = self.debugging.no_clock;
-        let mut appender = self.log.open(&setup.host)?;
+        let mut appender = setup.open_log(self.log.path())?;
 
-        let prepare = |spec| Entrant::prepare(spec, &setup.workshop(self.style.quiet)).map(Arc::new);
-        let bots = [prepare(&specs[0])?, prepare(&specs[1])?];
+        let prepare = |spec| Entrant::prepare(spec, &setup.builder(self.style.quiet)).map(Arc::new);
+        let bots = vec![prepare(&specs[0])?, prepare(&specs[1])?];
         let seed =
             self.seed.or(earlier.as_ref().and_then(|record| record.seed)).map_or_else(draw_seed, Ok)?;
         let mut fixture = Fixture::single(&Arc::new(setup), bots, seed)?;
@@ -119,7 +122,7 @@ impl Play {
             self.warn_of_missing_flags(record, &specs, &fixture);
         }
 
-        let record = self.watch(&fixture, specs.iter().any(|spec| matches!(spec.kind, Kind::Human)))?;
+        let record = self.watch(&fixture, specs.iter().any(|spec| matches!(spec.kind, BotKind::Human)))?;
         appender.as_mut().map_or(Ok(()), |appender| appender.append(&record))?;
         if self.style.json {
             say_json(&record)?;
@@ -137,7 +140,8 @@ impl Play {
     /// A log must not be able to run code, so its arguments and variables are shown, and not applied.
     fn warn_of_missing_flags(&self, record: &Record, specs: &[Spec], fixture: &Fixture) {
         let mut flags = Vec::new();
-        for (side, spec) in specs.iter().enumerate().filter(|(_, spec)| !matches!(spec.kind, Kind::Human)) {
+        for (side, spec) in specs.iter().enumerate().filter(|(_, spec)| !matches!(spec.kind, BotKind::Human))
+        {
             let (logged, command) = (logged_as(record, &spec.name, side), fixture.bots[side].command());
             let mut sets = Vec::new();
             match arguments_after(&command, &logged.command) {
@@ -155,7 +159,7 @@ impl Play {
             sets.extend(missing.map(|(variable, value)| format!("env.{variable}={value}")));
             flags.extend(sets.into_iter().flat_map(|set| ["--set".into(), format!("{}:{set}", spec.name)]));
         }
-        if !self.settings.sandbox && record.confinement.as_ref().is_some_and(|kind| kind != "none") {
+        if !self.settings.read().sandbox && record.confinement.as_ref().is_some_and(|kind| kind != "none") {
             flags.push("--sandbox".into());
         }
         if !flags.is_empty() {
@@ -167,14 +171,13 @@ impl Play {
         if self.html.is_none() && !self.style.is_chatty() {
             return Ok(());
         }
-        let film = Film::of(record, Viewer::Owner)
-            .map_err(|mismatch| Error::System(format!("the game does not replay: {mismatch}")))?;
-        let written = match &self.html {
-            Some(path) => {
-                Ok(write_file(path, page::document(&page::data(&film)?).as_bytes()).map(|()| path.clone())?)
-            }
-            None => page::keep(&film),
-        };
+        let replay = Replay::of(record, Viewer::Owner)?;
+        let written =
+            match &self.html {
+                Some(path) => Ok(write_file(path, page::document(&page::data(&replay)?).as_bytes())
+                    .map(|()| path.clone())?),
+                None => page::keep(&replay),
+            };
         match written {
             Ok(path) if self.style.is_chatty() => say!("Watch it: {}", page::link(&path)?)?,
             Ok(_) => {}
@@ -187,8 +190,9 @@ impl Play {
     /// The setup of a recorded game, and how many of its moves are kept.
     fn setup_as_in(&self, record: &Record) -> Result<(Setup, usize)> {
         let untrue = |mismatch| Error::input(format!("that game is not as recorded: {mismatch}"));
-        let mut replay = Replay::new(record).map_err(untrue)?;
-        let setup = self.settings.or_as_in(record).setup_from(replay.game, replay.position.clone(), false)?;
+        let mut replay = Replayer::new(record).map_err(untrue)?;
+        let settings = self.settings.read().or(&Settings::as_in(record));
+        let setup = settings.setup_from(settings.host()?, replay.game, replay.position.clone())?;
         let kept = self.debugging.ply.unwrap_or(record.moves.len());
         for _ in 0..kept.min(record.moves.len()) {
             replay.step().map_err(untrue)?;
@@ -205,10 +209,10 @@ impl Play {
 
     /// Plays the game, and passes on as much of it as was asked for.
     fn watch(&self, fixture: &Fixture, has_human: bool) -> Result<Record> {
-        let names = fixture.bots.each_ref().map(|bot| bot.name.as_str());
-        let narrator = Narrator::new(fixture.setup.game, names).numbered(has_human);
+        let names: Vec<_> = fixture.bots.iter().map(|bot| bot.name.clone()).collect();
+        let narrator = Narrator::new(fixture.setup.game, names.clone()).numbered(has_human);
         let mut transcript = self.debugging.transcript.as_deref().map(Transcript::create).transpose()?;
-        let mut echo = self.debugging.show_stderr.then(|| StderrEcho::new(names));
+        let mut echo = self.debugging.show_stderr.then(|| StderrEcho::new(names.clone()));
         let is_told = self.style.is_chatty() || has_human;
         // A human needs the board even where stdout is kept for the result.
         let tell = |story: String| {
@@ -225,10 +229,12 @@ impl Play {
                 (Event::Began, _) if is_told => {
                     tell(narrator.beginning(&fixture.setup.start, Some(fixture.seed)))?
                 }
-                (Event::Moved(ply), _) if is_told => tell(narrator.ply(&ply))?,
-                (Event::Stderr(player, bytes), Some(echo)) => echo.add(player, bytes),
-                (Event::Warning(player, what), _) => {
-                    note!("warning: {}: {what}", text::plain(names[player.index()]))
+                (Event::Moved(ply, game), _) if is_told => {
+                    game.board().map_or(Ok(()), |(after, effect)| tell(narrator.ply(&ply, after, effect)))?
+                }
+                (Event::Stderr(seat, bytes), Some(echo)) => echo.add(seat, bytes),
+                (Event::Warning(seat, what), _) => {
+                    note!("warning: {}: {what}", text::plain(&names[seat]))
                 }
                 _ => {}
             }
@@ -241,7 +247,7 @@ impl Play {
             Err(error) => return Err(error),
         }
         if let Some(echo) = &mut echo {
-            [Player::First, Player::Second].into_iter().for_each(|player| echo.finish_line(player));
+            (0..names.len()).for_each(|seat| echo.finish_line(seat));
         }
         Ok(record)
     }

@@ -1,18 +1,19 @@
 //! `referee report`.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
+use serde::Serialize;
 
+use super::Exit;
 use super::flags::Style;
-use crate::error::{Context, Error, Exit, Result};
-use crate::log::{self, Logged, Reader, Record, Seen};
-use crate::output::{self, note, say, say_bytes, say_json};
+use crate::error::{Context, Error, Result};
+use crate::output::{say, say_bytes, say_json};
+use crate::report::Selection;
 use crate::site::{Export, Served};
-use crate::stats::{self, Facts, Standings, Tally};
+use crate::stats::{Standings, Tally};
 use crate::view::{page, standings};
-use crate::{text, units};
+use crate::{destination, log, text, units};
 
 /// Print standings and statistics from logs
 #[derive(Args)]
@@ -63,8 +64,15 @@ impl Report {
         }
         let mut tally = Tally::default();
         let mut site = self.html.as_ref().map(|_| Export::new()).transpose()?;
-        self.each_game(|record, facts| {
-            tally.add(&record, &facts);
+        let selection = Selection {
+            logs: self.logs.clone(),
+            latest: self.latest,
+            bot: self.bot.clone(),
+            seed: self.seed,
+            quiet: self.style.quiet,
+        };
+        selection.each_game(|record, facts| {
+            tally.add(&record, Some(&facts));
             site.as_mut().map_or(Ok(()), |site| site.add(record, &facts))
         })?;
         let groups = tally.standings(|_| true);
@@ -83,9 +91,10 @@ impl Report {
         match &self.csv {
             Some(file) => {
                 let bytes = text::csv_bytes(standings::rows(&groups)).system("cannot write CSV")?;
-                file.as_ref().map_or_else(|| say_bytes(&bytes), |file| output::write_file(file, &bytes))?;
+                file.as_ref()
+                    .map_or_else(|| say_bytes(&bytes), |file| destination::write_file(file, &bytes))?;
             }
-            None if self.style.json => say_json(&serde_json::json!({"groups": groups}))?,
+            None if self.style.json => say_json(&ReportJson { groups })?,
             None => self.tell(&groups)?,
         }
         Ok(Exit::Done)
@@ -104,104 +113,10 @@ impl Report {
         }
         if parts.is_empty() { say!("There is no game to report.") } else { say!("{}", parts.join("\n\n")) }
     }
-
-    /// Replays the games that the flags ask for.
-    fn each_game(&self, mut take: impl FnMut(Record, Facts) -> Result<()>) -> Result<()> {
-        let sources = self.logs.iter().map(|path| self.source(path)).collect::<Result<Vec<_>>>()?;
-        let needs_latest = self.latest && sources.iter().any(|source| source.served.is_none());
-        let latest = needs_latest.then(|| self.latest_versions(&sources)).transpose()?;
-        let is_latest = |record: &Record| {
-            let is_at = |latest: &Versions| {
-                record.bots.iter().all(|bot| latest.get(&bot.name).is_some_and(|at| at.1 == bot.digest))
-            };
-            latest.as_ref().is_none_or(is_at)
-        };
-        let mut seen = Seen::default();
-        for source in &sources {
-            for logged in source.games()? {
-                let Logged { line, record } = logged?;
-                let has_bot =
-                    self.bot.is_empty() || record.bots.iter().any(|bot| self.bot.contains(&bot.name));
-                let is_current = source
-                    .served
-                    .as_ref()
-                    .map_or_else(|| is_latest(&record), |served| served.counts(&record));
-                if has_bot && self.has_seed(&record) && is_current && seen.is_new(&record) {
-                    let facts = Facts::of(&record)
-                        .map_err(|mismatch| mismatch.in_log(&source.log.to_string_lossy(), line))?;
-                    take(record, facts)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn has_seed(&self, record: &Record) -> bool {
-        self.seed.is_none_or(|seed| record.seed == Some(seed))
-    }
-
-    fn source(&self, path: &Path) -> Result<Source> {
-        if let Some(log) = Served::log_in(path) {
-            return Ok(Source { log, served: Some(Served::load(path)?) });
-        }
-        let competition = Served::folder_of(path);
-        if competition.is_some() && !self.latest {
-            note!(
-                "warning: this counts replaced and removed entries too; --latest gives the site's standings"
-            );
-        }
-        let served = competition.filter(|_| self.latest).map(|folder| Served::load(&folder)).transpose()?;
-        Ok(Source { log: path.into(), served })
-    }
-
-    fn latest_versions(&self, sources: &[Source]) -> Result<Versions> {
-        let (mut latest, mut changed) = (Versions::new(), BTreeSet::new());
-        for source in sources {
-            if source.log.exists() && !source.log.is_file() && !source.log.is_dir() {
-                let log = source.log.display();
-                return Err(Error::input(format!(
-                    "--latest reads a log twice, so {log} must be a plain file"
-                )));
-            }
-            for logged in source.games()?.silently() {
-                let record = logged?.record;
-                for bot in record.bots.iter().filter(|_| self.has_seed(&record)) {
-                    let version = || (record.played.clone(), bot.digest.clone());
-                    let known = latest.entry(bot.name.clone()).or_insert_with(version);
-                    if known.1 != bot.digest {
-                        changed.insert(bot.name.clone());
-                    }
-                    if known.0 <= record.played {
-                        *known = version();
-                    }
-                }
-            }
-        }
-        // A bot that went back to an earlier version, all of whose games were logged, has left no trace of it.
-        if !changed.is_empty() && !self.style.quiet {
-            let label = |name: &String| text::plain(&stats::versioned(name, latest[name].1.as_deref()));
-            let labels: Vec<_> = changed.iter().map(label).collect();
-            note!("--latest takes the versions that played last: {}.", labels.join(", "));
-        }
-        Ok(latest)
-    }
 }
 
-/// A log, and its competition if only the games that the site counts are wanted.
-struct Source {
-    log: PathBuf,
-    served: Option<Served>,
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ReportJson {
+    groups: Vec<Standings>,
 }
-
-impl Source {
-    fn games(&self) -> Result<Reader> {
-        // A competition has no log until its first game.
-        if self.served.is_some() && !self.log.exists() {
-            return Ok(Reader::new("", std::io::empty()));
-        }
-        Reader::open(&self.log)
-    }
-}
-
-/// For each name: when it last played, and its digest then.
-type Versions = HashMap<String, (Option<String>, Option<String>)>;

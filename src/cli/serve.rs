@@ -7,10 +7,12 @@ use std::time::SystemTime;
 
 use clap::Args;
 
-use crate::arena::Settings;
-use crate::error::{Context, Exit, Result};
+use super::Exit;
+use super::flags::{SettingsFlags, jobs};
+use crate::error::{Context, Result};
 use crate::output::{note, say};
-use crate::site::competition::{Folder, Terms, tokens};
+use crate::settings::Settings;
+use crate::site::competition::{Folder, Rules, tokens};
 use crate::site::{Competition, server};
 use crate::{interrupt, units};
 
@@ -46,15 +48,15 @@ pub struct Serve {
     seed: Option<u64>,
 
     /// Games at once [default: one for each core, if their bots' memory fits]
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    jobs: Option<u16>,
+    #[arg(long, short, value_name = "N", value_parser = jobs())]
+    jobs: Option<usize>,
 
     /// Start a new process for every game, even of a bot that offers `reuse`
     #[arg(long)]
     fresh: bool,
 
     #[command(flatten)]
-    settings: Settings,
+    settings: SettingsFlags,
 }
 
 impl Serve {
@@ -63,8 +65,8 @@ impl Serve {
         let Self { folder, listen, rounds, qualify, close, seed, jobs, fresh, settings } = self;
         let listener = TcpListener::bind(&listen)
             .context(format_args!("cannot listen on {listen} (--listen takes another HOST:PORT)"))?;
-        let terms = Terms { settings, rounds, qualify, close, seed, jobs: jobs.map(usize::from), fresh };
-        let competition = Arc::new(Competition::open(&folder, terms)?);
+        let settings = Settings { seed, jobs, fresh, ..settings.read() };
+        let competition = Arc::new(Competition::open(&folder, settings, Rules { rounds, qualify, close })?);
         say!("The site is at http://{}/", listener.local_addr().system("cannot listen")?)?;
         if competition.is_closed() {
             say!("Entries are closed. A later --close opens them again.")?;

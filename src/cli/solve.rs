@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use clap::Args;
 use indicatif::HumanCount;
-use referee_rules::{Game, Position};
-use referee_solver::strong::{self, Solution};
+use referee_rules::{Game, Move, Position};
+use referee_solver::strong::{self, Counts, Solution};
 use referee_solver::{Limits, Score, weak};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::flags::Style;
-use crate::arena::GameSettings;
-use crate::error::{Context, Error, Exit, Result};
-use crate::output::{self, note, say, say_json};
+use super::Exit;
+use super::flags::{GameFlags, Style};
+use crate::destination;
+use crate::error::{Context, Error, Result};
+use crate::output::{note, say, say_json};
 use crate::process::machine;
-use crate::solving::{self, Progress};
+use crate::solving::{self, SolverStatus};
 use crate::view::solution;
 use crate::{interrupt, units};
 
@@ -44,7 +45,7 @@ pub struct Solve {
     jobs: Option<u16>,
 
     #[command(flatten)]
-    board: GameSettings,
+    board: GameFlags,
 
     #[command(flatten)]
     style: Style,
@@ -52,16 +53,17 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result<Exit> {
-        let (game, position) = self.board.start()?;
+        let settings = self.board.read();
+        let (game, position) = (settings.game()?, settings.start()?);
         if self
             .csv
             .as_ref()
-            .zip(self.board.position.as_ref())
-            .is_some_and(|(csv, given)| output::is_same_file(csv, given))
+            .zip(settings.position.as_ref())
+            .is_some_and(|(csv, given)| destination::is_same_file(csv, given))
         {
             return Err(Error::input("--csv would overwrite the position; name another file"));
         }
-        self.csv.as_deref().map_or(Ok(()), output::check_writable)?;
+        self.csv.as_deref().map_or(Ok(()), destination::check_writable)?;
         let free = machine::available_memory();
         if self.max_memory.is_some_and(|memory| memory > free) {
             note!(
@@ -77,7 +79,7 @@ impl Solve {
     /// `noun` is what the solver counts.
     fn limits(&self, noun: &'static str) -> Limits<'static> {
         let memory = self.max_memory.map_or_else(solving::default_memory, |bytes| bytes as usize);
-        let mut progress = Progress::new(noun, self.style.quiet);
+        let mut progress = SolverStatus::new(noun, self.style.quiet);
         Limits::new(memory).threads(self.jobs.map_or_else(machine::usable_cores, usize::from)).progress(
             move |done| {
                 progress.update(done);
@@ -90,9 +92,11 @@ impl Solve {
         let verdict =
             weak::solve(game, position, &mut self.limits("nodes")).map_err(|why| explain(game, why))?;
         if self.style.json {
-            return say_json(
-                &json!({"value": verdict.value.name(), "best": verdict.best, "nodes": verdict.nodes}),
-            );
+            return say_json(&WeakJson {
+                value: verdict.value.name(),
+                best: verdict.best,
+                nodes: verdict.nodes,
+            });
         }
         let result = solution::verdict(&verdict, position.player);
         if self.style.quiet {
@@ -119,9 +123,9 @@ impl Solve {
 
     fn write_csv(&self, solved: &Solution, path: &Path) -> Result<()> {
         let what = format!("cannot write {}", path.display());
-        let replacement = output::replace_file(path)?;
+        let replacement = destination::replace_file(path)?;
         let mut file = std::io::BufWriter::new(replacement.file());
-        let mut progress = Progress::new("positions written", self.style.quiet);
+        let mut progress = SolverStatus::new("positions written", self.style.quiet);
         writeln!(file, "board,player,value,remoteness").context(&what)?;
         for (count, (Position { board, player, .. }, score)) in (0..).zip(solved.positions()) {
             let board = serde_json::to_string(&board).system(&what)?;
@@ -140,15 +144,53 @@ impl Solve {
     }
 }
 
-fn as_json(solved: &Solution, position: &Position) -> Value {
-    let (root, counts) = (solved.root(), solved.counts());
-    let scored = |(mv, Score { value, remoteness })| json!({"move": mv, "value": value.name(), "remoteness": remoteness});
-    json!({
-        "value": root.value.name(), "remoteness": root.remoteness, "positions": counts.positions(),
-        "win": counts.win, "lose": counts.lose, "tie": counts.tie, "draw": counts.draw,
-        "moves": solved.moves(position).into_iter().map(scored).collect::<Vec<_>>(),
-        "line": solved.line(position),
-    })
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct WeakJson {
+    value: &'static str,
+    #[cfg_attr(test, schemars(with = "Option<Vec<i16>>"))]
+    best: Option<Move>,
+    nodes: u64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct StrongJson {
+    #[serde(flatten)]
+    root: ValueJson,
+    positions: u64,
+    win: u64,
+    lose: u64,
+    tie: u64,
+    draw: u64,
+    moves: Vec<MoveJson>,
+    #[cfg_attr(test, schemars(with = "Vec<Vec<i16>>"))]
+    line: Vec<Move>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct ValueJson {
+    value: &'static str,
+    remoteness: Option<u32>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct MoveJson {
+    #[cfg_attr(test, schemars(with = "Vec<i16>"))]
+    r#move: Move,
+    #[serde(flatten)]
+    value: ValueJson,
+}
+
+fn as_json(solved: &Solution, position: &Position) -> StrongJson {
+    let value = |score: Score| ValueJson { value: score.value.name(), remoteness: score.remoteness };
+    let counts @ Counts { win, lose, tie, draw } = solved.counts();
+    let moves =
+        solved.moves(position).into_iter().map(|(r#move, score)| MoveJson { r#move, value: value(score) });
+    let (root, line) = (value(solved.root()), solved.line(position));
+    StrongJson { root, positions: counts.positions(), win, lose, tie, draw, moves: moves.collect(), line }
 }
 
 fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {

@@ -5,20 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use referee_rules::Player;
-use serde_json::json;
+use serde::Serialize;
 
-use super::flags::{BOT, Style};
-use crate::arena::pool;
-use crate::entrant::{Entrant, Spec};
-use crate::error::{Context, Error, Exit, Result, Unfit};
-use crate::interrupt;
-use crate::log::LogFlags;
-use crate::output::{check_writable, note, say, say_json, write_file};
+use super::Exit;
+use super::flags::{BOT, LogFlags, SettingsFlags, Style, jobs};
+use crate::arena::Pool;
+use crate::destination::{check_writable, write_file};
+use crate::error::{Context, Error, Result, Unfit};
+use crate::output::{note, say, say_json};
+use crate::program::{Entrant, Spec};
+use crate::settings::Settings;
 use crate::suite::sheet::{self, Mark};
-use crate::suite::{self, Attempt, FAMILY, Options, Outcome, Suite, Terms};
+use crate::suite::{self, Attempt, CaseResult, FAMILY, Options, Suite};
 use crate::text::{self, count, plain};
 use crate::view;
+use crate::{interrupt, units};
 
 /// Run regression suites, or grade a class
 #[derive(Args)]
@@ -27,7 +28,7 @@ use crate::view;
   referee test @family --bot mybot.py
   referee test @family --bot submissions/*/Exercise08.hs --sandbox --csv grades.csv
 
-Flags prevail over a suite's settings. The exit code is 1 if a case fails.")]
+Flags override a suite's settings. The exit code is 1 if a case fails.")]
 pub struct Test {
     /// A suite's TOML file, a folder with a suite.toml, or @family for the course's four rounds
     #[arg(value_name = "SUITE", required = true)]
@@ -45,15 +46,27 @@ pub struct Test {
     bless: bool,
 
     /// Games at once [default: one for each core, if their bots' memory fits]
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    jobs: Option<u16>,
+    #[arg(long, short, value_name = "N", value_parser = jobs())]
+    jobs: Option<usize>,
 
     /// For one bot under test: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 
+    /// Decides every opening and random number [default: the suite's, or 0]
+    #[arg(long, value_name = "N", value_parser = units::seed)]
+    seed: Option<u64>,
+
+    /// The forfeits that a match case allows the bot under test [default: the suite's, or 0]
+    #[arg(long, value_name = "N")]
+    max_forfeits: Option<usize>,
+
+    /// Start a new process for every game, even of a bot that offers `reuse`
+    #[arg(long)]
+    fresh: bool,
+
     #[command(flatten)]
-    terms: Terms,
+    settings: SettingsFlags,
 
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE", help_heading = "Output")]
@@ -70,6 +83,14 @@ pub struct Test {
     style: Style,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct TestJson {
+    passed: usize,
+    failed: usize,
+    cases: Vec<Mark>,
+}
+
 /// A bot under test, and the places of its cases in the suite.
 struct Candidate {
     spec: Spec,
@@ -83,8 +104,12 @@ impl Test {
         if self.bless && self.is_class() {
             return Err(Error::input("--bless records the games of one bot; give only one"));
         }
-        let (terms, filter) = (self.terms.clone(), self.filter.clone());
-        let options = Options { terms, filter, bless: self.bless, quiet: self.style.quiet };
+        let options = Options {
+            settings: self.settings(),
+            filter: self.filter.clone(),
+            bless: self.bless,
+            quiet: self.style.quiet,
+        };
         let mut suites =
             self.suites.iter().map(|name| Suite::load(name, &options)).collect::<Result<Vec<_>>>()?;
         suites.retain(|suite| !suite.cases.is_empty());
@@ -108,7 +133,7 @@ impl Test {
         }
         let failed = marks.iter().filter(|mark| !mark.passed).count();
         if self.style.json {
-            say_json(&json!({"passed": marks.len() - failed, "failed": failed, "cases": marks}))?;
+            say_json(&TestJson { passed: marks.len() - failed, failed, cases: marks })?;
         } else {
             say!("{}: {} passed, {failed} failed.", count(marks.len() as u64, "case"), marks.len() - failed)?;
         }
@@ -119,8 +144,13 @@ impl Test {
         self.bots.len() > 1
     }
 
-    fn jobs(&self, suite: &Suite) -> Result<usize> {
-        pool::jobs(self.jobs.map(usize::from), &suite.setup)
+    fn settings(&self) -> Settings {
+        Settings {
+            seed: self.seed,
+            max_forfeits: self.max_forfeits,
+            fresh: self.fresh,
+            ..self.settings.read()
+        }
     }
 
     /// The bots that a suite is run on, built.
@@ -147,7 +177,8 @@ impl Test {
         let base = if self.bots.is_empty() { &suite.base } else { Path::new(".") };
         let specs = Spec::parse_all_in(base, &named, &self.set)?;
         specs.iter().try_for_each(Spec::require_program)?;
-        let entrants = Entrant::prepare_all(&specs, &suite.workshop, self.jobs(suite)?)?;
+        let entrants =
+            Entrant::prepare_all(&specs, &suite.builder, Pool::fitting(self.jobs, &suite.setup)?.jobs)?;
         let candidate = |((spec, entrant), cases): ((Spec, Result<Entrant, Unfit>), _)| match entrant {
             Err(unfit) if !self.is_class() => Err(unfit.into()),
             entrant => Ok(Candidate { spec, entrant: entrant.map(Arc::new), cases }),
@@ -156,7 +187,7 @@ impl Test {
     }
 
     fn run_suite(&self, suite: &Suite, candidates: &[Candidate], marks: &mut Vec<Mark>) -> Result<()> {
-        let mut appender = if self.log.log.is_some() { self.log.open(&suite.workshop.host)? } else { None };
+        let mut appender = suite.setup.open_log(self.log.if_asked())?;
         let places: Vec<_> =
             candidates.iter().flat_map(|bot| (0..bot.cases.len()).map(move |nth| (bot, nth))).collect();
         let attempts: Vec<_> = places
@@ -164,7 +195,10 @@ impl Test {
             .map(|&(bot, nth)| Attempt { case: &suite.cases[bot.cases[nth]], bot: &bot.entrant })
             .collect();
         let mut warned = HashSet::new();
-        suite::run_all(&attempts, self.jobs(suite)?, self.is_class(), |at, outcome| {
+        suite::run_all(&attempts, Pool::fitting(self.jobs, &suite.setup)?, |at, outcome| {
+            if let Some(unfit) = outcome.unfit.clone().filter(|_| !self.is_class()) {
+                return Err(unfit.into());
+            }
             let (bot, nth) = places[at];
             if let Some(appender) = &mut appender {
                 outcome.games.iter().try_for_each(|record| appender.append(record))?;
@@ -195,15 +229,14 @@ impl Test {
     }
 
     /// What helps to mend a failure.
-    fn story(&self, suite: &Suite, bot: &Spec, outcome: &Outcome) -> String {
+    fn story(&self, suite: &Suite, bot: &Spec, outcome: &CaseResult) -> String {
         let command = |words: &[&str], flags: Vec<String>| {
             let words = words.iter().map(|&word| word.to_owned()).chain(flags).chain(bot.set_flags());
             plain(&text::shell_line(&words.collect::<Vec<_>>()))
         };
         let (mut story, argument) = (outcome.story.clone(), bot.argument());
-        if let Some((side, opponent, flags)) = &outcome.watch {
-            let [first, second] =
-                if *side == Player::First { [&argument, opponent] } else { [opponent, &argument] };
+        if let Some((seat, opponent, flags)) = &outcome.watch {
+            let [first, second] = if *seat == 0 { [&argument, opponent] } else { [opponent, &argument] };
             story += &format!(
                 "\nWatch that game: {}",
                 command(&["referee", "play", first, second], flags.clone())
@@ -211,7 +244,7 @@ impl Test {
         }
         let mut words = vec!["referee", "test", &suite.name, "--filter", &outcome.case];
         words.extend(["--bot", &argument].into_iter().filter(|_| !self.bots.is_empty()));
-        format!("{story}\nRun the case again: {}", command(&words, self.terms.flags()))
+        format!("{story}\nRun the case again: {}", command(&words, suite::flags(&self.settings())))
     }
 
     /// Prints the last of a bot's marks so far. A class gets no boards.

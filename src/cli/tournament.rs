@@ -1,18 +1,18 @@
 //! `referee tournament`.
 
-use std::ops::ControlFlow;
-
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
+use super::Exit;
 use super::flags::{BOT, Style};
-use crate::error::{Error, Exit, Result};
-use crate::log::Record;
+use super::run::{RunFlags, conclude};
+use crate::error::{Error, Result};
+use crate::log::{Mismatch, Record};
 use crate::output::{say, say_json};
-use crate::run::{self, Plan, Run, RunFlags, Scorer};
-use crate::stats::{Facts, Tally};
+use crate::run::{Run, Scorer};
+use crate::stats::{Facts, Standings, Tally};
 use crate::text;
-use crate::view::standings;
+use crate::view::standings::{self, Failed};
 
 /// Play everyone against everyone, and rank them
 #[derive(Args)]
@@ -39,12 +39,22 @@ pub struct Tournament {
 }
 
 impl Scorer for Tally {
-    fn add(&mut self, record: &Record) -> Result<ControlFlow<()>> {
-        let facts = Facts::of(record)
-            .map_err(|mismatch| Error::System(format!("a game does not replay: {mismatch}")))?;
-        Tally::add(self, record, &facts);
-        Ok(ControlFlow::Continue(()))
+    fn add(&mut self, record: &Record) -> Result<(), Mismatch> {
+        Facts::of(record).map(|facts| Tally::add(self, record, Some(&facts)))
     }
+
+    fn add_logged(&mut self, record: &Record) -> Result<(), Mismatch> {
+        Scorer::add(self, record)
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct TournamentJson<'a> {
+    seed: u64,
+    groups: Vec<Standings>,
+    failed: Vec<Failed<'a>>,
+    interrupted: bool,
 }
 
 impl Tournament {
@@ -52,38 +62,34 @@ impl Tournament {
         if self.bots.len() < 2 {
             return Err(Error::input("a tournament needs two bots or more"));
         }
-        let games = Some(2 * u64::from(self.rounds));
-        let plan = Plan { games, gauntlet: self.gauntlet, goes_on: true, quiet: self.style.quiet };
-        let (run, mut tally) = (Run::prepare(&self.flags, &self.bots, plan)?, Tally::default());
-        let played = run.play(&mut tally);
-        run::conclude(played, |is_interrupted| self.tell(&run, &tally, is_interrupted))?;
+        let run = self.flags.into_run(self.bots, Some(2 * u64::from(self.rounds)), self.style);
+        let run = Run { gauntlet: self.gauntlet, lists_failures: true, ..run };
+        let (mut runner, mut tally) = (run.prepare()?, Tally::default());
+        let played = runner.play(&mut tally);
+        conclude(&run, &runner, played, |interrupted| {
+            let failed: Vec<_> =
+                runner.plan.failed().map(|bot| Failed { name: &bot.name, detail: &bot.detail }).collect();
+            // How many games a bot got through before it declined one depends on timing, so none counts.
+            let groups = tally.standings(|bot| failed.iter().all(|unfit| unfit.name != bot.name));
+            let result = TournamentJson { seed: runner.plan.schedule.seed, groups, failed, interrupted };
+            if self.style.json { say_json(&result) } else { tell(&result, self.style) }
+        })?;
         Ok(Exit::Done)
     }
+}
 
-    fn tell(&self, run: &Run, tally: &Tally, is_interrupted: bool) -> Result<()> {
-        // How many games a bot got through before it declined one depends on timing, so none counts.
-        let failed = run.failed();
-        let groups = tally.standings(|bot| failed.iter().all(|unfit| unfit.name != bot.name));
-        if self.style.json {
-            let failed: Vec<_> =
-                failed.iter().map(|bot| json!({"name": bot.name, "detail": bot.detail})).collect();
-            let seed = run.schedule.seed;
-            return say_json(
-                &json!({"seed": seed, "groups": groups, "failed": failed, "interrupted": is_interrupted}),
-            );
+fn tell(result: &TournamentJson, style: Style) -> Result<()> {
+    for group in &result.groups {
+        say!("{}", standings::ranking(group))?;
+        if !style.quiet {
+            say!("\n{}", standings::cross_table(group))?;
         }
-        for group in &groups {
-            say!("{}", standings::ranking(group))?;
-            if !self.style.quiet {
-                say!("\n{}", standings::cross_table(group))?;
-            }
-        }
-        if groups.is_empty() {
-            say!("No game was played.")?;
-        }
-        for unfit in failed {
-            say!("\n{} failed:\n{}", text::plain(&unfit.name), text::plain_lines(&unfit.detail, "  "))?;
-        }
-        Ok(())
     }
+    if result.groups.is_empty() {
+        say!("No game was played.")?;
+    }
+    for Failed { name, detail } in &result.failed {
+        say!("\n{} failed:\n{}", text::plain(name), text::plain_lines(detail, "  "))?;
+    }
+    Ok(())
 }

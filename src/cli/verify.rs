@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use serde::Serialize;
 
+use super::Exit;
 use super::flags::Style;
-use crate::error::{Error, Exit, Result};
-use crate::log::{Logged, Reader, Replay};
+use crate::error::{Error, Result};
+use crate::log::{Logged, Reader, Replayer};
 use crate::output::{note, say, say_json};
 use crate::text;
 
@@ -19,6 +21,16 @@ pub struct Verify {
 
     #[command(flatten)]
     style: Style,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct MismatchJson<'a> {
+    log: &'a str,
+    line: u64,
+    id: Option<String>,
+    ply: usize,
+    detail: String,
 }
 
 impl Verify {
@@ -37,13 +49,16 @@ impl Verify {
                     other => other?,
                 };
                 games += 1;
-                let Err(mismatch) = Replay::verify(&record) else { continue };
+                let Err(mismatch) = Replayer::verify(&record) else { continue };
                 wrong += 1;
                 if self.style.json {
-                    let (id, ply, detail) = (record.id, mismatch.ply, mismatch.what);
-                    say_json(
-                        &serde_json::json!({"log": log, "line": line, "id": id, "ply": ply, "detail": detail}),
-                    )?;
+                    say_json(&MismatchJson {
+                        log: &log,
+                        line,
+                        id: record.id,
+                        ply: mismatch.ply,
+                        detail: mismatch.what,
+                    })?;
                 } else {
                     say!("{}", text::plain(&format!("{log}, line {line}, {mismatch}")))?;
                 }

@@ -2,7 +2,7 @@
 
 mod append;
 mod edit;
-mod flags;
+mod format1;
 mod read;
 mod record;
 mod replay;
@@ -16,15 +16,14 @@ use std::path::Path;
 
 pub use append::Appender;
 pub use edit::Edit;
-pub use flags::LogFlags;
 pub use read::{Logged, Reader};
-pub use record::{BotEntry, Evidence, Limits, Record, Start, Verdict, reason, short_id};
-pub use replay::{Mismatch, Ply, Replay};
+pub use record::{BotEntry, Record, Start, short_id};
+pub use replay::{Mismatch, Replayer};
 pub use seen::Seen;
-pub use select::find;
+pub use select::{find, find_last};
 pub use source::Source;
 
-/// The newest format that this version reads, and the one that it writes.
+/// The newest format. Every earlier one is read too.
 pub const FORMAT: u32 = 1;
 
 /// How every line that we write begins.

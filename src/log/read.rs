@@ -118,7 +118,7 @@ impl Reader {
             Ok(record) => Some(record.format.into()),
             Err(_) => serde_json::from_slice(part).ok().map(|header: Header| header.format),
         };
-        if let Some(format) = format.filter(|&format| format != u64::from(FORMAT)) {
+        if let Some(format) = format.filter(|&format| !(1..=FORMAT.into()).contains(&format)) {
             let why =
                 format!("it has format {format}, and this referee reads format {FORMAT}; use a newer one");
             return Err(self.error(why));

@@ -1,31 +1,17 @@
-//! One game as the log has it. `docs/log.md` describes the fields; what a reader can do without is optional.
+//! One game, whatever the format of its log. `docs/log.md` describes the fields; what a reader can do without is optional.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
-use referee_rules::{Board, Move, Player};
+use referee_rules::{Board, Move, Player, Size};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// Why a game ended. Readers take any other word for a forfeit too.
-pub mod reason {
-    pub const WON: &str = "won";
-    pub const TIE: &str = "tie";
-    pub const PLY_LIMIT: &str = "ply-limit";
-    pub const RESIGNED: &str = "resigned";
-    pub const ILLEGAL_MOVE: &str = "illegal-move";
-    pub const PROTOCOL: &str = "protocol";
-    pub const TIMEOUT: &str = "timeout";
-    pub const STALLED: &str = "stalled";
-    pub const MEMORY: &str = "memory";
-    pub const CRASH: &str = "crash";
-
-    /// Whether a game that was lost for this reason was forfeited. To resign is no fault.
-    pub fn is_fault(reason: &str) -> bool {
-        ![WON, RESIGNED].contains(&reason)
-    }
-}
+use super::format1;
+use crate::game::{Limits, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Record {
     pub format: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,13 +29,15 @@ pub struct Record {
     pub game_seed: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Limits>,
-    /// Player 1, then player -1.
-    pub bots: [BotEntry; 2],
+    /// By seat.
+    #[serde(deserialize_with = "format1::read_bots")]
+    pub bots: Vec<BotEntry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Start>,
     /// How many of the moves the referee made.
     #[serde(default)]
     pub opening: usize,
+    #[cfg_attr(test, schemars(with = "Vec<Vec<i16>>"))]
     pub moves: Vec<Move>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cpu_us: Option<Vec<u64>>,
@@ -58,7 +46,10 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub info: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schemars(with = "Option<Vec<Vec<i8>>>"))]
     pub board: Option<Board>,
+    #[serde(deserialize_with = "format1::read_result", serialize_with = "format1::write_result")]
+    #[cfg_attr(test, schemars(with = "format1::StoredResult"))]
     pub result: Verdict,
     /// When it ended, by RFC 3339.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,20 +60,50 @@ pub struct Record {
     pub cpu_clock: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confinement: Option<String>,
-    /// Only a course link can stop short of a result. No log holds such a game.
+    /// True while it is played, and for a course link that stops short. No log holds such a game.
     #[serde(skip)]
     pub is_unfinished: bool,
 }
 
 impl Record {
-    pub fn name(&self, player: Player) -> &str {
-        &self.bots[player.index()].name
+    pub fn name(&self, seat: usize) -> &str {
+        &self.bots[seat].name
     }
 
-    /// A player's time a move, unless it had no clock or the record does not say.
-    pub fn move_ms(&self, player: Player) -> Option<u64> {
-        let bot = &self.bots[player.index()];
+    pub fn names(&self) -> Vec<String> {
+        self.bots.iter().map(|bot| bot.name.clone()).collect()
+    }
+
+    pub fn seat_of(&self, name: &str) -> Option<usize> {
+        self.bots.iter().position(|bot| bot.name == name)
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.rows, self.cols)
+    }
+
+    /// A seat's time a move, unless it had no clock or the record does not say.
+    pub fn move_ms(&self, seat: usize) -> Option<u64> {
+        let bot = self.bots.get(seat)?;
         bot.move_ms.or(self.clock.and_then(|clock| clock.move_ms)).filter(|_| !bot.no_clock)
+    }
+
+    /// Adds what went with the next of its `moves`.
+    pub fn note_move(&mut self, cpu_us: u64, wall_us: u64, info: Value) {
+        let times = self.cpu_us.get_or_insert_default();
+        if !info.is_null() {
+            let all = self.info.get_or_insert_default();
+            all.resize(times.len(), Value::Null);
+            all.push(info);
+        }
+        times.push(cpu_us);
+        self.wall_us.get_or_insert_default().push(wall_us);
+    }
+
+    pub fn finish(mut self, result: Verdict) -> Self {
+        self.info.iter_mut().for_each(|info| info.resize(self.moves.len(), Value::Null));
+        let played = Some(humantime::format_rfc3339_millis(SystemTime::now()).to_string());
+        Self { result, played, is_unfinished: false, ..self }
     }
 
     /// Enough of the id to find the game by.
@@ -95,24 +116,8 @@ pub fn short_id(id: &str) -> String {
     id.chars().take(10).collect()
 }
 
-/// The limits of a game. What is `None` did not apply, or is not known.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Limits {
-    pub move_ms: Option<u64>,
-    pub credit: Option<bool>,
-    pub start_ms: Option<u64>,
-    pub idle_ms: Option<u64>,
-    pub memory_bytes: Option<u64>,
-    pub max_plies: Option<usize>,
-}
-
-impl Limits {
-    pub fn has_credit(&self) -> bool {
-        self.credit != Some(false)
-    }
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct BotEntry {
     pub name: String,
     #[serde(default)]
@@ -132,49 +137,10 @@ pub struct BotEntry {
 /// A position as a log or a position file has it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(expecting = r#"an object such as {"board": [[0, 1], [-1, 0]], "player": 1}"#)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Start {
+    #[cfg_attr(test, schemars(with = "Vec<Vec<i8>>"))]
     pub board: Board,
+    #[cfg_attr(test, schemars(with = "i8"))]
     pub player: Player,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Verdict {
-    /// 0 if the game ended level.
-    pub winner: i8,
-    pub reason: String,
-    #[serde(default)]
-    pub detail: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub evidence: Option<Evidence>,
-}
-
-impl Verdict {
-    pub fn winning_player(&self) -> Option<Player> {
-        self.winner.try_into().ok()
-    }
-
-    /// Who lost by a fault.
-    pub fn forfeiter(&self) -> Option<Player> {
-        self.winning_player().filter(|_| reason::is_fault(&self.reason)).map(Player::opponent)
-    }
-
-    /// 2 for a win, 1 for a draw, 0 for a loss.
-    pub fn half_points(&self, player: Player) -> usize {
-        (1 + self.winner.signum() * player.sign()) as usize
-    }
-}
-
-/// What shows a forfeit to be just.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Evidence {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<String>,
-    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
-    pub attempted: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cpu_us: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub status: Option<Value>,
-    #[serde(default)]
-    pub stderr: String,
 }

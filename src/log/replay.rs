@@ -1,11 +1,12 @@
 //! Plays a record again under the rules, trusting nothing in it.
 
-use referee_rules::{Effect, Game, Move, Outcome, Player, Position, Size, games};
-use serde_json::Value;
+use std::path::Path;
 
-use super::{Record, reason};
-use crate::arena::Credit;
+use referee_rules::{Effect, Game, Move, Outcome, Position, games};
+
+use super::Record;
 use crate::error::Error;
+use crate::game::{Credit, Ply, reason};
 use crate::text;
 
 /// Where and how a record is not what it says.
@@ -18,42 +19,36 @@ pub struct Mismatch {
 
 impl Mismatch {
     /// For a command that cannot go on with an untrue record.
-    pub fn in_log(self, log: &str, line: u64) -> Error {
+    pub fn in_log(self, log: &Path, line: u64) -> Error {
+        let log = log.display();
         Error::input(format!("{log}, line {line}, {self}; `referee verify` lists all such games"))
     }
 }
 
-/// One move of a game, live or replayed. Plies count from 0.
-#[derive(Clone, Copy)]
-pub struct Ply<'a> {
-    pub number: usize,
-    pub player: Player,
-    pub chosen: Move,
-    pub effect: Effect,
-    pub after: &'a Position,
-    /// Whether the referee made it.
-    pub is_opening: bool,
-    pub cpu_us: Option<u64>,
-    /// What the player has saved up after it, if it plays with credit.
-    pub credit_us: Option<u64>,
-    pub info: Option<&'a Value>,
+/// For a game that was just played, or has been verified before.
+impl From<Mismatch> for Error {
+    fn from(mismatch: Mismatch) -> Self {
+        Self::System(format!("a game does not replay: {mismatch}"))
+    }
 }
 
 /// A game being replayed, a ply at a time.
-pub struct Replay<'a> {
+pub struct Replayer<'a> {
     pub game: &'static dyn Game,
     pub position: Position,
+    /// What the last move set off.
+    pub effect: Effect,
     record: &'a Record,
     ply: usize,
     credits: [Option<Credit>; 2],
     legal: Vec<Move>,
 }
 
-impl<'a> Replay<'a> {
+impl<'a> Replayer<'a> {
     pub fn new(record: &'a Record) -> Result<Self, Mismatch> {
         let wrong = |what: String| Mismatch { ply: 0, what: text::shortened(&what, 300) };
         let game = games::by_name(&record.game).map_err(wrong)?;
-        let size = Size::new(record.rows, record.cols);
+        let size = record.size();
         let position = match &record.position {
             None => game.checked_start(size),
             Some(start) => game.position(start.board.clone(), start.player),
@@ -63,14 +58,13 @@ impl<'a> Replay<'a> {
             return Err(wrong(format!("the position is {}, but the size is {size}", position.size())));
         }
         let has_credit = record.clock.unwrap_or_default().has_credit();
-        let credits = [Player::First, Player::Second]
-            .map(|player| Some(Credit::new(record.move_ms(player)?, has_credit)));
-        Ok(Self { game, position, record, ply: 0, credits, legal: Vec::new() })
+        let credits = [0, 1].map(|seat| Some(Credit::new(record.move_ms(seat)?, has_credit)));
+        Ok(Self { game, position, effect: Effect::default(), record, ply: 0, credits, legal: Vec::new() })
     }
 
     /// Checks a whole record.
     pub fn verify(record: &Record) -> Result<(), Mismatch> {
-        let mut replay = Replay::new(record)?;
+        let mut replay = Replayer::new(record)?;
         while replay.step()?.is_some() {}
         replay.check_end()
     }
@@ -79,9 +73,11 @@ impl<'a> Replay<'a> {
         Err(Mismatch { ply: self.ply, what: text::shortened(&what, 300) })
     }
 
-    /// Plays the next move. After the last, call [`Replay::check_end`].
-    pub fn step(&mut self) -> Result<Option<Ply<'_>>, Mismatch> {
-        let (record, number, player) = (self.record, self.ply, self.position.player);
+    /// Plays the next move. After the last, call [`Replayer::check_end`].
+    pub fn step(&mut self) -> Result<Option<Ply<'a>>, Mismatch> {
+        let record = self.record;
+        let number = self.ply;
+        let player = self.position.player;
         let Some(&chosen) = record.moves.get(number) else { return Ok(None) };
         if self.game.outcome(&self.position).is_some() || self.max_plies() == Some(number) {
             return self.wrong(format!("{chosen} is played after the game is over"));
@@ -105,20 +101,11 @@ impl<'a> Replay<'a> {
             credit.spend(used);
             credit_us = credit.saved_us();
         }
-        let effect = self.game.play(&mut self.position, chosen).or_else(|bug| self.wrong(bug.to_string()))?;
+        self.effect =
+            self.game.play(&mut self.position, chosen).or_else(|bug| self.wrong(bug.to_string()))?;
         let info = record.info.as_ref().and_then(|all| all.get(number)).filter(|info| !info.is_null());
         self.ply += 1;
-        Ok(Some(Ply {
-            number,
-            player,
-            chosen,
-            effect,
-            after: &self.position,
-            is_opening,
-            cpu_us,
-            credit_us,
-            info,
-        }))
+        Ok(Some(Ply { number, seat: player.index(), chosen, is_opening, cpu_us, credit_us, info }))
     }
 
     fn max_plies(&self) -> Option<usize> {
@@ -147,7 +134,10 @@ impl<'a> Replay<'a> {
 
     fn check_result(&self) -> Result<(), Mismatch> {
         let (result, mover) = (&self.record.result, self.position.player);
-        let said = (result.winner, result.reason.as_str());
+        if !result.places.contains(&1) {
+            return self.wrong("the record's winner is not 1, -1 or 0".into());
+        }
+        let said = (result.winner_sign(), result.reason.as_str());
         let is_rule = [reason::WON, reason::TIE, reason::PLY_LIMIT].contains(&said.1);
         let at_limit = self.max_plies().map_or(said.1 == reason::PLY_LIMIT, |limit| limit == self.ply);
         let true_result = match self.game.outcome(&self.position) {
@@ -158,10 +148,7 @@ impl<'a> Replay<'a> {
                 return self.wrong(format!("the result is {:?}, but the game is not over", said.1));
             }
             // Either bot can fail to start. Later, a fault is judged only on the bot's own turn.
-            None if self.ply == self.record.opening
-                && result.winning_player().is_some()
-                && !self.needs_turn() =>
-            {
+            None if self.ply == self.record.opening && result.winner().is_some() && !self.needs_turn() => {
                 said
             }
             None => (mover.opponent().sign(), said.1),
@@ -171,7 +158,7 @@ impl<'a> Replay<'a> {
             let recorded = format!("the record has winner {} ({:?})", said.0, said.1);
             return self.wrong(format!("{recorded}, but the moves give winner {winner} ({reason:?})"));
         }
-        let attempted = result.evidence.as_ref().and_then(|evidence| evidence.attempted.clone());
+        let attempted = result.evidence().and_then(|evidence| evidence.attempted.clone());
         let attempted = attempted.and_then(|value| serde_json::from_value::<Move>(value).ok());
         match attempted
             .filter(|mv| said.1 == reason::ILLEGAL_MOVE && self.game.legal(&self.position).contains(mv))

@@ -1,9 +1,11 @@
 //! Finding one game in a log.
 
+use std::fs::File;
+use std::io::{Seek, SeekFrom};
 use std::path::Path;
 
-use super::{Logged, Reader};
-use crate::error::{Error, Result};
+use super::{Logged, Reader, Record};
+use crate::error::{Context, Error, Result};
 
 /// The game whose id begins with `prefix`, or without one the last game.
 pub fn find(path: &Path, prefix: Option<&str>) -> Result<Logged> {
@@ -33,4 +35,22 @@ pub fn find(path: &Path, prefix: Option<&str>) -> Result<Logged> {
         Some(prefix) => Error::input(format!("{log} holds no game whose id begins with {prefix}")),
         None => Error::input(format!("{log} holds no game")),
     })
+}
+
+/// What `pick` gives for the last game for which it gives anything. It reads only as much of the end as it must.
+pub fn find_last<T>(path: &Path, pick: impl Fn(&Record) -> Option<T>) -> Result<Option<T>> {
+    let cannot = format!("cannot read the log {}", path.display());
+    let mut length = 1 << 16;
+    loop {
+        let mut file = File::open(path).context(&cannot)?;
+        let start = file.metadata().context(&cannot)?.len().saturating_sub(length);
+        file.seek(SeekFrom::Start(start)).context(&cannot)?;
+        // The first line may be only the end of one.
+        let games = Reader::new("", file).silently().flatten();
+        let last = games.filter_map(|logged| pick(&logged.record)).last();
+        if last.is_some() || start == 0 {
+            return Ok(last);
+        }
+        length *= 16;
+    }
 }

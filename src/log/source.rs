@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use referee_rules::games::ChainReaction;
-use referee_rules::{Game, Outcome, link};
+use referee_rules::{Game, Outcome, PLAYERS, link};
 
-use super::{BotEntry, FORMAT, Logged, Reader, Record, Replay, find, reason};
+use super::{BotEntry, FORMAT, Logged, Reader, Record, Replayer, find};
 use crate::error::{Error, Result};
+use crate::game::{Verdict, reason};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -43,15 +44,17 @@ impl<'a> Source<'a> {
 /// A link holds only moves, so the result is whatever they lead to.
 fn of_link(text: &str) -> Result<Record> {
     let (size, moves) = link::decode(text).map_err(Error::Input)?;
-    let bots = ["player 1", "player -1"].map(|name| BotEntry { name: name.into(), ..BotEntry::default() });
+    let bots =
+        ["player 1", "player -1"].map(|name| BotEntry { name: name.into(), ..BotEntry::default() }).into();
     let (game, rows, cols) = (ChainReaction.name().into(), size.rows, size.cols);
     let mut record = Record { format: FORMAT, game, rows, cols, bots, moves, ..Record::default() };
     let mut replay =
-        Replay::new(&record).map_err(|mismatch| Error::input(format!("the link: {}", mismatch.what)))?;
+        Replayer::new(&record).map_err(|mismatch| Error::input(format!("the link: {}", mismatch.what)))?;
     while let Ok(Some(_)) = replay.step() {}
     match replay.game.outcome(&replay.position) {
         Some(Outcome::Won(winner)) => {
-            (record.result.winner, record.result.reason) = (winner.sign(), reason::WON.into())
+            let scores = PLAYERS.map(|player| f64::from(player == winner));
+            record.result = Verdict::by_scores(scores.into(), reason::WON, String::new());
         }
         _ => record.is_unfinished = true,
     }

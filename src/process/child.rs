@@ -2,10 +2,8 @@
 
 use std::fmt;
 use std::io;
-use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
 use std::time::Instant;
 
 use nix::errno::Errno;
@@ -26,9 +24,9 @@ use crate::error::{Context, Error, Result};
 
 /// How a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Status(ExitStatus);
+pub struct ExitStatus(std::process::ExitStatus);
 
-impl Status {
+impl ExitStatus {
     pub fn success(self) -> bool {
         self.0.success()
     }
@@ -39,7 +37,7 @@ impl Status {
     }
 }
 
-impl fmt::Display for Status {
+impl fmt::Display for ExitStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.0.code(), self.signal()) {
             (Some(code), _) => write!(f, "exit code {code}"),
@@ -55,7 +53,8 @@ pub struct Process {
     pub stderr: Inbox,
     pub meter: Meter,
     /// Set once the first process has ended.
-    pub status: Option<Status>,
+    pub status: Option<ExitStatus>,
+    ready: Vec<Channel>,
     killed: bool,
     program: String,
     supervisor: Supervisor,
@@ -69,6 +68,30 @@ enum Channel {
     Stdout,
     Stderr,
     Supervisor,
+}
+
+/// Sleeps until a pipe of one of these processes is ready to be served, or `until` has come.
+pub fn wait(processes: &mut [&mut Process], until: Instant) -> Result<()> {
+    let (mut sources, mut polled) = (Vec::with_capacity(8), Vec::with_capacity(8));
+    for (at, process) in processes.iter().enumerate() {
+        for channel in [Channel::Supervisor, Channel::Stdin, Channel::Stderr, Channel::Stdout] {
+            if let Some(interest) = process.interest(channel) {
+                sources.push((at, channel));
+                polled.push(interest);
+            }
+        }
+    }
+    let timeout = until.saturating_duration_since(Instant::now());
+    match ppoll(&mut polled, Some(timeout.into()), None) {
+        Err(Errno::EINTR) => return Ok(()),
+        result => result.system("cannot wait for a bot")?,
+    };
+    let mut events = polled.iter();
+    sources.retain(|_| events.next().and_then(PollFd::any) != Some(false));
+    for (at, channel) in sources {
+        processes[at].ready.push(channel);
+    }
+    Ok(())
 }
 
 impl Process {
@@ -102,6 +125,7 @@ impl Process {
             stderr,
             meter: Meter::new(tree, clock, Memory::new(confined), watched.map(|watched| (watched, notices))),
             status: None,
+            ready: Vec::new(),
             killed: false,
             program: launch.argv[0].clone(),
             supervisor,
@@ -110,64 +134,37 @@ impl Process {
         })
     }
 
-    /// Sleeps until a pipe has been served or `until` has come.
-    ///
-    /// `other` is the bot that is not being asked: its stdin and stderr are served, and the rest waits for
-    /// its turn.
-    pub fn wait(&mut self, mut other: Option<&mut Self>, until: Instant) -> Result<()> {
-        use Channel::{Stderr, Stdin, Stdout, Supervisor};
-        const WATCHED: [(bool, Channel); 6] = [
-            (true, Stdout),
-            (true, Stderr),
-            (true, Stdin),
-            (true, Supervisor),
-            (false, Stderr),
-            (false, Stdin),
-        ];
+    /// Waits for this process alone, and serves it.
+    pub fn wait(&mut self, until: Instant) -> Result<()> {
+        wait(&mut [self], until)?;
+        self.serve()
+    }
 
-        let mut polled: [_; WATCHED.len()] =
-            std::array::from_fn(|_| PollFd::new(self.supervisor.fd(), PollFlags::empty()));
-        let (mut sources, mut count) = (WATCHED, 0);
-        for (is_self, channel) in WATCHED {
-            let process = if is_self { Some(&*self) } else { other.as_deref() };
-            if let Some((fd, flags)) = process.and_then(|process| process.interest(channel)) {
-                (polled[count], sources[count]) = (PollFd::new(fd, flags), (is_self, channel));
-                count += 1;
-            }
-        }
-        let timeout = until.saturating_duration_since(Instant::now());
-        match ppoll(&mut polled[..count], Some(timeout.into()), None) {
-            Err(Errno::EINTR) => return Ok(()),
-            result => result.system("cannot wait for a bot")?,
+    /// Of a program that is not being asked, only stdin and stderr are served, and the rest waits for its turn.
+    fn interest(&self, channel: Channel) -> Option<PollFd<'_>> {
+        let is_awaited = self.meter.is_awaited();
+        let readable = match channel {
+            Channel::Stdin => return Some(PollFd::new(self.stdin.blocked()?, PollFlags::POLLOUT)),
+            // Nothing is heard from a bot that is behind with its reading, or requests could pile up.
+            Channel::Stdout => self.stdout.open().filter(|_| is_awaited && self.stdin.blocked().is_none())?,
+            Channel::Stderr => self.stderr.open()?,
+            Channel::Supervisor => is_awaited.then(|| self.supervisor.fd())?,
         };
-        let ready = polled.map(|fd| fd.any() != Some(false));
-        for (&(is_self, channel), _) in sources[..count].iter().zip(ready).filter(|(_, ready)| *ready) {
-            if let Some(process) = if is_self { Some(&mut *self) } else { other.as_deref_mut() } {
-                process.serve(channel)?;
-            }
+        Some(PollFd::new(readable, PollFlags::POLLIN))
+    }
+
+    /// Reads and writes what the last [`wait`] found ready.
+    pub fn serve(&mut self) -> Result<()> {
+        while let Some(channel) = self.ready.pop() {
+            let served = match channel {
+                Channel::Stdin => self.stdin.flush(),
+                Channel::Stdout => self.stdout.fill().map(drop),
+                Channel::Stderr => self.stderr.fill().map(drop),
+                Channel::Supervisor => self.hear_supervisor().map(Ok)?,
+            };
+            served.system("cannot talk to a bot")?;
         }
         Ok(())
-    }
-
-    fn interest(&self, channel: Channel) -> Option<(BorrowedFd<'_>, PollFlags)> {
-        let readable = match channel {
-            Channel::Stdin => return Some((self.stdin.blocked()?, PollFlags::POLLOUT)),
-            // Nothing is heard from a bot that is behind with its reading, or requests could pile up.
-            Channel::Stdout => self.stdout.open().filter(|_| self.stdin.blocked().is_none())?,
-            Channel::Stderr => self.stderr.open()?,
-            Channel::Supervisor => self.supervisor.fd(),
-        };
-        Some((readable, PollFlags::POLLIN))
-    }
-
-    fn serve(&mut self, channel: Channel) -> Result<()> {
-        let served = match channel {
-            Channel::Stdin => self.stdin.flush(),
-            Channel::Stdout => self.stdout.fill().map(drop),
-            Channel::Stderr => self.stderr.fill().map(drop),
-            Channel::Supervisor => return self.hear_supervisor(),
-        };
-        served.system("cannot talk to a bot")
     }
 
     fn hear_supervisor(&mut self) -> Result<()> {
@@ -175,7 +172,7 @@ impl Process {
         match self.supervisor.report().system(GONE)? {
             Report::Cleared => Err(Error::System(GONE.into())),
             Report::Ended(raw) => {
-                self.status = Some(Status(ExitStatus::from_raw(raw)));
+                self.status = Some(ExitStatus(ExitStatusExt::from_raw(raw)));
                 self.stdin.close();
                 Ok(())
             }
@@ -198,7 +195,7 @@ impl Process {
     pub fn outside_cause(&mut self, output: &str, folder: &Path) -> Option<String> {
         let tasks = self.meter.tasks();
         self.kill();
-        let (signal, cpu) = (self.status.and_then(Status::signal), self.meter.total());
+        let (signal, cpu) = (self.status.and_then(ExitStatus::signal), self.meter.total());
         Failure { signal, output, cpu, tasks, memory_kills: self.memory_kills_at_launch, folder }
             .outside_cause()
     }

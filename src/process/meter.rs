@@ -132,8 +132,11 @@ pub struct Meter {
     seen_at: Instant,
     /// Whether it had not run between the last two readings.
     is_dormant: bool,
-    /// The threads' times, and the clock's reading when they were noted.
-    thread_times: (ThreadTimes, Duration),
+    /// Whether the referee is waiting for it. Only then is sleeping idling.
+    is_awaited: bool,
+    thread_times: ThreadTimes,
+    /// The clock's reading when the threads' times were noted.
+    threads_noted_at: Duration,
     /// When the last reply was asked for.
     asked: Instant,
     sleep: Sleep,
@@ -159,7 +162,9 @@ impl Meter {
             seen: Duration::ZERO,
             seen_at: now,
             is_dormant: false,
-            thread_times: Default::default(),
+            is_awaited: false,
+            thread_times: ThreadTimes::default(),
+            threads_noted_at: Duration::ZERO,
             asked: now,
             sleep: Sleep::new(now),
             due: now,
@@ -188,6 +193,15 @@ impl Meter {
         self.asked = now;
         self.sleep = Sleep::new(now);
         self.is_dormant = false;
+        self.is_awaited = true;
+    }
+
+    pub fn stop_waiting(&mut self) {
+        self.is_awaited = false;
+    }
+
+    pub fn is_awaited(&self) -> bool {
+        self.is_awaited
     }
 
     /// The latest time at which to call [`Meter::check`].
@@ -210,22 +224,21 @@ impl Meter {
         self.tree.tasks()
     }
 
-    /// `awaited` says whether the referee is waiting for this program. Only then is sleeping idling.
-    pub fn check(&mut self, now: Instant, awaited: bool) -> Result<Option<Breach>> {
-        if now < self.due { Ok(None) } else { self.check_now(now, awaited).system(CANNOT_READ) }
+    pub fn check(&mut self, now: Instant) -> Result<Option<Breach>> {
+        if now < self.due { Ok(None) } else { self.check_now(now).system(CANNOT_READ) }
     }
 
-    fn check_now(&mut self, now: Instant, awaited: bool) -> io::Result<Option<Breach>> {
+    fn check_now(&mut self, now: Instant) -> io::Result<Option<Breach>> {
         let (before, passed) = (self.seen, now - self.seen_at.max(self.asked));
         let breach = self.read(now)?;
         let ran = self.seen - before;
-        if !awaited && passed > ABSENCE {
+        if !self.is_awaited && passed > ABSENCE {
             // A bot that thinks on its opponent's turn does not pay for a referee that was suspended.
             self.charged += ran;
         }
-        self.is_dormant = !awaited && ran.is_zero();
+        self.is_dormant = !self.is_awaited && ran.is_zero();
         self.schedule();
-        if let Some(limit) = self.allowance.idle.filter(|_| awaited)
+        if let Some(limit) = self.allowance.idle.filter(|_| self.is_awaited)
             && self.time_asleep(now, limit)? >= limit
         {
             return Ok(Some(Breach::Idle { limit }));
@@ -272,12 +285,11 @@ impl Meter {
         }
         let cpu = self.used();
         self.charged += cpu;
-        if self
-            .allowance
-            .cpu
-            .is_some_and(|limit| self.seen - self.thread_times.1 > limit / THREAD_TIMES_ERROR)
+        if let Some(tolerance) = self.allowance.cpu.map(|limit| limit / THREAD_TIMES_ERROR)
+            && self.seen - self.threads_noted_at > tolerance
         {
-            self.thread_times = (ThreadTimes::of(&self.tree)?, self.seen);
+            self.thread_times.update(&self.tree, tolerance)?;
+            self.threads_noted_at = self.seen;
         }
         Ok(Ok((cpu, wall)))
     }
@@ -341,11 +353,7 @@ impl Meter {
         let Some(limit) = self.allowance.cpu.filter(|limit| used.as_micros() > limit.as_micros()) else {
             return Ok(None);
         };
-        Ok(Some(Breach::Cpu {
-            used,
-            limit,
-            parts: ThreadTimes::of(&self.tree)?.since(&self.thread_times.0)?,
-        }))
+        Ok(Some(Breach::Cpu { used, limit, parts: ThreadTimes::of(&self.tree)?.since(&self.thread_times)? }))
     }
 
     /// A budget cannot run out before all its threads together could have used it up.

@@ -9,7 +9,7 @@ mod pipes;
 
 use std::path::PathBuf;
 
-pub use child::{Process, Status};
+pub use child::{ExitStatus, Process, wait};
 pub use linux::clock::ClockMethod;
 pub use linux::sandbox::{self, Sandbox};
 pub use linux::{fork_server, machine, shortage, ulimit};
@@ -44,11 +44,15 @@ pub struct Host {
 }
 
 impl Host {
-    /// Finds the best methods, and refuses if a sandbox is wanted and none can be had.
-    pub fn probe(sandboxed: bool) -> crate::error::Result<Self> {
+    /// Finds the best clock.
+    pub fn probe() -> Self {
         machine::prepare_for_children();
-        let clock = ClockMethod::probe();
-        Ok(Self { clock, sandbox: sandboxed.then(|| Sandbox::probe(clock)).transpose()? })
+        Self { clock: ClockMethod::probe(), sandbox: None }
+    }
+
+    /// With the best sandbox. It refuses if none can be had.
+    pub fn sandboxed(self) -> crate::error::Result<Self> {
+        Ok(Self { sandbox: Some(Sandbox::probe(self.clock)?), ..self })
     }
 
     /// How bots are confined, as the log has it.

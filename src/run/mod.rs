@@ -1,42 +1,61 @@
-//! A match or a tournament from its flags to its last game: seeding, building, resuming and logging.
+//! A match or a tournament from its settings to its last game: seeding, building, resuming and logging.
 
-mod flags;
 mod lock;
 mod progress;
-mod slurm;
+pub mod slurm;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ops::ControlFlow;
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-pub use flags::RunFlags;
 use lock::RunLock;
-pub use progress::Progress;
+pub use progress::GamesBar;
+use serde::{Deserialize, Serialize};
 
-use crate::arena::pool::{self, locked};
-use crate::arena::{Schedule, Shard, Slot, draw_seed};
-use crate::entrant::{Entrant, Kind, Spec, stray_import};
+use crate::arena::Pool;
 use crate::error::{Error, Result, Unfit};
-use crate::log::{Appender, Logged, Reader, Record, Replay};
+use crate::log::{self, Appender, Logged, Mismatch, Reader, Record, Replayer};
 use crate::output::note;
+use crate::plan::{Fixture, Next, Order, Planner, RoundRobin, Schedule, Shard, Slot, draw_seed};
+use crate::program::{BotKind, Entrant, Spec, stray_import};
+use crate::settings::Settings;
 use crate::{interrupt, text};
 
-/// Which games a command wants between its bots.
-#[derive(Clone, Copy)]
-pub struct Plan {
+/// All that defines a run, so that another machine can play a part of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    /// As the user named them, and their `--set` flags.
+    pub bots: Vec<String>,
+    pub set: Vec<String>,
+    pub settings: Settings,
     /// For each pairing. `None` is no end.
     pub games: Option<u64>,
     pub gauntlet: bool,
     /// Whether a bot that cannot play is listed as failed, instead of stopping the run.
-    pub goes_on: bool,
+    pub lists_failures: bool,
+    pub shard: Option<Shard>,
+    pub cluster: Option<slurm::Cluster>,
+    pub log: Option<PathBuf>,
+    pub resume: bool,
     pub quiet: bool,
 }
 
-/// Takes the games of a run, those from the log first.
+/// Takes the games of a run, those from the log first. By default it does nothing with them.
 pub trait Scorer: Send {
-    /// Breaks when it needs no more.
-    fn add(&mut self, record: &Record) -> Result<ControlFlow<()>>;
+    fn add(&mut self, _record: &Record) -> Result<(), Mismatch> {
+        Ok(())
+    }
+
+    /// For a record that is not to be trusted. A scorer that replays every game anyway need not do so twice.
+    fn add_logged(&mut self, record: &Record) -> Result<(), Mismatch> {
+        Replayer::verify(record)?;
+        self.add(record)
+    }
+
+    /// Whether it needs no more games.
+    fn is_settled(&self) -> bool {
+        false
+    }
 
     /// A few words for the progress bar.
     fn status(&self) -> String {
@@ -44,227 +63,183 @@ pub trait Scorer: Send {
     }
 }
 
-pub struct Run<'a> {
-    pub schedule: Schedule,
-    /// In the order in which they were named.
-    pub names: Vec<String>,
-    flags: &'a RunFlags,
-    plan: Plan,
-    jobs: usize,
-    has_only_built_ins: bool,
-    /// Why each bot that cannot play cannot, by name.
-    failed: Mutex<BTreeMap<String, Unfit>>,
+/// A run whose bots are built.
+pub struct Runner<'a> {
+    pub plan: RoundRobin,
+    pub specs: Vec<Spec>,
+    run: &'a Run,
+    pool: Pool<'static>,
 }
 
-impl<'a> Run<'a> {
+impl Run {
     /// Checks everything and builds the bots. Nothing is played or written yet.
-    pub fn prepare(flags: &'a RunFlags, bots: &[String], plan: Plan) -> Result<Self> {
+    pub fn prepare(&self) -> Result<Runner<'_>> {
         interrupt::catch()?;
-        let specs = Spec::parse_all(bots, &flags.set)?;
+        let specs = Spec::parse_all(&self.bots, &self.set)?;
         specs.iter().try_for_each(Spec::require_program)?;
-        let mut setup = flags.settings.setup(true)?;
-        setup.fresh = flags.fresh;
-        flags.log.open(&setup.host)?;
-        flags.cluster.check(plan)?;
-        let seed = match flags.seed {
+        let setup = self.settings.paired()?.setup()?;
+        setup.open_log(self.log.as_deref())?;
+        self.cluster.as_ref().map_or(Ok(()), |_| slurm::require_possible(self))?;
+        let run = Schedule::run_hash(&setup, &specs);
+        let seed = match self.settings.seed {
             Some(seed) => seed,
-            None if flags.resume => last_seed(flags.log.path(), &Schedule::run_hash(&setup, &specs))?,
+            None if self.resume => self.last_seed(&run)?,
             None => draw_seed()?,
         };
-        let jobs = pool::jobs(flags.jobs.map(usize::from), &setup)?;
-        let entrants = Entrant::prepare_all(&specs, &setup.workshop(plan.quiet), jobs)?;
-        let schedule =
-            Schedule::new(Arc::new(setup), &specs, plan.gauntlet, plan.games, seed).only(flags.shard);
-        let has_only_built_ins = specs.iter().all(|spec| matches!(spec.kind, Kind::BuiltIn(_)));
-        let names = specs.into_iter().map(|spec| spec.name).collect();
-        let mut run =
-            Self { schedule, names, flags, plan, jobs, has_only_built_ins, failed: Mutex::default() };
-        for entrant in entrants {
-            match entrant {
-                Ok(entrant) => run.schedule.enter(entrant),
-                Err(unfit) => run.fail(unfit)?,
-            }
+        let pool = Pool::fitting(self.settings.jobs, &setup)?;
+        let mut entrants = Entrant::prepare_all(&specs, &setup.builder(self.quiet), pool.jobs)?;
+        if let Some(unfit) =
+            entrants.iter().find_map(|bot| bot.as_ref().err()).filter(|_| !self.lists_failures)
+        {
+            return Err(unfit.clone().into());
         }
-        Ok(run)
+
+        // Places go by name, so that the order on the command line changes no shard.
+        entrants
+            .sort_by_cached_key(|bot| bot.as_ref().map_or_else(|unfit| &unfit.name, |bot| &bot.name).clone());
+        let first = specs.iter().filter(|spec| spec.name < specs[0].name).count();
+        let order = if self.gauntlet { Order::Gauntlet(first) } else { Order::ByRound };
+        let schedule = Schedule { setup: Arc::new(setup), run, seed, games: self.games };
+        let mut plan = RoundRobin::new(schedule, order, self.shard.unwrap_or(Shard::WHOLE));
+        entrants.iter().filter_map(|bot| bot.as_ref().err()).for_each(|unfit| plan.withdraw(unfit));
+        plan.enter(entrants.into_iter().map(|bot| bot.ok().map(Arc::new)));
+        Ok(Runner { plan, specs, run: self, pool })
     }
 
-    /// The bots that could not be built, declined the game, or both failed to start in one game.
-    pub fn failed(&self) -> Vec<Unfit> {
-        locked(&self.failed).values().cloned().collect()
+    fn last_seed(&self, run: &str) -> Result<u64> {
+        let find = |is_wanted: &dyn Fn(&Record) -> bool| match self.log.as_deref().filter(|log| log.is_file())
+        {
+            Some(log) => log::find_last(log, |record| record.seed.filter(|_| is_wanted(record))),
+            None => Ok(None),
+        };
+        if let Some(seed) = find(&|record| record.run.as_deref() == Some(run))? {
+            return Ok(seed);
+        }
+        let advice = find(&|_| true)?.map_or("leave out --resume".into(), |seed| {
+            format!("to add bots to the log's last run and keep its games, give --seed {seed} instead")
+        });
+        let why =
+            "there is nothing to resume: the log has no game of a run with just these bots and settings";
+        Err(Error::input(format!("{why}; {advice}")))
     }
+}
 
-    fn fail(&self, unfit: Unfit) -> Result<()> {
-        if !self.plan.goes_on {
-            return Err(unfit.into());
+impl Runner<'_> {
+    /// Hands every game of the run to `scorer` once, and plays and logs those that the log lacks.
+    pub fn play(&mut self, scorer: &mut dyn Scorer) -> Result<()> {
+        let run = self.run;
+        let _span = tracing::info_span!("run", seed = self.plan.schedule.seed).entered();
+        let _lock = run.log.as_deref().map(|log| RunLock::take(log, &self.plan, run.shard)).transpose()?;
+        let (skipped, changed) = self.read_log(scorer)?;
+        if !run.quiet {
+            self.introduce(skipped, changed);
         }
-        let mut failed = locked(&self.failed);
-        for unfit in unfit.of_each() {
-            // A cause that keeps the bot out of all games is never replaced.
-            if failed.get(&unfit.name).is_none_or(|known| known.opponent.is_some()) {
-                failed.insert(unfit.name.clone(), unfit);
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether this game is still to be played.
-    fn is_playable(&self, slot: Slot) -> bool {
-        let failed = locked(&self.failed);
-        let Some(bots) = self.schedule.bots(slot) else { return false };
-        match bots.map(|bot| failed.get(&bot.name)) {
-            [None, None] => true,
-            // A bot that does not start still meets the others. Or else it would depend on the order of the
-            // games whether a third such bot is found.
-            [Some(unfit), None] | [None, Some(unfit)] => unfit.opponent.is_some(),
-            [Some(_), Some(_)] => false,
-        }
-    }
-
-    /// Hands every game of the schedule to `scorer` once, and plays and logs those that the log lacks.
-    pub fn play(&self, scorer: &mut dyn Scorer) -> Result<()> {
-        let played = self.play_missing(scorer);
-        if matches!(played, Err(Error::Interrupted | Error::System(_))) && self.flags.log.path().is_some() {
-            let seed = self.flags.seed.is_none().then(|| format!(" --seed {}", self.schedule.seed));
-            let flags = seed.unwrap_or_default() + if self.flags.resume { "" } else { " --resume" };
-            note!("Stopped. Every finished game is in the log. To go on:\n  {}", own_command(None, &flags));
-        }
-        played
-    }
-
-    fn play_missing(&self, scorer: &mut dyn Scorer) -> Result<()> {
-        let _lock = self.flags.log.path().map(|log| RunLock::take(log, &self.schedule)).transpose()?;
-        let (mut logged, mut wants_more, mut changed) = (HashSet::new(), true, BTreeSet::new());
-        if let Some(path) = self.flags.log.path().filter(|path| path.is_file()) {
-            let note_changes = |logged: &Result<Logged>| {
-                changed.extend(logged.iter().flat_map(|logged| self.schedule.other_versions(&logged.record)));
-            };
-            let games = Reader::open(path)?.inspect(note_changes);
-            self.read_games(&path.to_string_lossy(), games, &mut logged, |record| {
-                wants_more &= scorer.add(record)?.is_continue();
-                interrupt::check()
-            })?;
-        }
-        if !self.plan.quiet {
-            self.introduce(logged.len() as u64, changed);
-        }
-        if !wants_more {
+        if scorer.is_settled() {
             return Ok(());
         }
-        let mut sink = Sink {
-            appender: self.flags.log.open(&self.schedule.setup.host)?,
-            progress: Progress::new(self.schedule.len(), logged.len() as u64, self.plan.quiet),
+        let mut playing = Playing {
+            run,
+            appender: self.plan.schedule.setup.open_log(run.log.as_deref())?,
+            bar: GamesBar::new(self.plan.total(), skipped, run.quiet),
+            plan: &mut self.plan,
             scorer,
         };
-        if self.flags.cluster.slurm.is_some() {
-            return slurm::submit(self, logged, &mut sink);
+        match &run.cluster {
+            Some(cluster) => slurm::submit(cluster, &mut playing),
+            None => self.pool.play(&mut playing),
         }
-        let missing = self.schedule.slots().filter(|slot| !logged.contains(slot) && self.is_playable(*slot));
-        let played =
-            pool::play(self.jobs, missing.filter_map(|slot| self.schedule.fixture(slot)), |result| {
-                match result {
-                    Ok(record) => sink.add(&record),
-                    Err(unfit) => self.fail(unfit).map(ControlFlow::Continue),
-                }
-            });
-        match &played {
-            Ok(()) => slurm::sign_off(self, None),
-            Err(Error::Unfit(unfit)) => slurm::sign_off(self, Some(unfit)).and(played),
-            Err(_) => played,
+    }
+
+    /// Gives the number of this run's games, and the bots that were at another version in a game with its seed.
+    fn read_log(&mut self, scorer: &mut dyn Scorer) -> Result<(u64, BTreeSet<String>)> {
+        let (mut games, mut changed) = (0, BTreeSet::new());
+        let Some(path) = self.run.log.as_deref().filter(|path| path.is_file()) else {
+            return Ok((games, changed));
+        };
+        let digests: HashMap<_, _> =
+            self.plan.entrants().map(|bot| (bot.name.clone(), Some(bot.digest.clone()))).collect();
+        for logged in Reader::open(path)? {
+            interrupt::check()?;
+            let Logged { line, record } = logged?;
+            if self.plan.lacks(&record) {
+                scorer.add_logged(&record).map_err(|mismatch| mismatch.in_log(path, line))?;
+                self.plan.mark_finished(Slot::of(&record));
+                games += 1;
+            } else if record.seed == Some(self.plan.schedule.seed) {
+                let bots = record.bots.into_iter();
+                let old =
+                    bots.filter(|bot| digests.get(&bot.name).is_some_and(|digest| *digest != bot.digest));
+                changed.extend(old.map(|bot| bot.name));
+            }
         }
+        Ok((games, changed))
     }
 
     /// Says what is skipped, and what is played anew because these bots have `changed`.
-    fn introduce(&self, skipped: u64, changed: BTreeSet<&str>) {
-        note!("Seed {}.", self.schedule.seed);
-        if let Some(Shard { part, of }) = self.flags.shard {
+    fn introduce(&self, skipped: u64, changed: BTreeSet<String>) {
+        note!("Seed {}.", self.plan.schedule.seed);
+        if let Some(Shard { part, of }) = self.run.shard {
             note!("This is shard {part} of {of}, so its result covers only a part of the run.");
         }
-        for name in changed.into_iter().map(text::plain) {
+        for name in changed.iter().map(|name| text::plain(name)) {
             note!(
                 "The log has games of another version of {name}, which do not count. `referee check` lists a bot's files."
             );
         }
-        if skipped > 0 {
-            note!("Skipping {} that the log already holds.", text::count(skipped, "game"));
-            if !self.has_only_built_ins {
-                note!(
-                    "warning: they are skipped even if an environment variable that a bot reads has changed. \
-                     Give such a variable with --set NAME:env.VARIABLE=VALUE."
-                );
-            }
-            for stray in self.schedule.entrants().filter_map(|bot| stray_import(&bot.own_files)) {
-                note!("warning: the logged games may be out of date: {stray}");
-            }
+        if skipped == 0 {
+            return;
+        }
+        note!("Skipping {} that the log already holds.", text::count(skipped, "game"));
+        if self.specs.iter().any(|spec| !matches!(spec.kind, BotKind::BuiltIn(_))) {
+            note!(
+                "warning: they are skipped even if an environment variable that a bot reads has changed. \
+                 Give such a variable with --set NAME:env.VARIABLE=VALUE."
+            );
+        }
+        for stray in self.plan.entrants().filter_map(|bot| stray_import(&bot.own_files)) {
+            note!("warning: the logged games may be out of date: {stray}");
         }
     }
+}
 
-    /// Hands on the records of this run's games that are not among `known`, and adds them there.
-    fn read_games(
-        &self,
-        log: &str,
-        games: impl Iterator<Item = Result<Logged>>,
-        known: &mut HashSet<Slot>,
-        mut take: impl FnMut(&Record) -> Result<()>,
-    ) -> Result<()> {
-        for logged in games {
-            let Logged { line, record } = logged?;
-            if self.schedule.slot_of(&record).is_some_and(|slot| known.insert(slot)) {
-                Replay::verify(&record).map_err(|mismatch| mismatch.in_log(log, line))?;
-                take(&record)?;
-            }
-        }
+/// The run's plan, with its log, its scorer and its progress bar.
+struct Playing<'a> {
+    run: &'a Run,
+    plan: &'a mut RoundRobin,
+    scorer: &'a mut dyn Scorer,
+    appender: Option<Appender>,
+    bar: GamesBar,
+}
+
+impl Playing<'_> {
+    /// For a game that the scorer has had, or is about to get.
+    fn keep(&mut self, record: &Record) -> Result<()> {
+        self.appender.as_mut().map_or(Ok(()), |appender| appender.append(record))?;
+        self.plan.mark_finished(Slot::of(record));
         Ok(())
     }
-}
 
-/// Has `tell` print the result of a run, also of one that was interrupted, and tells it which.
-pub fn conclude(played: Result<()>, tell: impl FnOnce(bool) -> Result<()>) -> Result<()> {
-    match played {
-        Ok(()) => tell(false),
-        // Ctrl-C may have ended whoever read the output too, and that must not change the exit code.
-        Err(Error::Interrupted) => played.and(tell(true)),
-        Err(error) => Err(error),
+    fn withdraw(&mut self, unfit: Unfit) -> Result<()> {
+        self.plan.withdraw(&unfit);
+        if self.run.lists_failures { Ok(()) } else { Err(unfit.into()) }
     }
 }
 
-/// Where a game goes once it is played.
-struct Sink<'a> {
-    appender: Option<Appender>,
-    progress: Progress,
-    scorer: &'a mut dyn Scorer,
-}
-
-impl Sink<'_> {
-    fn add(&mut self, record: &Record) -> Result<ControlFlow<()>> {
-        self.appender.as_mut().map_or(Ok(()), |appender| appender.append(record))?;
-        let flow = self.scorer.add(record)?;
-        self.progress.advance(|| self.scorer.status());
-        Ok(flow)
+impl Planner for Playing<'_> {
+    fn next(&mut self) -> Result<Next> {
+        if self.scorer.is_settled() { Ok(Next::Done) } else { self.plan.next() }
     }
-}
 
-/// The command that started this program as a line for the shell, with `flags` after its own.
-fn own_command(program: Option<&Path>, flags: &str) -> String {
-    let mut words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
-    if let Some(program) = program {
-        words[0] = program.to_string_lossy().into();
+    fn record(&mut self, record: Record) -> Result<()> {
+        self.keep(&record)?;
+        self.scorer.add(&record)?;
+        self.bar.advance(|| self.scorer.status());
+        Ok(())
     }
-    let (before, after) = words.split_at(words.iter().position(|word| word == "--").unwrap_or(words.len()));
-    format!("{}{flags} {}", text::shell_line(before), text::shell_line(after)).trim_end().into()
-}
 
-fn last_seed(log: Option<&Path>, run: &str) -> Result<u64> {
-    let (mut seed, mut any_seed) = (None, None);
-    for logged in
-        log.filter(|log| log.is_file()).map(Reader::open).transpose()?.into_iter().flat_map(Reader::silently)
-    {
-        let record = logged?.record;
-        seed = record.seed.filter(|_| record.run.as_deref() == Some(run)).or(seed);
-        any_seed = record.seed.or(any_seed);
+    fn fail(&mut self, fixture: &Fixture, error: Error) -> Result<()> {
+        self.plan.give_back(fixture);
+        let Error::Unfit(unfit) = error else { return Err(error) };
+        self.withdraw(unfit)
     }
-    let advice = any_seed.map_or("leave out --resume".into(), |seed| {
-        format!("to add bots to the log's last run and keep its games, give --seed {seed} instead")
-    });
-    let why = "there is nothing to resume: the log has no game of a run with just these bots and settings";
-    seed.ok_or_else(|| Error::input(format!("{why}; {advice}")))
 }

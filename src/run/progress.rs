@@ -2,9 +2,9 @@
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-pub struct Progress(ProgressBar);
+pub struct GamesBar(ProgressBar);
 
-impl Progress {
+impl GamesBar {
     /// `total` is `None` for a run without a known end.
     pub fn new(total: Option<u64>, done: u64, quiet: bool) -> Self {
         let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
@@ -34,7 +34,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for GamesBar {
     fn drop(&mut self) {
         self.0.finish_and_clear();
     }

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use super::pages::Pages;
 use super::route::{self, ASSETS, Page};
-use super::snapshot::{Snapshot, Summary};
-use crate::error::{Context, Error, Result};
+use super::snapshot::{GameSummary, Snapshot};
+use crate::error::{Context, Result};
 use crate::file::Replacement;
 use crate::log::{Reader, Record};
 use crate::stats::{Facts, Tally};
 use crate::text::plain;
-use crate::view::film::{Film, Viewer};
+use crate::view::replay::{Replay, Viewer};
 use crate::view::{gif, public};
 
 /// A GIF is ten times the size of a page, so only the latest games and the records get one.
@@ -23,7 +23,7 @@ const CANNOT_SPOOL: &str = "cannot keep the games in a temporary file";
 
 pub struct Export {
     tally: Tally,
-    games: Vec<Arc<Summary>>,
+    games: Vec<Arc<GameSummary>>,
     /// The records, until it is known which of them hold a record.
     spool: BufWriter<File>,
 }
@@ -37,8 +37,8 @@ impl Export {
     pub fn add(&mut self, mut record: Record, facts: &Facts) -> Result<()> {
         record.id.get_or_insert_with(|| format!("no-id-{}", self.games.len() + 1));
         record.bots.iter_mut().for_each(|bot| bot.name = plain(&public::name(&bot.name)));
-        self.tally.add(&record, facts);
-        self.games.push(Arc::new(Summary::of(&record, facts)));
+        self.tally.add(&record, Some(facts));
+        self.games.push(Arc::new(GameSummary::of(&record, facts)));
         serde_json::to_writer(&mut self.spool, &record).system(CANNOT_SPOOL)?;
         self.spool.write_all(b"\n").system(CANNOT_SPOOL)
     }
@@ -89,13 +89,12 @@ impl Export {
         spool.rewind().system(CANNOT_SPOOL)?;
         for logged in Reader::new("the games", spool) {
             let record = logged?.record;
-            let film =
-                Film::of(&record, Viewer::Public).map_err(|mismatch| Error::System(mismatch.to_string()))?;
+            let replay = Replay::of(&record, Viewer::Public)?;
             let id = record.id.unwrap_or_default();
             let (path, has_gif) = (Page::game(&id).path(), animated.contains(&id));
-            write(&path, Pages::new(&snapshot, &path).game(&film, has_gif)?.as_bytes())?;
+            write(&path, Pages::new(&snapshot, &path).game(&replay, has_gif)?.as_bytes())?;
             if has_gif {
-                write(&route::gif_path(&route::slug(&id)), &gif::render(&film)?)?;
+                write(&route::gif_path(&route::slug(&id)), &gif::render(&replay)?)?;
             }
         }
         Ok(())

@@ -4,10 +4,10 @@
 
 pub mod competition;
 mod export;
-mod pages;
+pub mod pages;
 mod route;
 pub mod server;
-mod snapshot;
+pub mod snapshot;
 
 pub use competition::{Competition, Served};
 pub use export::Export;

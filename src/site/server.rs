@@ -2,28 +2,29 @@
 
 use std::net::TcpListener;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, put};
 use axum::{Json, Router, middleware};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use serde_json::{Value, json};
+use serde::Serialize;
 use tokio::sync::Semaphore;
+use tracing::Instrument;
 
 use super::Competition;
-use super::competition::{MAX_UPLOAD, Refusal, panicked};
+use super::competition::{MAX_UPLOAD, Refusal};
 use super::pages::{self, Pages};
 use super::route::{Page, Route};
 use crate::error::{Context, Error, Result};
 use crate::hash::Hash;
-use crate::output::note;
 use crate::view::gif;
-use crate::{interrupt, text};
+use crate::view::replay::Replay;
+use crate::{sync, text};
 
 const THREADS: usize = 8;
 const CONNECTIONS: usize = 512;
@@ -39,10 +40,22 @@ const FROM_PAGE: &str = "referee-page";
 const HTML: &str = "text/html; charset=utf-8";
 const JSON: &str = "application/json";
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct LiveGames {
+    games: Vec<Replay>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Refused {
+    error: String,
+}
+
 struct Site {
     competition: Arc<Competition>,
     /// A GIF takes far longer than a page, so they are made one at a time.
-    easel: Arc<Semaphore>,
+    gif_turn: Arc<Semaphore>,
 }
 
 /// Answers until the competition stops.
@@ -54,21 +67,24 @@ pub fn serve(listener: TcpListener, competition: Arc<Competition>) -> Result<()>
         .route("/api/upload", any(nameless))
         .route("/api/upload/", any(nameless))
         .fallback(get(public))
-        .layer(middleware::map_response(guarded))
-        .with_state(Arc::new(Site { competition: competition.clone(), easel: Arc::new(Semaphore::new(1)) }));
+        .layer(middleware::from_fn(guarded))
+        .with_state(Arc::new(Site {
+            competition: competition.clone(),
+            gif_turn: Arc::new(Semaphore::new(1)),
+        }));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(THREADS).build();
     runtime.system(what)?.block_on(async {
         listener.set_nonblocking(true).system(what)?;
         let accepting =
             tokio::spawn(accept(tokio::net::TcpListener::from_std(listener).system(what)?, router));
-        while competition.goes_on() {
+        loop {
+            competition.check_running()?;
             if accepting.is_finished() {
-                return Err(panicked());
+                return Err(sync::panicked());
             }
             tokio::time::sleep(PAUSE).await;
         }
-        interrupt::check()
     })
 }
 
@@ -93,7 +109,19 @@ async fn accept(listener: tokio::net::TcpListener, router: Router) {
     }
 }
 
-async fn guarded(mut response: Response) -> Response {
+/// Logs each request, and adds the headers that every answer has.
+async fn guarded(request: Request, next: middleware::Next) -> Response {
+    let span = tracing::info_span!("request", method = %request.method(), path = request.uri().path());
+    let is_reading = request.method().is_safe();
+    let began = Instant::now();
+    let mut response = next.run(request).instrument(span.clone()).await;
+    let (status, took) = (response.status().as_u16(), text::duration(began.elapsed()));
+    // Every open page polls, so reading is logged only with -v.
+    if is_reading {
+        tracing::debug!(parent: &span, status, "answered in {took}");
+    } else {
+        tracing::info!(parent: &span, status, "answered in {took}");
+    }
     let all = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -109,13 +137,14 @@ async fn aside<T: Send + 'static, E: From<Error> + Send + 'static>(
     work: impl FnOnce(&Competition) -> Result<T, E> + Send + 'static,
 ) -> Result<T, E> {
     let competition = site.competition.clone();
-    let done = tokio::task::spawn_blocking(move || work(&competition)).await;
+    let span = tracing::Span::current();
+    let done = tokio::task::spawn_blocking(move || span.in_scope(|| work(&competition))).await;
     done.unwrap_or_else(|error| Err(Error::System(error.to_string()).into()))
 }
 
 async fn public(State(site): State<Arc<Site>>, uri: Uri, headers: HeaderMap) -> Response {
     let path = uri.path().strip_prefix('/').unwrap_or_default().to_owned();
-    let turn = if path.ends_with(".gif") { site.easel.clone().acquire_owned().await.ok() } else { None };
+    let turn = if path.ends_with(".gif") { site.gif_turn.clone().acquire_owned().await.ok() } else { None };
     let answer = aside(&site, move |competition| {
         // Held until the work is done, even if the client has gone.
         let _turn = turn;
@@ -141,24 +170,28 @@ fn content(competition: &Competition, path: &str, route: Route) -> Result<Option
     match route {
         Route::Asset((_, kind, parts)) => Ok(Some((kind, parts.concat().into_bytes()))),
         Route::Gif(id) => {
-            competition.film(&id)?.map(|film| Ok(("image/gif", gif::render(&film)?))).transpose()
+            competition.replay(&id)?.map(|replay| Ok(("image/gif", gif::render(&replay)?))).transpose()
         }
         Route::Html(Page::Game(id)) => {
-            competition.film(&id)?.map(|film| pages.game(&film, true).map(html)).transpose()
+            competition.replay(&id)?.map(|replay| pages.game(&replay, true).map(html)).transpose()
         }
         Route::Json(Page::Game(id)) => {
-            competition.film(&id)?.map(|film| json(serde_json::to_vec(&film))).transpose()
+            competition.replay(&id)?.map(|replay| json(serde_json::to_vec(&replay))).transpose()
         }
         Route::Html(Page::Live) => pages.live(&competition.live()).map(html).map(Some),
-        Route::Json(Page::Live) => json(serde_json::to_vec(&json!({"games": competition.live()}))).map(Some),
+        Route::Json(Page::Live) => {
+            json(serde_json::to_vec(&LiveGames { games: competition.live() })).map(Some)
+        }
         Route::Html(page) => Ok(pages.html(&page)?.map(html)),
-        Route::Json(page) => Ok(pages::json(&snapshot, &page)?.map(|bytes| (JSON, bytes))),
+        Route::Json(page) => Ok(pages::json::json(&snapshot, &page)?.map(|bytes| (JSON, bytes))),
     }
 }
 
 fn not_found(competition: &Competition, path: &str) -> Result<Response> {
     if path.starts_with("api/") {
-        return Ok((StatusCode::NOT_FOUND, Json(json!({"error": "there is no such thing"}))).into_response());
+        return Ok(
+            (StatusCode::NOT_FOUND, Json(Refused { error: "there is no such thing".into() })).into_response()
+        );
     }
     let page = Pages::new(&competition.snapshot(), path).not_found()?;
     Ok((StatusCode::NOT_FOUND, [(header::CONTENT_TYPE, HTML)], page).into_response())
@@ -206,7 +239,7 @@ async fn nameless() -> Response {
     refuse(Refusal::NoSource("put the file to /api/upload/FILE, as `curl -T FILE …/api/upload/` does".into()))
 }
 
-fn reply(headers: &HeaderMap, status: StatusCode, answer: Result<Value, Refusal>) -> Response {
+fn reply(headers: &HeaderMap, status: StatusCode, answer: Result<impl Serialize, Refusal>) -> Response {
     let mut response = answer.map_or_else(refuse, |answer| (status, Json(answer)).into_response());
     if headers.contains_key(FROM_PAGE) {
         *response.status_mut() = StatusCode::OK;
@@ -235,9 +268,10 @@ fn refuse(refusal: Refusal) -> Response {
         }
         // Its words may hold a path.
         Refusal::Trouble(error) => {
-            note!("warning: a request failed: {}", text::plain(&error.to_string()));
+            tracing::warn!("a request failed: {}", text::plain(&error.to_string()));
             (StatusCode::INTERNAL_SERVER_ERROR, "the site is in trouble; try again later".into())
         }
     };
-    (status, headers, Json(json!({"error": why}))).into_response()
+    tracing::info!("refused: {}", text::plain(&why));
+    (status, headers, Json(Refused { error: why })).into_response()
 }

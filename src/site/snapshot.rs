@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use referee_rules::Player;
 use serde::Serialize;
 
 use super::route::slug;
@@ -17,12 +18,13 @@ const RECORDS: usize = 10;
 
 /// A game as lists have it.
 #[derive(Clone, Serialize)]
-pub struct Summary {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct GameSummary {
     pub id: String,
     pub game: String,
     pub rows: usize,
     pub cols: usize,
-    pub bots: [String; 2],
+    pub bots: Vec<String>,
     pub winner: i8,
     pub reason: String,
     pub plies: usize,
@@ -34,15 +36,15 @@ pub struct Summary {
     pub deficit: u32,
 }
 
-impl Summary {
+impl GameSummary {
     pub fn of(record: &Record, facts: &Facts) -> Self {
         Self {
             id: record.id.clone().unwrap_or_default(),
             game: record.game.clone(),
             rows: record.rows,
             cols: record.cols,
-            bots: record.bots.each_ref().map(|bot| bot.name.clone()),
-            winner: record.result.winner,
+            bots: record.names(),
+            winner: record.result.winner_sign(),
             reason: plain(&public::text(&record.result.reason)),
             plies: record.moves.len(),
             played: record.played.clone(),
@@ -51,9 +53,18 @@ impl Summary {
             deficit: facts.deficit,
         }
     }
+
+    pub fn winner(&self) -> Option<&str> {
+        Some(&self.bots[Player::try_from(self.winner).ok()?.index()])
+    }
+
+    pub fn loser(&self) -> Option<&str> {
+        Some(&self.bots[Player::try_from(self.winner).ok()?.opponent().index()])
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     #[default]
@@ -76,7 +87,8 @@ impl Status {
 
 /// How one entry or upload has fared.
 #[derive(Clone, Default, Serialize, serde::Deserialize)]
-pub struct Progress {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SubmissionState {
     /// When it came, by RFC 3339.
     pub time: String,
     pub status: Status,
@@ -87,12 +99,13 @@ pub struct Progress {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Participant {
     pub name: String,
     /// What plays for it, or would. Logs alone do not tell.
-    pub entry: Option<Progress>,
+    pub entry: Option<SubmissionState>,
     /// Its latest upload, unless that has become the entry.
-    pub upload: Option<Progress>,
+    pub upload: Option<SubmissionState>,
     /// Places in [`Snapshot::games`].
     #[serde(skip)]
     pub games: Vec<usize>,
@@ -102,14 +115,15 @@ pub struct Participant {
 }
 
 impl Participant {
-    pub fn progress(&self) -> Option<&Progress> {
+    pub fn state(&self) -> Option<&SubmissionState> {
         self.entry.as_ref().or(self.upload.as_ref())
     }
 }
 
 /// How far a competition has come.
 #[derive(Clone, Default, Serialize)]
-pub struct Course {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CompetitionState {
     /// The game and the clock, in words.
     pub conditions: String,
     /// What an entry must do to get in, in words.
@@ -124,14 +138,16 @@ pub struct Course {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Records {
-    pub longest_games: Vec<Summary>,
-    pub longest_chains: Vec<Summary>,
-    pub best_comebacks: Vec<Summary>,
+    pub longest_games: Vec<GameSummary>,
+    pub longest_chains: Vec<GameSummary>,
+    pub best_comebacks: Vec<GameSummary>,
     pub least_cpu_a_win: Vec<Thrift>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Thrift {
     pub name: String,
     pub wins: u64,
@@ -143,21 +159,21 @@ pub struct Thrift {
 pub struct Snapshot {
     pub groups: Vec<Standings>,
     /// Those that count, the latest first.
-    pub games: Vec<Arc<Summary>>,
+    pub games: Vec<Arc<GameSummary>>,
     /// By the slug of the name.
     pub participants: BTreeMap<String, Participant>,
     pub records: Records,
     /// `None` for a site that is made from logs.
-    pub course: Option<Course>,
+    pub competition: Option<CompetitionState>,
 }
 
 impl Snapshot {
     /// Whoever is in a game takes part, whether `known` or not.
     pub fn new(
         groups: Vec<Standings>,
-        games: Vec<Arc<Summary>>,
+        games: Vec<Arc<GameSummary>>,
         known: Vec<Participant>,
-        course: Option<Course>,
+        competition: Option<CompetitionState>,
     ) -> Self {
         let mut tallies: HashMap<&str, (Vec<usize>, u64, u64)> = HashMap::new();
         for (place, game) in games.iter().enumerate() {
@@ -191,7 +207,7 @@ impl Snapshot {
             best_comebacks: best(&games, |game| game.deficit as usize),
             least_cpu_a_win: thrifty,
         };
-        Self { groups, games, participants, records, course }
+        Self { groups, games, participants, records, competition }
     }
 
     pub fn standings_of(&self, one: &Participant) -> impl Iterator<Item = (&Standings, &Standing)> {
@@ -202,8 +218,8 @@ impl Snapshot {
 }
 
 /// The games with the highest figures above 0. Among equals, the first to reach it holds a record.
-fn best(games: &[Arc<Summary>], figure: impl Fn(&Summary) -> usize) -> Vec<Summary> {
+fn best(games: &[Arc<GameSummary>], figure: impl Fn(&GameSummary) -> usize) -> Vec<GameSummary> {
     let mut best: Vec<_> = games.iter().rev().filter(|game| figure(game) > 0).collect();
     best.sort_by_cached_key(|game| Reverse(figure(game)));
-    best.into_iter().take(RECORDS).map(|game| Summary::clone(game)).collect()
+    best.into_iter().take(RECORDS).map(|game| GameSummary::clone(game)).collect()
 }

@@ -3,8 +3,8 @@
 mod analysis;
 mod progress;
 
-pub use analysis::{AnalyseFlags, Analysis};
-pub use progress::Progress;
+pub use analysis::Analysis;
+pub use progress::SolverStatus;
 
 use crate::process::machine;
 

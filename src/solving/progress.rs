@@ -11,7 +11,7 @@ const REDRAW: Duration = Duration::from_millis(100);
 const FIRST_LINE: Duration = Duration::from_secs(1);
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
-pub struct Progress {
+pub struct SolverStatus {
     bar: ProgressBar,
     /// What the solver counts, in the plural.
     noun: &'static str,
@@ -20,7 +20,7 @@ pub struct Progress {
     due: Duration,
 }
 
-impl Progress {
+impl SolverStatus {
     pub fn new(noun: &'static str, quiet: bool) -> Self {
         let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
         let bar = ProgressBar::new_spinner().with_style(style);
@@ -50,7 +50,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for SolverStatus {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }

@@ -6,6 +6,7 @@ use super::{ELO_PER_LOGIT, Z_95};
 
 /// What is `None` is unbounded, or unknown for want of games.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Estimate {
     pub elo: Option<f64>,
     pub elo_low: Option<f64>,

@@ -1,8 +1,6 @@
 //! What can be told of each player from replaying one game.
 
-use referee_rules::Player;
-
-use crate::log::{Mismatch, Record, Replay};
+use crate::log::{Mismatch, Record, Replayer};
 
 /// What one bot did, in one game or summed over many.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +46,7 @@ impl Activity {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
-    /// By player.
+    /// By seat.
     pub activity: [Activity; 2],
     pub has_chains: bool,
     /// In a game with chains: the most cells by which the winner was behind.
@@ -58,15 +56,16 @@ pub struct Facts {
 impl Facts {
     /// Fails for a record that is not what it says.
     pub fn of(record: &Record) -> Result<Self, Mismatch> {
-        let mut replay = Replay::new(record)?;
-        let (has_chains, winner) = (replay.game.has_chains(), record.result.winning_player());
+        let mut replay = Replayer::new(record)?;
+        let has_chains = replay.game.has_chains();
         let mut activity =
             [Activity { games: 1, plies: record.moves.len() as u64, ..Activity::default() }; 2];
+        let winner = record.result.winner();
         let mut deficit = 0;
         while let Some(ply) = replay.step()? {
-            let own = &mut activity[ply.player.index()];
+            let own = &mut activity[ply.seat];
             if let Some(cpu_us) = ply.cpu_us.filter(|_| !ply.is_opening) {
-                let granted_us = record.move_ms(ply.player).map_or(0, |ms| ms.saturating_mul(1000));
+                let granted_us = record.move_ms(ply.seat).map_or(0, |ms| ms.saturating_mul(1000));
                 let used_us = if granted_us > 0 { cpu_us } else { 0 };
                 own.add(&Activity {
                     timed_moves: 1,
@@ -80,19 +79,19 @@ impl Facts {
             if !has_chains {
                 continue;
             }
-            own.captured += u64::from(ply.effect.captured);
-            own.overflows += u64::from(ply.effect.overflows);
-            own.longest_chain = own.longest_chain.max(ply.effect.waves);
-            activity[ply.player.opponent().index()].lost += u64::from(ply.effect.captured);
-            let cells = ply.after.board.cells();
+            own.captured += u64::from(replay.effect.captured);
+            own.overflows += u64::from(replay.effect.overflows);
+            own.longest_chain = own.longest_chain.max(replay.effect.waves);
+            activity[1 - ply.seat].lost += u64::from(replay.effect.captured);
+            let cells = replay.position.board.cells();
             let held = [1, -1].map(|sign| cells.iter().filter(|cell| cell.signum() == sign).count() as u32);
-            for player in [Player::First, Player::Second] {
-                let (own, mine) = (&mut activity[player.index()], held[player.index()]);
-                own.held += f64::from(mine) / cells.len() as f64;
-                if winner == Some(player) {
-                    deficit = held[player.opponent().index()].saturating_sub(mine).max(deficit);
-                    own.comebacks |= u64::from(ply.player != player && ply.effect.captured > 0 && mine == 1);
-                }
+            for (own, held) in activity.iter_mut().zip(held) {
+                own.held += f64::from(held) / cells.len() as f64;
+            }
+            if let Some(winner) = winner {
+                deficit = held[1 - winner].saturating_sub(held[winner]).max(deficit);
+                let is_down_to_one = ply.seat != winner && replay.effect.captured > 0 && held[winner] == 1;
+                activity[winner].comebacks |= u64::from(is_down_to_one);
             }
         }
         replay.check_end().map(|()| Self { activity, has_chains, deficit })

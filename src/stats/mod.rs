@@ -1,9 +1,9 @@
 //! Ratings, tests and game statistics: pure functions of records. `docs/statistics.md` gives the methods.
 
 mod components;
-mod duel;
 mod elo;
 mod facts;
+mod match_score;
 mod ratings;
 #[cfg(test)]
 mod simulation;
@@ -11,11 +11,11 @@ mod sprt;
 mod standings;
 mod tally;
 
-pub use duel::{Duel, Stops, Totals};
 pub use elo::Estimate;
 pub use facts::{Activity, Facts};
+pub use match_score::{MatchScore, MatchTotals, Stops};
 pub use sprt::{Decision, Sprt};
-pub use standings::{Component, Standing, Standings, versioned};
+pub use standings::{Component, CrossTable, Standing, Standings, versioned};
 pub use tally::{Conditions, Contestant, LongGame, Score, Tally};
 
 /// The half-width of a 95% interval, in standard deviations.

@@ -3,16 +3,22 @@
 use referee_protocol::Random;
 
 use super::{Decision, ELO_PER_LOGIT, Estimate, Score, Sprt, logistic, ratings};
+use crate::game::Finish;
 
-/// The half-points of one game, by a bot that is `elo` stronger.
-pub(super) fn game(random: &mut Random, elo: f64, draws: f64) -> usize {
+/// One game, by a bot that is `elo` stronger.
+pub(super) fn game(random: &mut Random, elo: f64, draws: f64) -> Finish {
     let (score, roll) = (logistic(elo / ELO_PER_LOGIT), random.next_f64());
     let draws = draws * 2.0 * score.min(1.0 - score);
-    usize::from(roll < score + draws / 2.0) + usize::from(roll < score - draws / 2.0)
+    match roll {
+        _ if roll < score - draws / 2.0 => Finish::Win,
+        _ if roll < score + draws / 2.0 => Finish::Draw,
+        _ => Finish::Loss,
+    }
 }
 
+/// The half-points of two games.
 fn pair(random: &mut Random, elo: f64, draws: f64) -> usize {
-    game(random, elo, draws) + game(random, elo, draws)
+    game(random, elo, draws) as usize + game(random, elo, draws) as usize
 }
 
 fn share(trials: usize, mut trial: impl FnMut() -> bool) -> f64 {

@@ -1,7 +1,7 @@
 //! The standings of one group of games, as `--json` prints them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use serde::Serialize;
@@ -11,6 +11,7 @@ use super::tally::{Conditions, Group, LongGame, Meetings};
 use super::{Activity, Contestant, Score, ratings};
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Standings {
     #[serde(flatten)]
     pub conditions: Conditions,
@@ -34,8 +35,16 @@ pub struct Component {
     pub is_round_robin: bool,
 }
 
+pub struct CrossTable {
+    /// Places in the standings.
+    pub columns: Vec<usize>,
+    /// For each row and column: the row's score against that bot, if they met.
+    pub cells: Vec<Vec<Option<Score>>>,
+}
+
 /// The games between two bots, by their places in the standings, as the better one sees them.
 #[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Pairing {
     pub bots: [usize; 2],
     #[serde(flatten)]
@@ -43,6 +52,7 @@ pub struct Pairing {
 }
 
 #[derive(Clone, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Standing {
     pub rank: usize,
     /// Its [`Component`], counted from 1.
@@ -64,6 +74,7 @@ pub struct Standing {
 
 /// What is `None` is not in the log.
 #[derive(Clone, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Statistics {
     pub mean_move_us: Option<u64>,
     pub max_move_us: Option<u64>,
@@ -75,6 +86,7 @@ pub struct Statistics {
 }
 
 #[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Chains {
     pub captured: u64,
     pub lost: u64,
@@ -99,7 +111,7 @@ impl Statistics {
             max_move_us: (activity.timed_moves > 0).then_some(activity.longest_move_us),
             budget_used: (activity.granted_us > 0)
                 .then(|| rounded(activity.used_us as f64 / activity.granted_us as f64, 6)),
-            mean_plies: rounded(activity.plies as f64 / activity.games as f64, 2),
+            mean_plies: rounded(activity.plies as f64 / activity.games.max(1) as f64, 2),
             chains: has_chains.then_some(Chains {
                 captured,
                 lost,
@@ -176,6 +188,22 @@ impl Standings {
             self.pairings.push(Pairing { bots, score });
         }
         self.components.push(Component { places: first..self.standings.len(), is_round_robin });
+    }
+
+    /// The cross table of the bots at these places. Its columns are they and their opponents, so that a table of
+    /// thousands of bots that each met a few does not grow with their square.
+    pub fn cross_table(&self, rows: Range<usize>) -> CrossTable {
+        let both_ways = self.pairings.iter().flat_map(|&Pairing { bots: [one, other], score }| {
+            [(one, other, score), (other, one, score.reversed())]
+        });
+        let met: Vec<_> = both_ways.filter(|(own, ..)| rows.contains(own)).collect();
+        let columns: BTreeSet<usize> = met.iter().map(|&(_, other, _)| other).chain(rows.clone()).collect();
+        let columns = Vec::from_iter(columns);
+        let mut cells = vec![vec![None; columns.len()]; rows.len()];
+        for (own, other, score) in met {
+            cells[own - rows.start][columns.partition_point(|&bot| bot < other)] = Some(score);
+        }
+        CrossTable { columns, cells }
     }
 
     /// The bots among which this one is ranked.

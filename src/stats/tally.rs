@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use referee_rules::Player;
 use serde::Serialize;
 
 use super::{Activity, Facts, Standings};
-use crate::log::{BotEntry, Limits, Record};
+use crate::game::{Finish, Limits};
+use crate::log::{BotEntry, Record};
 
 const LONGEST_GAMES: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Score {
     pub wins: u64,
     pub losses: u64,
@@ -19,8 +20,12 @@ pub struct Score {
 }
 
 impl Score {
-    pub fn add(&mut self, half_points: usize) {
-        *[&mut self.losses, &mut self.draws, &mut self.wins][half_points] += 1;
+    pub fn add(&mut self, finish: Finish) {
+        match finish {
+            Finish::Win => self.wins += 1,
+            Finish::Draw => self.draws += 1,
+            Finish::Loss => self.losses += 1,
+        }
     }
 
     pub fn games(self) -> u64 {
@@ -51,6 +56,7 @@ impl std::ops::Add for Score {
 
 /// One version of a bot, under limits of its own if it had any.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Contestant {
     pub name: String,
     pub digest: Option<String>,
@@ -75,12 +81,14 @@ impl Contestant {
 pub(super) fn fingerprint(record: &Record) -> u64 {
     let mut hasher = DefaultHasher::new();
     let start = record.position.as_ref().map(|start| (&start.board, start.player));
-    (record.bots.each_ref().map(|bot| (&bot.name, &bot.digest)), start, &record.moves).hash(&mut hasher);
+    record.bots.iter().for_each(|bot| (&bot.name, &bot.digest).hash(&mut hasher));
+    (start, &record.moves).hash(&mut hasher);
     hasher.finish()
 }
 
 /// What games must share to be compared.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Conditions {
     pub game: String,
     pub rows: usize,
@@ -89,10 +97,11 @@ pub struct Conditions {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LongGame {
     pub id: Option<String>,
     pub plies: usize,
-    pub bots: [String; 2],
+    pub bots: Vec<String>,
     pub winner: i8,
 }
 
@@ -121,7 +130,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, record: &Record, facts: &Facts) {
+    /// The standings need only the record. `facts` add the statistics.
+    pub fn add(&mut self, record: &Record, facts: Option<&Facts>) {
         let conditions = Conditions {
             game: record.game.clone(),
             rows: record.rows,
@@ -129,29 +139,32 @@ impl Tally {
             clock: record.clock,
         };
         let group = self.groups.entry(conditions).or_default();
-        group.has_chains = facts.has_chains;
-        let numbers = record.bots.each_ref().map(|bot| group.number(Contestant::of(bot)));
-        let lower = if numbers[0] <= numbers[1] { Player::First } else { Player::Second };
-        let meetings = group
-            .meetings
-            .entry([lower, lower.opponent()].map(|player| numbers[player.index()]))
-            .or_default();
-        meetings.score.add(record.result.half_points(lower));
-        meetings.activity[0].add(&facts.activity[lower.index()]);
-        meetings.activity[1].add(&facts.activity[lower.opponent().index()]);
-        if let Some(player) = record.result.forfeiter() {
-            meetings.forfeits[usize::from(player != lower)] += 1;
+        group.has_chains |= facts.is_some_and(|facts| facts.has_chains);
+        let is_distinct = group.fingerprints.insert(fingerprint(record));
+        let mut seats: Vec<_> =
+            record.bots.iter().map(|bot| group.number(Contestant::of(bot))).zip(0..).collect();
+        seats.sort_unstable();
+        // A game of more seats counts as one between each two of them.
+        for (at, &(lower, seat)) in seats.iter().enumerate() {
+            for &(higher, other) in &seats[at + 1..] {
+                let meetings = group.meetings.entry([lower, higher]).or_default();
+                meetings.score.add(record.result.against(seat, other));
+                meetings.distinct += u64::from(is_distinct);
+                for (side, seat) in [seat, other].into_iter().enumerate() {
+                    meetings.forfeits[side] += u64::from(record.result.has_forfeited(seat));
+                    facts.inspect(|facts| meetings.activity[side].add(&facts.activity[seat]));
+                }
+            }
         }
-        meetings.distinct += u64::from(group.fingerprints.insert(fingerprint(record)));
 
         // By id among equals, so that the list does not depend on which game finished first.
         let plies = record.moves.len();
         let place = group.longest.partition_point(|game| (game.plies, &record.id) >= (plies, &game.id));
         if place < LONGEST_GAMES {
-            let bots = record.bots.each_ref().map(|bot| bot.name.clone());
+            let winner = record.result.winner_sign();
             group
                 .longest
-                .insert(place, LongGame { id: record.id.clone(), plies, bots, winner: record.result.winner });
+                .insert(place, LongGame { id: record.id.clone(), plies, bots: record.names(), winner });
             group.longest.truncate(LONGEST_GAMES);
         }
     }

@@ -2,63 +2,62 @@
 
 use std::sync::Arc;
 
-use referee_rules::Player;
-
-use super::replay::Golden;
-use super::{Kind, Suite};
-use crate::arena::{Fixture, Table};
-use crate::entrant::{Entrant, Spec};
+use super::replay::ReplayCase;
+use super::{CaseKind, Suite};
+use crate::arena::Table;
 use crate::error::{Error, Result, Unfit};
 use crate::log::{BotEntry, Edit, Record};
 use crate::output::note;
+use crate::plan::Fixture;
+use crate::program::{Entrant, Spec};
 use crate::text::{self, count, plain};
 
 impl Suite {
     /// Blesses the case at this place, if it is a replay. A game with a forfeit is never recorded.
-    pub fn bless(&mut self, case: usize, bot: &Arc<Entrant>) -> Result<()> {
-        let Kind::Replay(golden) = &self.cases[case].kind else { return Ok(()) };
-        let changed = self.record_anew(golden, bot)?.apply(&golden.log)?;
+    pub fn bless(&mut self, place: usize, bot: &Arc<Entrant>) -> Result<()> {
+        let CaseKind::Replay(case) = &self.cases[place].kind else { return Ok(()) };
+        let changed = self.record_anew(case, bot)?.apply(&case.log)?;
         if changed == 0 {
             return Ok(());
         }
-        note!("Recorded {} in {}.", count(changed, "game"), plain(&golden.log.to_string_lossy()));
+        note!("Recorded {} in {}.", count(changed, "game"), plain(&case.log.to_string_lossy()));
         // Other cases may read the same log.
         for case in &mut self.cases {
-            if let Kind::Replay(golden) = &mut case.kind
-                && golden.log.exists()
+            if let CaseKind::Replay(case) = &mut case.kind
+                && case.log.exists()
             {
-                golden.games = golden.read_games(&self.workshop.host)?.0;
+                case.games = case.read_games(&self.builder.host)?.0;
             }
         }
         Ok(())
     }
 
     /// Plays the games that the log lacks or that differ. The log is not locked meanwhile.
-    fn record_anew(&self, golden: &Golden, bot: &Arc<Entrant>) -> Result<Edit> {
+    fn record_anew(&self, case: &ReplayCase, bot: &Arc<Entrant>) -> Result<Edit> {
         let mut table = Table::default();
         let mut play = |fixture: Fixture| table.play(&fixture, &mut |_| Ok(()));
-        let fit_to_keep = |mut record: Record, side: Player| {
+        let fit_to_keep = |mut record: Record, seat: usize| {
             if let Some(loser) = record.result.forfeiter() {
-                let (log, loser, why) = (golden.log.display(), record.name(loser), &record.result.detail);
+                let (log, loser, why) = (case.log.display(), record.name(loser), &record.result.detail);
                 return Err(Error::input(format!("{log} is left as it was, since {loser} forfeits. {why}")));
             }
-            record.bots[side.index()].name = golden.name.clone();
-            super::run::tell_apart(&mut record, side);
+            record.bots[seat].name = case.name.clone();
+            super::run::tell_apart(&mut record, seat);
             Ok(record)
         };
         let mut edit = Edit::default();
-        if let Some(duel) = golden.first_games.as_ref().filter(|_| golden.games.is_empty()) {
-            for game in 0..duel.games {
-                edit.add(&fit_to_keep(play(duel.fixture(bot, game)?)?, duel.side(game))?)?;
+        if let Some(case) = case.first_games.as_ref().filter(|_| case.games.is_empty()) {
+            for game in 0..case.games {
+                edit.add(&fit_to_keep(play(case.fixture(bot, game)?)?, case.seat(game))?)?;
             }
         }
-        for old in &golden.games {
-            if old.compare(&play(old.fixture(bot, None)?)?, &golden.log).is_none() {
+        for old in &case.games {
+            if old.compare(&play(old.fixture(bot, None)?)?, &case.log).is_none() {
                 continue;
             }
-            let logged = &old.record.bots[old.side.opponent().index()];
-            let opponent = golden.opponent.clone().map_or_else(|| self.find_again(logged), Ok)?;
-            let new = fit_to_keep(play(old.fixture(bot, Some(&opponent))?)?, old.side)?;
+            let logged = &old.record.bots[1 - old.seat];
+            let opponent = case.opponent.clone().map_or_else(|| self.find_again(logged), Ok)?;
+            let new = fit_to_keep(play(old.fixture(bot, Some(&opponent))?)?, old.seat)?;
             edit.replace(&old.record, &new)?;
         }
         Ok(edit)
@@ -69,7 +68,7 @@ impl Suite {
         let prepare = |text: &str| {
             let mut spec = Spec::parse(text, &self.base);
             (spec.name, spec.move_ms) = (logged.name.clone(), logged.move_ms);
-            Entrant::prepare(&spec, &self.workshop).map(Arc::new)
+            Entrant::prepare(&spec, &self.builder).map(Arc::new)
         };
         if let [referee, bot, name] = &logged.command[..]
             && [referee, bot] == ["referee", "bot"]

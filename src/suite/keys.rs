@@ -82,7 +82,9 @@ impl<'a> Keys<'a> {
     }
 
     pub fn player(&self) -> Result<Option<Player>> {
-        self.flag("player", |word| Player::try_from(word.parse::<i8>().map_err(|_| "a player is 1 or -1")?))
+        self.flag("player", |word| {
+            serde_json::from_str(word.trim_start_matches('+')).map_err(|_| "a player is 1 or -1")
+        })
     }
 
     /// The tables under `[[key]]`.

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::keys::{self, Keys};
-use super::{Case, FAMILY, Kind, Suite, Terms, duel, position, replay, terms};
-use crate::entrant::{Entrant, Spec, Workshop};
+use super::{Case, CaseKind, FAMILY, Suite, r#match, position, replay, settings};
 use crate::error::{Error, Result};
+use crate::program::{Builder, Entrant, Spec};
+use crate::settings::Settings;
 use crate::text;
 
 /// Each kind of case, and its own keys.
@@ -22,8 +23,8 @@ const TOP_KEYS: [&str; 4] = ["sandbox", "build-time", "match", "replay"];
 /// What the command line says about a suite.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// They prevail over the suite's.
-    pub terms: Terms,
+    /// They override the suite's.
+    pub settings: Settings,
     /// Only the case of this name or, if there is none, those whose names contain it.
     pub filter: Option<String>,
     /// A replay case's log may be yet to be recorded.
@@ -34,7 +35,7 @@ pub struct Options {
 /// What the cases of a suite share while they are read.
 pub struct Shared<'a> {
     pub base: &'a Path,
-    pub workshop: &'a Workshop,
+    pub builder: &'a Builder,
     pub bless: bool,
     opponents: HashMap<String, Opponent>,
 }
@@ -52,7 +53,7 @@ impl Shared<'_> {
         let Some(text) = bot_under(keys, "against")? else { return Ok(None) };
         if !self.opponents.contains_key(&text) {
             let spec = Spec::parse(&text, self.base);
-            let entrant = Arc::new(keys.blame("against", Entrant::prepare(&spec, self.workshop))?);
+            let entrant = Arc::new(keys.blame("against", Entrant::prepare(&spec, self.builder))?);
             self.opponents.insert(text.clone(), Opponent { entrant, argument: spec.argument() });
         }
         Ok(self.opponents.get(&text).cloned())
@@ -83,40 +84,39 @@ impl Suite {
         let base = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let table = keys::parse(&name, &text)?;
         let top = Keys::top(&name, &text, &table);
-        top.allow_only(&[&terms::KEYS[..], &TOP_KEYS].concat(), "at the top of a suite")?;
+        top.allow_only(&[&settings::KEYS[..], &TOP_KEYS].concat(), "at the top of a suite")?;
         let mut drafts = drafts(&top)?;
-        let outer = Terms::default().over(&top, &Terms::default(), base)?;
-        let terms = |keys: &Keys| options.terms.over(keys, &outer, base);
+        let outer = settings::read(&top, &Settings::default(), base)?;
+        let settings = |keys: &Keys| settings::read(keys, &outer, base).map(|own| options.settings.or(&own));
 
-        let mut common = terms(&top)?.settings;
+        let mut common = settings(&top)?;
         for draft in &drafts {
-            common.memory = common.memory.into_iter().chain(terms(&draft.keys)?.settings.memory).min();
+            common.memory = common.memory.into_iter().chain(settings(&draft.keys)?.memory).min();
         }
-        common.board = Default::default();
-        let setup = match common.setup(false) {
+        let common = Settings { game: None, size: None, position: None, ..common };
+        let setup = match common.setup() {
             failed if common.max_plies.is_some() => top.blame("max-plies", failed)?,
             setup => setup?,
         };
-        let workshop = setup.workshop(options.quiet);
+        let builder = setup.builder(options.quiet);
 
         if let Some(filter) = &options.filter {
             let is_exact = drafts.iter().any(|draft| draft.name == *filter);
             let is_part = |name: &str| name.to_lowercase().contains(&filter.to_lowercase());
             drafts.retain(|draft| if is_exact { draft.name == *filter } else { is_part(&draft.name) });
         }
-        let mut shared =
-            Shared { base, workshop: &workshop, bless: options.bless, opponents: HashMap::new() };
+        let mut shared = Shared { base, builder: &builder, bless: options.bless, opponents: HashMap::new() };
         let mut cases = Vec::new();
         for Draft { kind, name, keys } in drafts {
-            let terms = terms(&keys)?;
+            let settings = settings(&keys)?;
             let kind = match kind {
-                "position" => Kind::Position(position::Puzzle::read(&keys, &terms, &shared)?),
-                "match" => Kind::Match(duel::Duel::read(&keys, terms, &mut shared)?.into()),
-                _ => Kind::Replay(replay::Golden::read(&keys, terms, &mut shared)?.into()),
+                "position" => CaseKind::Position(position::PositionCase::read(&keys, &settings, &shared)?),
+                "match" => CaseKind::Match(r#match::MatchCase::read(&keys, settings, &mut shared)?.into()),
+                _ => CaseKind::Replay(replay::ReplayCase::read(&keys, settings, &mut shared)?.into()),
             };
             cases.push(Case { name, bot: bot_under(&keys, "bot")?.or(bot_under(&top, "bot")?), kind });
         }
-        Ok(Self { name: name.to_string(), base: base.into(), cases, workshop, setup })
+        Ok(Self { name: name.to_string(), base: base.into(), cases, builder, setup })
     }
 }
 
@@ -134,7 +134,7 @@ fn drafts<'a>(top: &Keys<'a>) -> Result<Vec<Draft<'a>>> {
             continue;
         }
         for (at, keys) in top.tables(kind)?.into_iter().enumerate() {
-            keys.allow_only(&[own_keys, &terms::KEYS].concat(), &format!("of a [[{kind}]]"))?;
+            keys.allow_only(&[own_keys, &settings::KEYS].concat(), &format!("of a [[{kind}]]"))?;
             let name = keys.get("name")?.filter(|name: &String| !name.trim().is_empty());
             drafts.push(Draft { kind, name: name.unwrap_or_else(|| format!("{kind} {}", at + 1)), keys });
         }

@@ -4,23 +4,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use nix::time::{ClockId, clock_gettime};
-use referee_rules::{Board, Move, Position, games};
+use referee_rules::{Board, Move, Position};
 use referee_solver::{Limits, move_values};
 
 use super::keys::Keys;
 use super::load::Shared;
-use super::{Outcome, Terms, last_scene, no_move};
-use crate::arena::{Fixture, Setup};
-use crate::entrant::Entrant;
+use super::{CaseResult, last_scene, no_move};
 use crate::error::Result;
 use crate::log::Record;
+use crate::plan::Fixture;
+use crate::program::Entrant;
+use crate::settings::{Settings, Setup};
 use crate::{interrupt, view};
 
 /// What `best = "solved"` may spend on one position.
 const SOLVER_TIME: Duration = Duration::from_secs(10);
 const SOLVER_MEMORY: usize = 512 << 20;
 
-pub struct Puzzle {
+pub struct PositionCase {
     pub setup: Arc<Setup>,
     seed: u64,
     passing: Vec<Move>,
@@ -32,10 +33,11 @@ fn listed(moves: &[Move]) -> String {
     moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" or ")
 }
 
-impl Puzzle {
-    pub fn read(keys: &Keys, terms: &Terms, shared: &Shared) -> Result<Self> {
-        let (game, start) = (terms.settings.board.game.unwrap_or(games::ALL[0]), start(keys, terms)?);
-        let mut setup = keys.blame("max-plies", terms.setup(&shared.workshop.host, game, start))?;
+impl PositionCase {
+    pub fn read(keys: &Keys, settings: &Settings, shared: &Shared) -> Result<Self> {
+        let game = settings.game()?;
+        let setup = settings.setup_from(shared.builder.host.clone(), game, start(keys, settings)?);
+        let mut setup = keys.blame("max-plies", setup)?;
         setup.opening_plies = 0;
 
         let (best, source) = match keys.value("best").and_then(|best| best.as_str()) {
@@ -62,20 +64,20 @@ impl Puzzle {
         } else {
             listed(&passing) + &source
         };
-        Ok(Self { setup: Arc::new(setup), seed: terms.seed.unwrap_or(0), passing, expected })
+        Ok(Self { setup: Arc::new(setup), seed: settings.seed.unwrap_or(0), passing, expected })
     }
 
     /// The opponent resigns at its first turn.
     pub fn fixture(&self, bot: &Arc<Entrant>) -> Result<Fixture> {
         let opponent = Arc::new(Entrant::script("nobody", Vec::new()));
-        Fixture::facing(&self.setup, bot, self.setup.start.player, &opponent, self.seed)
+        Fixture::facing(&self.setup, bot, self.setup.start.player.index(), &opponent, self.seed)
     }
 
-    pub fn judge(&self, record: &Record) -> Outcome {
+    pub fn judge(&self, record: &Record) -> CaseResult {
         let Setup { game, start, .. } = &*self.setup;
         let (done, story) = match record.moves.first() {
             Some(played) if self.passing.contains(played) => {
-                return Outcome::new(true, format!("played {played}"));
+                return CaseResult::new(true, format!("played {played}"));
             }
             Some(&played) => {
                 (format!("played {played}"), view::board(*game, &start.board, Some(played), true))
@@ -83,23 +85,23 @@ impl Puzzle {
             None => (no_move(record), last_scene(&self.setup, record)),
         };
         let story = format!("Player {} is to move:\n{story}", start.player);
-        Outcome { story, ..Outcome::new(false, format!("{done}, expected {}", self.expected)) }
+        CaseResult { story, ..CaseResult::new(false, format!("{done}, expected {}", self.expected)) }
     }
 }
 
-fn start(keys: &Keys, terms: &Terms) -> Result<Position> {
-    let (settings, player) = (&terms.settings.board, keys.player()?);
+fn start(keys: &Keys, settings: &Settings) -> Result<Position> {
+    let player = keys.player()?;
     let Some(board) = keys.get::<Board>("board")? else {
         if settings.position.is_none() || player.is_some() {
             return Err(keys.wrong("", r#"this case needs `board` and `player`, or else position = "FILE""#));
         }
-        return Ok(keys.blame("position", settings.start())?.1);
+        return keys.blame("position", settings.start());
     };
     if keys.value("position").is_some() {
         return Err(keys.wrong("position", "write `board` or `position`, not both"));
     }
     let player = player.ok_or_else(|| keys.wrong("", "this case needs `player`: 1 or -1, who is to move"))?;
-    let game = settings.game.unwrap_or(games::ALL[0]);
+    let game = settings.game()?;
     let start = game.position(board, player);
     let start =
         start.map_err(|why| keys.wrong("board", format!("this is no {} position: {why}", game.name())))?;

@@ -4,41 +4,43 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use referee_rules::Player;
+use referee_rules::PLAYERS;
 
-use super::duel::Duel;
 use super::keys::Keys;
 use super::load::Shared;
-use super::{Outcome, Terms, last_scene, no_move};
-use crate::arena::{Fixture, Setup};
-use crate::entrant::Entrant;
+use super::r#match::MatchCase;
+use super::{CaseResult, last_scene, no_move};
 use crate::error::Result;
-use crate::log::{Logged, Reader, Record, Replay, reason};
+use crate::game::reason;
+use crate::log::{Logged, Mismatch, Reader, Record, Replayer};
+use crate::plan::Fixture;
 use crate::process::Host;
+use crate::program::Entrant;
+use crate::settings::{Settings, Setup};
 use crate::text::count;
 use crate::view;
 
-pub struct Golden {
+pub struct ReplayCase {
     pub log: PathBuf,
     /// The bot's name in the log.
     pub name: String,
     pub games: Vec<Recorded>,
-    terms: Terms,
+    settings: Settings,
     /// Only to bless: the case's `against`.
     pub opponent: Option<Arc<Entrant>>,
     /// Only to bless: the games with which to begin a log that does not exist.
-    pub first_games: Option<Duel>,
+    pub first_games: Option<MatchCase>,
 }
 
 pub struct Recorded {
     pub record: Record,
-    pub side: Player,
+    pub seat: usize,
     line: u64,
     pub setup: Arc<Setup>,
 }
 
-impl Golden {
-    pub fn read(keys: &Keys, terms: Terms, shared: &mut Shared) -> Result<Self> {
+impl ReplayCase {
+    pub fn read(keys: &Keys, settings: Settings, shared: &mut Shared) -> Result<Self> {
         let lacks = |key| keys.wrong("", format!("this case needs `{key}`: a log, and the bot's name in it"));
         let log = shared.base.join(keys.get::<PathBuf>("log")?.ok_or_else(|| lacks("log"))?);
         let name = keys.get("as")?.ok_or_else(|| lacks("as"))?;
@@ -49,26 +51,26 @@ impl Golden {
             return Err(keys.wrong(key, format!("a replay takes its `{key}` from the log")));
         }
         let opponent = if shared.bless { shared.opponent(keys)?.map(|bot| bot.entrant) } else { None };
-        let mut golden = Self { log, name, games: Vec::new(), terms, opponent, first_games: None };
-        if !golden.log.exists() {
-            if golden.opponent.is_none() {
+        let mut case = Self { log, name, games: Vec::new(), settings, opponent, first_games: None };
+        if !case.log.exists() {
+            if case.opponent.is_none() {
                 let advice =
                     r#"to record it, give the case an opponent (against = "@sister") and use --bless"#;
-                return Err(keys.wrong("log", format!("there is no log {}; {advice}", golden.log.display())));
+                return Err(keys.wrong("log", format!("there is no log {}; {advice}", case.log.display())));
             }
-            golden.first_games = Some(Duel::pair(keys, golden.terms.clone(), shared)?);
-            return Ok(golden);
+            case.first_games = Some(MatchCase::pair(keys, case.settings.clone(), shared)?);
+            return Ok(case);
         }
         let names;
-        (golden.games, names) = keys.blame("log", golden.read_games(&shared.workshop.host))?;
-        if golden.games.is_empty() {
-            let (log, names) = (golden.log.display(), Vec::from_iter(names).join(", "));
+        (case.games, names) = keys.blame("log", case.read_games(&shared.builder.host))?;
+        if case.games.is_empty() {
+            let (log, names) = (case.log.display(), Vec::from_iter(names).join(", "));
             let others = if names.is_empty() { "it holds no game".into() } else { format!("it has {names}") };
             return Err(
-                keys.wrong("as", format!("{log} holds no turn of a bot named {}; {others}", golden.name))
+                keys.wrong("as", format!("{log} holds no turn of a bot named {}; {others}", case.name))
             );
         }
-        Ok(golden)
+        Ok(case)
     }
 
     /// The log's games in which the bot had a turn, and the names of all bots.
@@ -77,33 +79,30 @@ impl Golden {
         for logged in Reader::open(&self.log)? {
             let Logged { line, record } = logged?;
             names.extend(record.bots.iter().map(|bot| bot.name.clone()));
-            let side =
-                [Player::First, Player::Second].into_iter().find(|&side| record.name(side) == self.name);
-            let Some(side) = side else { continue };
-            let untrue = |mismatch: crate::log::Mismatch| mismatch.in_log(&self.log.to_string_lossy(), line);
-            Replay::verify(&record).map_err(untrue)?;
-            let mut replay = Replay::new(&record).map_err(untrue)?;
-
-            let mut terms = self.terms.clone();
-            terms.settings.max_plies = None;
-            terms.settings.move_time = terms.settings.move_time.or(record.move_ms(side));
-            terms.settings = terms.settings.or_as_in(&record);
-            let setup = Arc::new(terms.setup(host, replay.game, replay.position.clone())?);
-            let mut had_turn = record.result.forfeiter() == Some(side);
-            while let Some(ply) = replay.step().map_err(untrue)? {
-                had_turn |= ply.player == side && !ply.is_opening;
+            let Some(seat) = record.seat_of(&self.name) else { continue };
+            let untrue = |mismatch: Mismatch| mismatch.in_log(&self.log, line);
+            let mut replayer = Replayer::new(&record).map_err(untrue)?;
+            let logged = Settings { move_time: record.move_ms(seat), ..Settings::default() }
+                .or(&Settings::as_in(&record));
+            let settings = Settings { max_plies: None, ..self.settings.clone() }.or(&logged);
+            let setup =
+                Arc::new(settings.setup_from(host.clone(), replayer.game, replayer.position.clone())?);
+            let mut had_turn = record.result.has_forfeited(seat);
+            while let Some(ply) = replayer.step().map_err(untrue)? {
+                had_turn |= ply.seat == seat && !ply.is_opening;
             }
+            replayer.check_end().map_err(untrue)?;
             if had_turn {
-                games.push(Recorded { record, side, line, setup });
+                games.push(Recorded { record, seat, line, setup });
             }
         }
         Ok((games, names))
     }
 
-    pub fn judge(&self, games: &[Record]) -> Outcome {
+    pub fn judge(&self, games: &[Record]) -> CaseResult {
         let mut failures = self.games.iter().zip(games).filter_map(|(old, new)| old.compare(new, &self.log));
         let Some(mut first) = failures.next() else {
-            return Outcome::new(true, format!("played {} as logged", count(games.len() as u64, "game")));
+            return CaseResult::new(true, format!("played {} as logged", count(games.len() as u64, "game")));
         };
         if games.len() > 1 {
             first.summary += &format!("; that fails {} of {} games", 1 + failures.count(), games.len());
@@ -115,20 +114,19 @@ impl Golden {
 impl Recorded {
     /// The game over again. Without an opponent, the log makes the other side's moves.
     pub fn fixture(&self, bot: &Arc<Entrant>, opponent: Option<&Arc<Entrant>>) -> Result<Fixture> {
-        let Self { record, side, setup, .. } = self;
-        let script = || Arc::new(Entrant::script(record.name(side.opponent()), record.moves.clone()));
+        let Self { record, seat, setup, .. } = self;
+        let script = || Arc::new(Entrant::script(record.name(1 - seat), record.moves.clone()));
         let opponent = opponent.map_or_else(script, Arc::clone);
-        let mut fixture = Fixture::facing(setup, bot, *side, &opponent, record.seed.unwrap_or(0))?;
+        let mut fixture = Fixture::facing(setup, bot, *seat, &opponent, record.seed.unwrap_or(0))?;
         fixture.go_on_from(record, record.opening);
         Ok(fixture)
     }
 
     /// The failure, unless the bot played `new` as it did this game. Where it once forfeited, any move will do.
-    pub fn compare(&self, new: &Record, log: &Path) -> Option<Outcome> {
+    pub fn compare(&self, new: &Record, log: &Path) -> Option<CaseResult> {
         let old = &self.record;
         let ply = old.moves.iter().zip(&new.moves).take_while(|(old, new)| old == new).count();
-        let has_resigned =
-            old.result.reason == reason::RESIGNED && old.result.winning_player() != Some(self.side);
+        let has_resigned = old.result.reason == reason::RESIGNED && old.result.winner() != Some(self.seat);
         let expected = match (old.moves.get(ply), new.moves.get(ply)) {
             (Some(expected), _) => expected.to_string(),
             (None, Some(_)) if has_resigned => "it to resign".into(),
@@ -150,12 +148,12 @@ impl Recorded {
             Some(_) => (no_move(new), last_scene(&self.setup, new)),
         };
         let place = format!("{}, line {}", crate::text::plain(&log.to_string_lossy()), self.line);
-        Some(Outcome {
+        Some(CaseResult {
             story: format!(
                 "Player {} is to move in {place}:\n{scene}\nIf the change is meant, use --bless.",
-                self.side
+                PLAYERS[self.seat]
             ),
-            ..Outcome::new(false, format!("{done} at ply {ply}, expected {expected}"))
+            ..CaseResult::new(false, format!("{done} at ply {ply}, expected {expected}"))
         })
     }
 }

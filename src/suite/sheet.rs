@@ -10,6 +10,7 @@ use crate::text;
 
 /// One bot's result in one case.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Mark {
     pub suite: String,
     #[serde(rename = "name")]

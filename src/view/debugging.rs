@@ -4,59 +4,59 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use referee_rules::Player;
+use referee_rules::PLAYERS;
 
 use crate::arena::Event;
 use crate::error::{Context, Result};
-use crate::output::{self, note};
-use crate::text;
+use crate::output::note;
+use crate::{destination, text};
 
 /// Every line in both directions, as `1> …` to player 1 and `-1< …` from player -1.
 pub struct Transcript(File);
 
 impl Transcript {
     pub fn create(path: &Path) -> Result<Self> {
-        output::create_file(path).map(Self)
+        destination::create_file(path).map(Self)
     }
 
     pub fn add(&mut self, event: &Event) -> Result<()> {
-        let (player, direction, line) = match *event {
-            Event::Sent(player, line) => (player, '>', line),
-            Event::Heard(player, line) => (player, '<', line),
+        let (seat, direction, line) = match *event {
+            Event::Sent(seat, line) => (seat, '>', line),
+            Event::Heard(seat, line) => (seat, '<', line),
             _ => return Ok(()),
         };
-        let line = format!("{player}{direction} {}\n", text::plain(&String::from_utf8_lossy(line)));
+        let line = format!("{}{direction} {}\n", PLAYERS[seat], text::plain(&String::from_utf8_lossy(line)));
         self.0.write_all(line.as_bytes()).system("cannot write the transcript")
     }
 }
 
 /// Passes the bots' stderr on, a line at a time behind the bot's name.
-pub struct StderrEcho<'a> {
-    names: [&'a str; 2],
-    unfinished: [Vec<u8>; 2],
+pub struct StderrEcho {
+    names: Vec<String>,
+    unfinished: Vec<Vec<u8>>,
 }
 
-impl<'a> StderrEcho<'a> {
+impl StderrEcho {
     const LONGEST_LINE: usize = 1 << 16;
 
-    pub fn new(names: [&'a str; 2]) -> Self {
-        Self { names, unfinished: Default::default() }
+    pub fn new(names: Vec<String>) -> Self {
+        Self { unfinished: vec![Vec::new(); names.len()], names }
     }
 
-    pub fn add(&mut self, player: Player, bytes: &[u8]) {
+    pub fn add(&mut self, seat: usize, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            let line = &mut self.unfinished[player.index()];
+            let line = &mut self.unfinished[seat];
             line.extend_from_slice(piece);
             if piece.ends_with(b"\n") || line.len() > Self::LONGEST_LINE {
-                self.finish_line(player);
+                self.finish_line(seat);
             }
         }
     }
 
-    pub fn finish_line(&mut self, player: Player) {
-        let line = std::mem::take(&mut self.unfinished[player.index()]);
+    pub fn finish_line(&mut self, seat: usize) {
+        let line = std::mem::take(&mut self.unfinished[seat]);
         if !line.is_empty() {
-            let prefix = format!("{} | ", text::plain(self.names[player.index()]));
+            let prefix = format!("{} | ", text::plain(&self.names[seat]));
             note!("{}", text::plain_lines(&String::from_utf8_lossy(&line), &prefix));
         }
     }

@@ -2,13 +2,13 @@
 
 mod board;
 mod debugging;
-pub mod duel;
-pub mod film;
 pub mod gif;
 mod mark;
+pub mod match_score;
 mod narrator;
 pub mod page;
 pub mod public;
+pub mod replay;
 pub mod solution;
 pub mod standings;
 mod table;

@@ -1,6 +1,6 @@
 //! What strangers may see of a game: no seed, command, path or stderr, even where a bot has quoted one.
 
-use crate::log::{Verdict, reason};
+use crate::game::{Verdict, reason};
 
 /// A number this long is a seed, rather than a score or a count of nodes.
 const SEED_DIGITS: usize = 12;

@@ -6,8 +6,8 @@ use referee_solver::strong::Solution;
 use referee_solver::weak::Verdict;
 use referee_solver::{Mistake, Score, Value};
 
-use super::film::{Film, Note};
 use super::narrator::who;
+use super::replay::{Note, Replay};
 use super::{board, table};
 use crate::log::Record;
 use crate::solving::Analysis;
@@ -63,8 +63,8 @@ pub fn mistake(mistake: &Mistake) -> String {
 }
 
 /// Notes on each ply what the mover had, and marks the mistakes.
-pub fn annotate(film: &mut Film, analysis: &Analysis) {
-    for (ply, (step, value)) in film.plies.iter_mut().zip(&analysis.values).enumerate() {
+pub fn annotate(replay: &mut Replay, analysis: &Analysis) {
+    for (ply, (step, value)) in replay.plies.iter_mut().zip(&analysis.values).enumerate() {
         let made = analysis.mistake_at(ply);
         let text = match (made, value) {
             (Some(made), _) => format!("That {}.", mistake(made)),
@@ -91,8 +91,8 @@ pub fn reach(analysis: &Analysis) -> String {
 
 /// The reach of an analysis, and a line for each mistake.
 pub fn summary(analysis: &Analysis, record: &Record) -> String {
-    let line = |(player, made): &(Player, Mistake)| {
-        let (mover, played) = (who(record.name(*player), *player), record.moves[made.ply]);
+    let line = |(seat, made): &(usize, Mistake)| {
+        let (mover, played) = (who(record.name(*seat), *seat), record.moves[made.ply]);
         format!("\n  ply {}: {mover} plays {played}, which {}", made.ply, mistake(made))
     };
     format!("Analysis: {}.{}", reach(analysis), analysis.mistakes.iter().map(line).collect::<String>())

@@ -3,20 +3,29 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use serde_json::to_value;
 
 use super::table;
-use crate::stats::{Component, Conditions, Standing, Standings};
+use crate::stats::{Component, Conditions, Score, Standing, Standings};
 use crate::text::{count, duration, plain};
 
 /// A cross table of more bots is wider than a terminal.
 const WIDEST_CROSS_TABLE: usize = 16;
 pub const OPENINGS_ADVICE: &str = "Bots that use no random numbers need random openings: --opening-plies.";
 
+/// A bot that could not play, as JSON lists it beside the standings.
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Failed<'a> {
+    pub name: &'a str,
+    pub detail: &'a str,
+}
+
 /// `chain-reaction 9x6, 1.00 s a move with credit`, and any other limit that is unusual.
 pub fn conditions(conditions: &Conditions) -> String {
     let mut title = format!("{} {}x{}", plain(&conditions.game), conditions.rows, conditions.cols);
     let Some(clock) = conditions.clock else { return title };
-    let (usual, time) = (crate::arena::DEFAULT_LIMITS, |ms| duration(Duration::from_millis(ms)));
+    let (usual, time) = (crate::game::DEFAULT_LIMITS, |ms| duration(Duration::from_millis(ms)));
     let credit = if clock.has_credit() { "with" } else { "without" };
     let unusual = |limit: Option<u64>, usual| limit.filter(|_| limit != usual);
     title.extend(clock.move_ms.map(|ms| format!(", {} a move {credit} credit", time(ms))));
@@ -72,17 +81,17 @@ pub fn ranking(group: &Standings) -> String {
 
 fn ranks(bots: &[Standing]) -> String {
     let header = ["rank", "bot", "score", "games", "wins", "draws", "losses", "forfeits", "Elo", "95%"];
-    let rows = bots.iter().map(|bot| {
-        let counts = [bot.games, bot.score.wins, bot.score.draws, bot.score.losses, bot.forfeits];
-        let mut row = vec![bot.rank.to_string(), bot.label.clone(), bot.score.points().to_string()];
-        row.extend(counts.map(|count| count.to_string()));
-        row.extend([
-            format!("{:+}", bot.elo.round() as i64),
-            format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0),
-        ]);
-        row
-    });
-    table(&header, rows)
+    table(&header, bots.iter().map(|bot| rank_row(bot).into()))
+}
+
+/// The rank, the name, the points, the games, wins, draws, losses and forfeits, the rating and its margin.
+pub fn rank_row(bot: &Standing) -> [String; 10] {
+    let counts = [bot.games, bot.score.wins, bot.score.draws, bot.score.losses, bot.forfeits];
+    let [games, wins, draws, losses, forfeits] = counts.map(|count| count.to_string());
+    let rating = format!("{:+}", bot.elo.round() as i64);
+    let margin = format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0);
+    let points = bot.score.points().to_string();
+    [bot.rank.to_string(), bot.label.clone(), points, games, wins, draws, losses, forfeits, rating, margin]
 }
 
 /// Each bot's points against each other one.
@@ -91,26 +100,28 @@ pub fn cross_table(group: &Standings) -> String {
     if bots > WIDEST_CROSS_TABLE {
         return format!("The cross table of {bots} bots is too wide to print; --json has it.");
     }
-    let mut cells = vec![vec![String::new(); bots]; bots];
-    for pairing in &group.pairings {
-        let [one, other] = pairing.bots;
-        cells[one][other] = format!("{}/{}", pairing.score.points(), pairing.score.games());
-        cells[other][one] = format!("{}/{}", pairing.score.reversed().points(), pairing.score.games());
-    }
-    let header: Vec<_> = [String::new(), "points against".into()]
-        .into_iter()
-        .chain((1..=bots).map(|n| n.to_string()))
-        .collect();
-    let rows = group.standings.iter().zip(cells).zip(1..);
-    table(
-        &header,
-        rows.map(|((bot, cells), number)| [vec![format!("{number}"), bot.label.clone()], cells].concat()),
-    )
+    let table_of_all = group.cross_table(0..bots);
+    let numbers = (1..=bots).map(|number| number.to_string());
+    let header: Vec<_> =
+        [String::new(), "points against".into()].into_iter().chain(numbers.clone()).collect();
+    let row = |((bot, number), scores): ((&Standing, String), Vec<Option<Score>>)| {
+        let cells = scores.into_iter().map(|score| score.map(points_of_games).unwrap_or_default());
+        [number, bot.label.clone()].into_iter().chain(cells).collect()
+    };
+    table(&header, group.standings.iter().zip(numbers).zip(table_of_all.cells).map(row))
+}
+
+/// `1.5/2`.
+pub fn points_of_games(score: Score) -> String {
+    format!("{}/{}", score.points(), score.games())
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
 }
 
 pub fn statistics(group: &Standings) -> String {
     let micros = |us: Option<u64>| us.map_or("-".into(), crate::text::micros);
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let mut header = vec!["bot", "mean move", "longest move", "budget used", "mean plies"];
     if group.standings.iter().any(|bot| bot.statistics.chains.is_some()) {
         header.extend(["captured", "lost", "overflows", "longest chain", "board held", "comebacks"]);
@@ -167,7 +178,8 @@ pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
     let component = groups.iter().any(|group| group.components.len() > 1).then_some("component");
     let mut rows = vec![titles.chain(component).map(String::from).collect()];
     for (group, bot) in groups.iter().flat_map(|group| group.standings.iter().map(move |bot| (group, bot))) {
-        let (mut group, bot) = (serde_json::json!(group.conditions), serde_json::json!(bot));
+        let (mut group, bot) =
+            (to_value(&group.conditions).unwrap_or_default(), to_value(bot).unwrap_or_default());
         if let Some(own) = bot.get("move_ms") {
             group["clock"]["move_ms"] = own.clone();
         }

@@ -30,6 +30,8 @@ fn soft_limits_are_raised_and_hard_ones_are_named() {
         "referee play 'python3 burner.py itself 2500 0' @grandpa --game count-to-ten --move-time 9s --json";
     let lab = lab_with_bots();
     assert_eq!(lab.shell(&format!("ulimit -St 2; {game}")).exits(0).json()["result"]["reason"], "won");
+    // The kernel's count of CPU time is a sample, so this bot burns until that count ends it.
+    let game = "referee play 'python3 burner.py itself 20000' @grandpa --game count-to-ten --move-time 30s";
     assert_stopped_by(&lab, lab.shell(&format!("ulimit -t 2; {game}")), "t");
 
     let game = "referee play 'python3 burner.py memory 700' @grandpa --size 2 --move-time 60s";

@@ -207,6 +207,12 @@ impl Game for ChainReaction {
         Ok(boards)
     }
 
+    fn overflowing(&self, board: &Board) -> Vec<usize> {
+        let size = Size::of(board);
+        let is_full = |&at: &usize| board.cells()[at].abs() >= capacity(size, (at / size.cols, at % size.cols));
+        (0..board.cells().len()).filter(is_full).collect()
+    }
+
     fn has_chains(&self) -> bool {
         true
     }

@@ -1,6 +1,6 @@
 //! Count to ten: add 1 or 2 to a total, and win by reaching the target. The board is the total, in unary.
 
-use crate::{Effect, EndlessChain, Game, Move, Outcome, Position, Size, Sizes};
+use crate::{Effect, EndlessChain, Game, Look, Move, Outcome, Position, Size, Sizes};
 
 pub struct CountToTen;
 
@@ -15,6 +15,10 @@ fn left(position: &Position) -> usize {
 impl Game for CountToTen {
     fn name(&self) -> &'static str {
         "count-to-ten"
+    }
+
+    fn look(&self) -> Look {
+        Look::Track
     }
 
     fn sizes(&self) -> Sizes {

@@ -1,6 +1,6 @@
 //! Dodgem: drive your cars off the far side. Whoever has no move on their turn wins.
 
-use crate::{Board, Effect, EndlessChain, Game, Move, Outcome, Player, Position, Size, Sizes, move_cell};
+use crate::{Board, Effect, EndlessChain, Game, Look, Move, Outcome, Player, Position, Size, Sizes, move_cell};
 
 pub struct Dodgem;
 
@@ -23,6 +23,10 @@ fn drives(position: &Position) -> impl Iterator<Item = Move> {
 impl Game for Dodgem {
     fn name(&self) -> &'static str {
         "dodgem"
+    }
+
+    fn look(&self) -> Look {
+        Look::Cars
     }
 
     fn sizes(&self) -> Sizes {

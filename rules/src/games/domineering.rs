@@ -1,6 +1,6 @@
 //! Domineering: player 1 lays dominoes upright, player -1 flat, and whoever cannot has lost.
 
-use crate::{Board, Effect, EndlessChain, Game, Move, Outcome, Player, Position, Size, Sizes};
+use crate::{Board, Effect, EndlessChain, Game, Look, Move, Outcome, Player, Position, Size, Sizes};
 use crate::{cell_move, move_cell};
 
 pub struct Domineering;
@@ -27,6 +27,10 @@ fn placements(board: &Board, player: Player) -> impl Iterator<Item = Move> {
 impl Game for Domineering {
     fn name(&self) -> &'static str {
         "domineering"
+    }
+
+    fn look(&self) -> Look {
+        Look::Dominoes
     }
 
     fn sizes(&self) -> Sizes {

@@ -8,7 +8,7 @@ macro_rules! register {
         $(pub use $module::$game;)*
 
         /// Every game. The first is the default.
-        pub const ALL: &[&dyn Game] = &[$(&$game),*];
+        pub static ALL: &[&dyn Game] = &[$(&$game),*];
     };
 }
 

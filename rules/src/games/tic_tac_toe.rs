@@ -1,6 +1,6 @@
 //! Tic-tac-toe: three in a line win, and a full board without a line is a tie.
 
-use crate::{Effect, EndlessChain, Game, Move, Outcome, Player, Position, Size, Sizes};
+use crate::{Effect, EndlessChain, Game, Look, Move, Outcome, Player, Position, Size, Sizes};
 use crate::{cell_move, move_cell};
 
 pub struct TicTacToe;
@@ -11,6 +11,10 @@ const LINES: [[usize; 3]; 8] =
 impl Game for TicTacToe {
     fn name(&self) -> &'static str {
         "tic-tac-toe"
+    }
+
+    fn look(&self) -> Look {
+        Look::Crosses
     }
 
     fn sizes(&self) -> Sizes {

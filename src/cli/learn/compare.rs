@@ -1,24 +1,22 @@
 //! `referee learn compare`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use referee_bots::effort::cpu_time;
-use referee_learn::{Architecture, Epoch};
+use referee_learn::Architecture;
 use serde::Serialize;
-use serde_json::json;
 
-use super::destination::Destination;
-use super::lesson::{Lesson, LessonFlags, best};
-use super::teacher::{self, Teacher};
-use super::{GAME_HELP, SIZE_OF_DATA_HELP, encoding_of};
-use crate::arena::Settings;
-use crate::cli::flags::{BOT, Style};
-use crate::error::{Context, Exit, Result};
-use crate::output::{note, say, say_json};
-use crate::stats::Score;
-use crate::{interrupt, text, view};
+use super::{GAME_HELP, SIZE_OF_DATA_HELP, TrainingFlags};
+use crate::cli::Exit;
+use crate::cli::flags::{BOT, SettingsFlags, Style};
+use crate::destination::Destination;
+use crate::error::{Context, Result};
+use crate::learning::compare::{Assessment, assess};
+use crate::learning::teacher::{self, Teacher};
+use crate::learning::training::Training;
+use crate::output::{say, say_json};
+use crate::settings::Settings;
+use crate::{text, view};
 
 /// Train several architectures on the same split, and let each play the teacher
 #[derive(Args)]
@@ -28,7 +26,7 @@ use crate::{interrupt, text, view};
 #[command(mut_arg("game", |arg| arg.help(GAME_HELP)), mut_arg("size", |arg| arg.help(SIZE_OF_DATA_HELP)))]
 pub struct Compare {
     #[command(flatten)]
-    lesson: LessonFlags,
+    training: TrainingFlags,
 
     /// LAYERSxPLANES, then k5 for 5x5 kernels, then r for residual layers
     #[arg(value_name = "ARCHITECTURE", default_values = ["1x32", "3x32", "8x32r", "5x64"])]
@@ -46,109 +44,84 @@ pub struct Compare {
     out: Option<PathBuf>,
 
     #[command(flatten)]
-    settings: Settings,
+    settings: SettingsFlags,
 
     #[command(flatten)]
     style: Style,
 }
 
-/// One network, at its best epoch.
 #[derive(Serialize)]
-struct Row {
-    architecture: String,
-    parameters: usize,
-    cpu_seconds: f64,
-    #[serde(flatten)]
-    best: Epoch,
-    /// Against the teacher.
-    #[serde(flatten)]
-    score: Score,
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CompareJson<'a> {
+    game: &'static str,
+    rows: usize,
+    cols: usize,
+    seed: u64,
+    train_examples: usize,
+    test_examples: usize,
+    teacher: Option<TeacherJson<'a>>,
+    networks: &'a [Assessment],
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct TeacherJson<'a> {
+    name: &'a str,
+    test_accuracy: f64,
 }
 
 impl Compare {
     pub fn run(self) -> Result<Exit> {
-        let encoding = encoding_of(self.settings.board.game)?;
-        let examples = self.lesson.read(encoding, self.settings.board.size)?;
-        let lesson = self.lesson.lesson(encoding, &examples, self.style.quiet)?;
-        let teacher = (self.games > 0).then(|| self.prepare_teacher(&lesson)).transpose()?;
+        let settings = self.settings.read();
+        let examples = self.training.read(&settings)?;
+        let training = self.training.training(&examples, &settings, self.style)?;
+        let (game, size) = (training.split.encoding.game().name().into(), training.split.size());
+        let settings =
+            Settings { game: Some(game), size: Some(size), jobs: self.training.jobs, ..settings }.paired()?;
+        let prepare = || Teacher::prepare(&self.teacher, &settings, training.seed, self.style.quiet);
+        let teacher = (self.games > 0).then(prepare).transpose()?;
         let kept = self.destinations()?;
         // First, so that a teacher that cannot play is found out before anything is trained.
-        let agreement = teacher.as_ref().map(|teacher| teacher.accuracy(lesson.split.test)).transpose()?;
+        let agreement = teacher.as_ref().map(|teacher| teacher.accuracy(training.split.test)).transpose()?;
 
+        let examiner = teacher.as_ref().zip(Some(self.games.into()));
         let mut rows = Vec::new();
         let finished = self.architectures.iter().enumerate().try_for_each(|(at, &architecture)| {
-            self.assess(&lesson, architecture, teacher.as_ref(), kept.get(at)).map(|row| rows.push(row))
+            assess(&training, architecture, examiner, kept.get(at)).map(|row| rows.push(row))
         });
         if !rows.is_empty() {
-            self.tell(&lesson, &rows, teacher.as_ref().map(|teacher| &*teacher.bot.name).zip(agreement))?;
+            self.tell(&training, &rows, teacher.as_ref().map(|teacher| &*teacher.bot.name).zip(agreement))?;
         }
         finished.map(|()| Exit::Done)
-    }
-
-    fn prepare_teacher(&self, lesson: &Lesson) -> Result<Teacher> {
-        let mut settings = self.settings.clone();
-        (settings.board.game, settings.board.size) =
-            (Some(lesson.split.encoding.game()), Some(lesson.split.size()));
-        Teacher::prepare(
-            &self.teacher,
-            settings.setup(true)?,
-            lesson.seed,
-            self.lesson.jobs,
-            self.style.quiet,
-        )
     }
 
     /// A file for each architecture, if the models are kept.
     fn destinations(&self) -> Result<Vec<Destination>> {
         let Some(folder) = &self.out else { return Ok(Vec::new()) };
         std::fs::create_dir_all(folder).context(format_args!("cannot make {}", folder.display()))?;
-        let file = |name| Destination::new(folder.join(format!("{name}.safetensors")), &self.lesson.data);
+        let file = |name| Destination::new(folder.join(format!("{name}.safetensors")), &self.training.data);
         self.architectures.iter().map(file).collect()
     }
 
-    fn assess(
-        &self,
-        lesson: &Lesson,
-        architecture: Architecture,
-        teacher: Option<&Teacher>,
-        kept: Option<&Destination>,
-    ) -> Result<Row> {
-        let began = cpu_time();
-        let trainer = lesson.teach(architecture, |_, Epoch { epoch, test_accuracy, .. }| {
-            if !self.style.quiet {
-                note!("{architecture}, epoch {epoch}: test accuracy {test_accuracy:.1}%");
-            }
-            Ok(())
-        })?;
-        let cpu_seconds = (cpu_time() - began).as_secs_f64();
-        let (best, network) = best(&trainer)?;
-        kept.map_or(Ok(()), |kept| kept.replace(&network.to_bytes()))?;
-        interrupt::check()?;
-        let mut score = Score::default();
-        if let Some(teacher) = teacher {
-            let mut model = tempfile::NamedTempFile::new().system("cannot make a temporary file")?;
-            model.as_file_mut().write_all(&network.to_bytes()).system("cannot write a temporary file")?;
-            score = teacher.examine(model.path(), self.games.into())?;
-        }
-        let (architecture, parameters) = (architecture.to_string(), network.parameter_count());
-        Ok(Row { architecture, parameters, cpu_seconds, best: *best, score })
-    }
-
     /// `teacher` is its name and its accuracy on the test set.
-    fn tell(&self, lesson: &Lesson, rows: &[Row], teacher: Option<(&str, f64)>) -> Result<()> {
-        let split = lesson.split;
+    fn tell(&self, training: &Training, rows: &[Assessment], teacher: Option<(&str, f64)>) -> Result<()> {
+        let split = training.split;
         if self.style.json {
-            return say_json(&json!({
-                "game": split.encoding.game().name(), "rows": split.size().rows, "cols": split.size().cols,
-                "seed": lesson.seed, "train_examples": split.train.len(), "test_examples": split.test.len(),
-                "teacher": teacher.map(|(name, accuracy)| json!({"name": name, "test_accuracy": accuracy})),
-                "networks": rows,
-            }));
+            return say_json(&CompareJson {
+                game: split.encoding.game().name(),
+                rows: split.size().rows,
+                cols: split.size().cols,
+                seed: training.seed,
+                train_examples: split.train.len(),
+                test_examples: split.test.len(),
+                teacher: teacher.map(|(name, test_accuracy)| TeacherJson { name, test_accuracy }),
+                networks: rows,
+            });
         }
         let mut header =
             vec!["network", "parameters", "CPU time", "epoch", "training error", "test error", "accuracy"];
         header.extend(teacher.map(|_| "score"));
-        let mut cells: Vec<_> = rows.iter().map(Row::cells).collect();
+        let mut cells: Vec<_> = rows.iter().map(cells).collect();
         let chance = ("a random legal move", split.chance());
         for (name, accuracy) in teacher.into_iter().chain([chance]) {
             let mut row = vec![String::new(); 7];
@@ -166,21 +139,18 @@ impl Compare {
     }
 }
 
-impl Row {
-    fn cells(&self) -> Vec<String> {
-        let Self { architecture, parameters, cpu_seconds, best, score } = self;
-        let mut cells = vec![
-            architecture.clone(),
-            parameters.to_string(),
-            format!("{cpu_seconds:.1} s"),
-            best.epoch.to_string(),
-            format!("{:.4}", best.train_loss),
-            format!("{:.4}", best.test_loss),
-            format!("{:.1}%", best.test_accuracy),
-        ];
-        cells.extend(
-            (score.games() > 0).then(|| format!("{:.1}%", 100.0 * score.points() / score.games() as f64)),
-        );
-        cells
-    }
+fn cells(Assessment { architecture, parameters, cpu_seconds, best, score }: &Assessment) -> Vec<String> {
+    let mut cells = vec![
+        architecture.clone(),
+        parameters.to_string(),
+        format!("{cpu_seconds:.1} s"),
+        best.epoch.to_string(),
+        format!("{:.4}", best.train_loss),
+        format!("{:.4}", best.test_loss),
+        format!("{:.1}%", best.test_accuracy),
+    ];
+    cells.extend(
+        (score.games() > 0).then(|| format!("{:.1}%", 100.0 * score.points() / score.games() as f64)),
+    );
+    cells
 }

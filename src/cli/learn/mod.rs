@@ -1,17 +1,21 @@
 //! `referee learn`: from games to examples, and from examples to policy networks.
 
-mod compare;
-mod data;
-mod destination;
-mod lesson;
-mod teacher;
+pub mod compare;
+pub mod data;
 mod train;
 
-use clap::{Args, Subcommand};
-use referee_learn::Encoding;
-use referee_rules::Game;
+use std::path::PathBuf;
 
-use crate::error::{Error, Exit, Result};
+use clap::{Args, Subcommand};
+use referee_learn::Example;
+
+use super::Exit;
+use super::flags::{Style, jobs};
+use crate::error::Result;
+use crate::learning::encoding_of;
+use crate::learning::training::{self, Training};
+use crate::settings::Settings;
+use crate::units;
 
 const GAME_HELP: &str = "domineering or chain-reaction [default: domineering]";
 const SIZE_OF_DATA_HELP: &str =
@@ -45,7 +49,37 @@ impl Learn {
     }
 }
 
-/// How the game that `--game` names is learnt.
-fn encoding_of(game: Option<&dyn Game>) -> Result<Encoding> {
-    game.map_or(Ok(Encoding::Domineering), |game| Encoding::of(game.name()).map_err(Error::Input))
+#[derive(Args)]
+struct TrainingFlags {
+    /// Examples, as `referee learn data` writes them. The last tenth is the test set
+    #[arg(value_name = "DATA.csv")]
+    data: PathBuf,
+
+    /// Passes over the training examples, each in its four symmetries
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    epochs: u16,
+
+    /// Decides the first weights, the order of the examples and all else [default: drawn, and printed]
+    #[arg(long, value_name = "N", value_parser = units::seed)]
+    seed: Option<u64>,
+
+    /// Cores to use, which does not change the result [default: all; training uses 8 at most]
+    #[arg(long, short, value_name = "N", value_parser = jobs())]
+    jobs: Option<usize>,
+}
+
+impl TrainingFlags {
+    fn read(&self, settings: &Settings) -> Result<Vec<Example>> {
+        training::read(&self.data, encoding_of(settings.game.as_deref())?, settings.size)
+    }
+
+    fn training<'a>(
+        &self,
+        examples: &'a [Example],
+        settings: &Settings,
+        style: Style,
+    ) -> Result<Training<'a>> {
+        let settings = Settings { seed: self.seed, jobs: self.jobs, ..settings.clone() };
+        Training::new(&self.data, examples, self.epochs.into(), &settings, style.quiet)
+    }
 }

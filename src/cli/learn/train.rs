@@ -4,15 +4,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 use referee_learn::{Architecture, Epoch, curves_svg};
-use referee_rules::{Game, Size, games};
+use referee_rules::Size;
 
-use super::destination::Destination;
-use super::lesson::{LessonFlags, best};
-use super::{GAME_HELP, SIZE_OF_DATA_HELP, encoding_of};
-use crate::cli::flags::Style;
-use crate::error::{Error, Exit, Result};
+use super::{GAME_HELP, SIZE_OF_DATA_HELP, TrainingFlags};
+use crate::cli::Exit;
+use crate::cli::flags::{Style, game_name};
+use crate::destination::{Destination, is_same_file};
+use crate::error::{Error, Result};
 use crate::interrupt;
-use crate::output::{is_same_file, note, say, say_json};
+use crate::learning::training::{EpochJson, best};
+use crate::output::{say, say_json};
+use crate::settings::Settings;
 use crate::text::plain;
 
 /// Train a policy network on examples. Ctrl-C keeps the best model so far
@@ -30,10 +32,10 @@ pub struct Train {
     curves: Option<PathBuf>,
 
     #[command(flatten)]
-    lesson: LessonFlags,
+    training: TrainingFlags,
 
-    #[arg(long, value_parser = games::by_name, help = GAME_HELP, help_heading = "The game")]
-    game: Option<&'static dyn Game>,
+    #[arg(long, value_parser = game_name, help = GAME_HELP, help_heading = "The game")]
+    game: Option<String>,
 
     #[arg(long, value_name = "ROWSxCOLS", help = SIZE_OF_DATA_HELP, help_heading = "The game")]
     size: Option<Size>,
@@ -63,32 +65,18 @@ impl Train {
         let Self { layers, planes, kernel, residual, .. } = self;
         let architecture =
             Architecture { layers, planes, kernel, residual }.checked().map_err(Error::Input)?;
-        let encoding = encoding_of(self.game)?;
-        let model = Destination::new(self.out.clone(), &self.lesson.data)?;
+        let model = Destination::new(self.out.clone(), &self.training.data)?;
         let curves = self.curves.clone().unwrap_or_else(|| self.out.with_extension("svg"));
         if is_same_file(&curves, &self.out) {
             return Err(Error::input(
                 "the model and the curves need a file each: give another --out or --curves",
             ));
         }
-        let curves = Destination::new(curves, &self.lesson.data)?;
-        let examples = self.lesson.read(encoding, self.size)?;
-        let lesson = self.lesson.lesson(encoding, &examples, self.style.quiet)?;
-
-        let had_model = self.out.exists();
-        let trainer = lesson.teach(architecture, |trainer, epoch| {
-            if interrupt::check().is_err() {
-                note!("Epoch {} was cut short.", epoch.epoch);
-                if epoch.epoch == 1 && had_model {
-                    note!("{} is left as it was.", self.out.display());
-                    return Err(Error::Interrupted);
-                }
-            }
-            if let Some((_, network)) = trainer.best().filter(|(best, _)| best.epoch == epoch.epoch) {
-                model.replace(&network.to_bytes())?;
-            }
-            self.tell(epoch)
-        })?;
+        let curves = Destination::new(curves, &self.training.data)?;
+        let settings = Settings { game: self.game.clone(), size: self.size, ..Settings::default() };
+        let examples = self.training.read(&settings)?;
+        let training = self.training.training(&examples, &settings, self.style)?;
+        let trainer = training.train_into(architecture, &model, |epoch| self.tell(epoch))?;
         curves.replace(curves_svg(trainer.epochs()).as_bytes())?;
         let (Epoch { epoch, test_accuracy, .. }, network) = best(&trainer)?;
         if !self.style.json {
@@ -104,7 +92,7 @@ impl Train {
 
     fn tell(&self, epoch: Epoch) -> Result<()> {
         if self.style.json {
-            return say_json(&epoch);
+            return say_json(&EpochJson::from(epoch));
         }
         if self.style.quiet {
             return Ok(());

@@ -11,7 +11,7 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitCode, Stdio};
 
 use nix::errno::Errno;
 use nix::sys::prctl;
@@ -21,7 +21,7 @@ use super::machine::OWN_PROGRAM;
 use super::{supervisor, sys};
 
 /// The first argument that makes this program a fork server.
-pub const ARGUMENT: &str = "--internal-fork-server";
+const ARGUMENT: &str = "--internal-fork-server";
 
 /// A supervisor's socket to the referee, its pipe for notices, and its bot's stdin, stdout and stderr.
 pub type Descriptors = [OwnedFd; 5];
@@ -71,11 +71,22 @@ impl Drop for ForkServer {
     }
 }
 
+/// If this process was started as a fork server, lives that life and gives its exit code. Every program that
+/// plays games must call this first.
+///
+/// # Safety
+/// The process must have no other thread.
+pub unsafe fn run_if_asked() -> Option<ExitCode> {
+    std::env::args_os().nth(1).filter(|argument| argument == ARGUMENT)?;
+    // SAFETY: the caller vouches for it.
+    Some(if unsafe { run() }.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
 /// The fork server's whole life, and in its children a supervisor's. Its stdin is the socket to the referee.
 ///
 /// # Safety
 /// The process must have no other thread.
-pub unsafe fn run() -> io::Result<()> {
+unsafe fn run() -> io::Result<()> {
     prctl::set_name(c"bot-keeper")?;
     let mut referee = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     loop {

@@ -70,9 +70,17 @@ fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// `id` may be a thread's.
 pub fn stat(id: Pid) -> io::Result<Option<Stat>> {
+    read_stat(format!("/proc/{id}/stat"))
+}
+
+/// Cheaper than [`stat`], for which the kernel adds up all threads of the process.
+pub fn thread_stat(process: Pid, thread: Pid) -> io::Result<Option<Stat>> {
+    read_stat(format!("/proc/{process}/task/{thread}/stat"))
+}
+
+fn read_stat(path: String) -> io::Result<Option<Stat>> {
     let mut text = [0; 1024];
-    let length =
-        unless_gone(File::open(format!("/proc/{id}/stat")).and_then(|mut file| file.read(&mut text)))?;
+    let length = unless_gone(File::open(path).and_then(|mut file| file.read(&mut text)))?;
     Ok(length.and_then(|length| Stat::parse(&text[..length])))
 }
 

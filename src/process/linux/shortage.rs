@@ -42,8 +42,8 @@ impl Failure<'_> {
 
     fn may_have_met(&self, limit: &Ulimit) -> bool {
         if limit.resource == CPU_TIME.resource {
-            // The kernel counts this limit in timer ticks, and the last reading is a moment old.
-            return limit.value().is_some_and(|seconds| self.cpu.as_secs_f64() > 0.8 * seconds as f64);
+            // The kernel counts this limit by sampling at timer ticks, which under load can be a quarter off.
+            return limit.value().is_some_and(|seconds| self.cpu > Duration::from_secs(seconds) / 2);
         }
         let output = self.output.to_lowercase();
         self.signal.is_some_and(|signal| limit.signals.contains(&signal))

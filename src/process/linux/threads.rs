@@ -13,21 +13,37 @@ use super::tree::{Member, Tree};
 #[derive(Default)]
 pub struct ThreadTimes(HashMap<(Pid, Pid), Duration>);
 
+/// The first number of `schedstat` is the nanoseconds on a core. Not every kernel has the file.
+fn thread_time(process: Pid, thread: Pid) -> Option<Duration> {
+    procfs::keyed(format!("/proc/{process}/task/{thread}/schedstat"), "").map(Duration::from_nanos)
+}
+
 impl ThreadTimes {
     pub fn of(tree: &Tree) -> io::Result<Self> {
         let mut times = HashMap::new();
-        for Member { pid, cpu, stat, .. } in tree.members() {
+        for &Member { pid, cpu, ref stat, .. } in tree.members() {
             if stat.threads <= 1 {
-                times.insert((*pid, *pid), *cpu);
+                times.insert((pid, pid), cpu);
                 continue;
             }
-            for thread in procfs::threads(*pid)? {
-                // Its first number is the nanoseconds on a core. Not every kernel has the file.
-                let nanoseconds = procfs::keyed(format!("/proc/{pid}/task/{thread}/schedstat"), "");
-                times.extend(nanoseconds.map(|time| ((*pid, thread), Duration::from_nanos(time))));
-            }
+            let threads = procfs::threads(pid)?;
+            times.extend(threads.filter_map(|thread| Some(((pid, thread), thread_time(pid, thread)?))));
         }
         Ok(Self(times))
+    }
+
+    /// Brings the times to within `tolerance` of now. Mostly only the first thread of each process has run,
+    /// and then the others need not be read.
+    pub fn update(&mut self, tree: &Tree, tolerance: Duration) -> io::Result<()> {
+        for &Member { pid, cpu, ref stat, .. } in tree.members() {
+            let time = if stat.threads <= 1 { Some(cpu) } else { thread_time(pid, pid) };
+            self.0.extend(time.map(|time| ((pid, pid), time)));
+        }
+        let actual: Duration = tree.members().iter().map(|member| member.cpu).sum();
+        if actual.abs_diff(self.0.values().sum()) > tolerance {
+            *self = Self::of(tree)?;
+        }
+        Ok(())
     }
 
     /// The time used since `earlier`, by name, the most first. A thread is `process/thread` if those differ.

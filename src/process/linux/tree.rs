@@ -51,12 +51,12 @@ impl Member {
 
     /// Whether any of its threads is running, or waiting for a core or the disk, right now.
     fn is_busy(&self) -> io::Result<bool> {
-        let Some(stat) = procfs::stat(self.pid)? else { return Ok(false) };
+        let Some(stat) = procfs::thread_stat(self.pid, self.pid)? else { return Ok(false) };
         if stat.is_busy() || stat.threads == 1 {
             return Ok(stat.is_busy());
         }
         for thread in procfs::threads(self.pid)? {
-            if procfs::stat(thread)?.is_some_and(|stat| stat.is_busy()) {
+            if procfs::thread_stat(self.pid, thread)?.is_some_and(|stat| stat.is_busy()) {
                 return Ok(true);
             }
         }

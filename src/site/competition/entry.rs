@@ -11,9 +11,9 @@ use std::time::{Duration, SystemTime};
 use nix::fcntl::OFlag;
 
 use super::folder::{self, BOTS, COPIES, Folder};
-use crate::entrant::{MAX_BYTES, MAX_FILES};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result, is_shortage};
 use crate::hash::Hash;
+use crate::program::{MAX_BYTES, MAX_FILES};
 use crate::text;
 
 /// How editors and downloads end the names of files that are not yet, or no longer, the real one.
@@ -42,7 +42,8 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub fn of(paths: &[PathBuf]) -> Self {
+    /// Fails only if the machine has run out of something, which is no flaw of the entry.
+    pub fn of(paths: &[PathBuf]) -> Result<Self> {
         let (mut files, mut flaw) = (Vec::new(), None);
         for path in paths {
             let Ok(top) = path.symlink_metadata() else { continue };
@@ -58,6 +59,9 @@ impl Sighting {
             for found in is_folder.then(|| walk.build()).into_iter().flatten().skip(1).take(MAX_FILES) {
                 match found.and_then(|file| Ok((file.path().into(), file.metadata()?))) {
                     Ok(file) => files.push(file),
+                    Err(error) if error.io_error().is_some_and(is_shortage) => {
+                        return Err(Error::System(format!("cannot look at an entry: {error}")));
+                    }
                     Err(_) => flaw = Some("Some of its files cannot be read.".into()),
                 }
             }
@@ -72,7 +76,7 @@ impl Sighting {
             let numbers = [file.ino(), file.len(), file.ctime() as u64, file.ctime_nsec() as u64];
             numbers.into_iter().fold(mark.field(path.as_os_str().as_bytes()), Hash::number)
         });
-        Self { mark: if files.is_empty() { String::new() } else { mark.hex() }, files, flaw }
+        Ok(Self { mark: if files.is_empty() { String::new() } else { mark.hex() }, files, flaw })
     }
 
     pub fn last_change(&self) -> Option<SystemTime> {

@@ -8,11 +8,10 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::arena::draw_seed;
 use crate::error::{Context, Error, Result};
 use crate::file::{LockFile, Replacement};
 use crate::log::Reader;
-use crate::output::note;
+use crate::plan::draw_seed;
 use crate::text;
 
 /// Of every file under `state/`.
@@ -24,7 +23,7 @@ pub const LOG: &str = "games.jsonl";
 pub const QUALIFYING: &str = "qualifying.jsonl";
 pub const UPLOADS: &str = "uploads";
 pub const TOKENS: &str = "state/tokens";
-pub const DOSSIERS: &str = "state/entrants";
+pub const ACCOUNTS: &str = "state/entrants";
 /// Entries as they were when they were taken, so that what plays never changes.
 pub const COPIES: &str = "state/copies";
 
@@ -53,7 +52,7 @@ impl Folder {
     pub fn make(path: &Path) -> Result<Self> {
         let cannot = format!("cannot use {} as a competition's folder", path.display());
         fs::create_dir_all(path.join(BOTS)).context(&cannot)?;
-        for private in [UPLOADS, TOKENS, DOSSIERS, COPIES] {
+        for private in [UPLOADS, TOKENS, ACCOUNTS, COPIES] {
             fs::DirBuilder::new().recursive(true).mode(0o700).create(path.join(private)).context(&cannot)?;
         }
         path.canonicalize().map(Self).context(&cannot)
@@ -72,8 +71,8 @@ impl Folder {
         }
         // A marker is not kept, since it would also keep out a server that restarts after a crash.
         if lock.lacks_flock() {
-            note!(
-                "warning: this file system has no locks, so take care that only one server uses the folder"
+            tracing::warn!(
+                "this file system has no locks, so take care that only one server uses the folder"
             );
         }
         lock.file().try_clone().system(cannot)

@@ -1,8 +1,8 @@
 //! A competition, run from one folder.
 //!
-//! One thread watches `bots/`, a few judge entries and uploads, one for each job plays the missing games, and
+//! One thread watches `bots/`, a few judge entries and uploads, the pool plays the missing games, and
 //! one publishes snapshots. They meet only in the roster and the results. What goes wrong in one of them is
-//! told on stderr and tried again: nothing but a signal or a panic stops the site.
+//! logged on stderr and tried again: nothing but a signal or a panic stops the site.
 
 mod entry;
 mod folder;
@@ -12,9 +12,8 @@ mod qualify;
 mod results;
 mod roster;
 mod served;
-mod threads;
 pub mod tokens;
-mod upload;
+pub mod upload;
 mod watch;
 
 use std::collections::{BTreeMap, HashSet};
@@ -25,60 +24,53 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 pub use folder::Folder;
-use play::Queue;
 use qualify::Qualifier;
-use results::{Results, Shelf, Version};
+use results::{GameIndex, Results};
 use roster::Roster;
 pub use served::Served;
-pub use threads::panicked;
 pub use upload::{MAX_UPLOAD, Refusal};
 
-use super::snapshot::{Course, Snapshot};
-use crate::arena::pool::{self, locked};
-use crate::arena::{Schedule, Settings, Setup};
+use super::snapshot::{CompetitionState, Snapshot};
+use crate::arena::Pool;
 use crate::error::{Error, Result};
 use crate::hash::Hash;
 use crate::log::Record;
-use crate::output::note;
+use crate::plan::{Order, RoundRobin, Schedule, Shard, Version};
+use crate::settings::Settings;
 use crate::stats::Conditions;
-use crate::view::film::{Film, Viewer};
+use crate::sync::{self, Task, locked};
+use crate::view::replay::{Replay, Viewer};
 use crate::view::standings;
 use crate::{interrupt, text};
 
 /// How long a thread with nothing to do waits before it looks again.
-const NAP: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long work waits that failed through no entrant's fault.
 const RETRY: Duration = Duration::from_secs(10);
 
-pub struct Terms {
-    pub settings: Settings,
+/// What `serve` is told beside the settings of its games.
+pub struct Rules {
     pub rounds: u32,
     pub qualify: Option<String>,
     pub close: Option<SystemTime>,
-    pub seed: Option<u64>,
-    pub jobs: Option<usize>,
-    pub fresh: bool,
 }
 
 pub struct Competition {
     pub folder: Folder,
-    setup: Arc<Setup>,
-    seed: u64,
-    /// The games between each two entrants.
-    games_each: u64,
+    schedule: Schedule,
     jobs: usize,
     close: Option<SystemTime>,
     qualifier: Qualifier,
     /// Whether `bots/` holds no change from before the close that is still to be taken.
     is_shut: AtomicBool,
-    has_stopped: Arc<AtomicBool>,
+    has_stopped: AtomicBool,
     // Whoever needs two of these at once locks them in this order.
-    queue: Mutex<Queue>,
+    plan: Mutex<RoundRobin>,
     roster: Mutex<Roster>,
     results: Mutex<Results>,
-    shelf: Mutex<Shelf>,
-    /// Each job's game so far.
-    playing: Mutex<BTreeMap<usize, Record>>,
+    index: Mutex<GameIndex>,
+    /// The games that are being played, so far, by id.
+    playing: Mutex<BTreeMap<String, Record>>,
     snapshot: Mutex<Arc<Snapshot>>,
     _lock: File,
 }
@@ -90,41 +82,42 @@ fn timestamp(time: SystemTime) -> String {
 /// Tells the teacher of something that went wrong, unless it is only that the site is stopping.
 fn warn(what: &str, error: &Error) {
     if !matches!(error, Error::Interrupted) {
-        note!("warning: {}", text::plain_lines(&format!("{what}: {error}"), ""));
+        tracing::warn!("{}", text::plain_lines(&format!("{what}: {error}"), ""));
     }
 }
 
 impl Competition {
     /// Reads all that the folder knows. Nothing is built or played yet.
-    pub fn open(path: &Path, mut terms: Terms) -> Result<Self> {
-        terms.settings.sandbox = true;
-        let mut setup = terms.settings.setup(true)?;
-        setup.fresh = terms.fresh;
+    pub fn open(path: &Path, settings: Settings, rules: Rules) -> Result<Self> {
+        let settings = Settings { sandbox: true, ..settings };
+        let setup = Arc::new(settings.paired()?.setup()?);
         setup.host.sandbox.iter().try_for_each(|sandbox| sandbox.require_hidden(path))?;
-        let qualifier = Qualifier::new(terms.qualify.as_deref(), &terms.settings, &setup)?;
+        let qualifier = Qualifier::new(rules.qualify.as_deref(), &settings, &setup)?;
         let folder = Folder::make(path)?;
         let lock = folder.lock()?;
-        let seed = folder.seed(terms.seed)?;
-        terms.close = folder.close(terms.close)?;
-        let test = Hash::new("test").field(Schedule::run_hash(&setup, &[])).field(qualifier.mark()?).hex();
-        let is_closed = terms.close.is_some_and(|close| close <= SystemTime::now());
-        let games_each = 2 * u64::from(terms.rounds);
-        served::store_schedule(&folder, &setup, seed, games_each, &test)?;
+        let close = folder.close(rules.close)?;
+        let schedule = Schedule {
+            setup: setup.clone(),
+            run: Schedule::run_hash(&setup, &[]),
+            seed: folder.seed(settings.seed)?,
+            games: Some(2 * u64::from(rules.rounds)),
+        };
+        let test = Hash::new("test").field(&schedule.run).field(qualifier.mark()?).hex();
+        let is_open = close.is_none_or(|close| close > SystemTime::now());
+        served::store_schedule(&folder, &schedule, &test)?;
         let competition = Self {
-            queue: Mutex::default(),
-            roster: Mutex::new(Roster::load(&folder, test, !is_closed)?),
+            plan: Mutex::new(RoundRobin::new(schedule.clone(), Order::ByBot, Shard::WHOLE)),
+            roster: Mutex::new(Roster::load(&folder, test, is_open)?),
             results: Mutex::new(Results::new(&folder)?),
-            shelf: Mutex::default(),
+            index: Mutex::default(),
             playing: Mutex::default(),
             snapshot: Mutex::default(),
-            jobs: pool::jobs(terms.jobs, &setup)?,
-            setup: Arc::new(setup),
-            seed,
-            games_each,
-            close: terms.close,
+            jobs: Pool::fitting(settings.jobs, &setup)?.jobs,
+            schedule,
+            close,
             qualifier,
             is_shut: AtomicBool::new(false),
-            has_stopped: Arc::default(),
+            has_stopped: AtomicBool::new(false),
             folder,
             _lock: lock,
         };
@@ -134,29 +127,31 @@ impl Competition {
     }
 
     /// Keeps the competition going until `serve` ends.
-    pub fn run(&self, serve: impl FnOnce() -> Result<()>) -> Result<()> {
-        let mut duties: Vec<threads::Duty> =
-            vec![Box::new(|| self.watch()), Box::new(|| self.keep_publishing())];
-        for job in 0..self.jobs {
-            duties.push(Box::new(move || self.play(job)));
-            duties.push(Box::new(|| self.judge()));
-        }
-        // So that a build without end holds nobody up, even with a single job.
-        duties.push(Box::new(|| self.judge()));
-        threads::run(duties, &self.has_stopped, serve)
+    pub fn run(&self, serve: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+        let mut tasks: Vec<Task> = vec![
+            Box::new(serve),
+            Box::new(|| self.watch()),
+            Box::new(|| self.keep_publishing()),
+            Box::new(|| self.play()),
+        ];
+        // One more than there are jobs, so that a build without end holds nobody up.
+        tasks.extend((0..=self.jobs).map(|_| Box::new(|| self.judge()) as Task));
+        sync::run_together(tasks, &self.has_stopped)
     }
 
-    pub fn goes_on(&self) -> bool {
-        interrupt::check().is_ok() && !self.has_stopped.load(Ordering::Relaxed)
+    /// Fails once the site is stopping.
+    pub fn check_running(&self) -> Result<()> {
+        if self.has_stopped.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { interrupt::check() }
     }
 
-    /// Waits for at least a [`NAP`], and says whether to go on.
-    fn rest(&self, time: Duration) -> bool {
-        let until = Instant::now() + time.max(NAP);
-        while self.goes_on() && Instant::now() < until {
-            std::thread::sleep(NAP);
+    /// Waits for at least a [`POLL_INTERVAL`], unless the site is stopping.
+    fn pause(&self, time: Duration) -> Result<()> {
+        let until = Instant::now() + time.max(POLL_INTERVAL);
+        while Instant::now() < until {
+            self.check_running()?;
+            std::thread::sleep(POLL_INTERVAL);
         }
-        self.goes_on()
+        self.check_running()
     }
 
     pub fn is_closed(&self) -> bool {
@@ -168,24 +163,22 @@ impl Competition {
     }
 
     /// Any game of the logs, as the public may see it.
-    pub fn film(&self, id: &str) -> Result<Option<Film>> {
-        let film = |record| {
-            Film::of(&record, Viewer::Public).map_err(|mismatch| Error::System(mismatch.to_string()))
-        };
-        self.record(id)?.map(film).transpose()
+    pub fn replay(&self, id: &str) -> Result<Option<Replay>> {
+        Ok(self.record(id)?.map(|record| Replay::of(&record, Viewer::Public)).transpose()?)
     }
 
     /// The games that are being played.
-    pub fn live(&self) -> Vec<Film> {
+    pub fn live(&self) -> Vec<Replay> {
         let records: Vec<_> = locked(&self.playing).values().cloned().collect();
-        records.iter().filter_map(|record| Film::of(record, Viewer::Public).ok()).collect()
+        records.iter().filter_map(|record| Replay::of(record, Viewer::Public).ok()).collect()
     }
 
-    fn keep_publishing(&self) {
+    fn keep_publishing(&self) -> Result<()> {
         let (mut published, mut took) = (None, Duration::ZERO);
         // Ratings for hundreds of entrants take a while, and must leave the cores to the games.
-        while self.rest(10 * took) {
-            let (revision, games) = (locked(&self.roster).revision, locked(&self.shelf).len());
+        loop {
+            self.pause(10 * took)?;
+            let (revision, games) = (locked(&self.roster).revision, locked(&self.index).len());
             let flags = [self.is_closed(), self.is_shut.load(Ordering::SeqCst), tokens::exist(&self.folder)];
             let (state, began) =
                 (Some((revision, games, locked(&self.results).len(), flags)), Instant::now());
@@ -203,11 +196,13 @@ impl Competition {
         let current: HashSet<Version> = roster.versions().collect();
         drop(roster);
         let (groups, games) = locked(&self.results).between(&current);
-        let (entrants, size) = (current.len() as u64, self.setup.start.size());
-        let (played, planned) =
-            (games.len() as u64, entrants * entrants.saturating_sub(1) / 2 * self.games_each);
-        let (game, clock) = (self.setup.game.name().into(), Some(self.setup.limits));
-        let course = Course {
+        let (entrants, size) = (current.len() as u64, self.schedule.setup.start.size());
+        let (played, planned) = (
+            games.len() as u64,
+            entrants * entrants.saturating_sub(1) / 2 * self.schedule.games.unwrap_or(0),
+        );
+        let (game, clock) = (self.schedule.setup.game.name().into(), Some(self.schedule.setup.limits));
+        let competition = CompetitionState {
             conditions: standings::conditions(&Conditions { game, rows: size.rows, cols: size.cols, clock }),
             qualifying: self.qualifier.demand().into(),
             played,
@@ -217,7 +212,7 @@ impl Competition {
             is_final: is_shut && is_judged && played == planned,
             uploads: tokens::exist(&self.folder),
         };
-        let snapshot = Arc::new(Snapshot::new(groups, games, participants, Some(course)));
+        let snapshot = Arc::new(Snapshot::new(groups, games, participants, Some(competition)));
         *locked(&self.snapshot) = snapshot;
     }
 }

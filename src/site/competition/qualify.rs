@@ -2,19 +2,19 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use referee_rules::games::ChainReaction;
-use referee_rules::{Game, Player};
+use referee_rules::{Game, PLAYERS};
 
 use super::roster::Failure;
-use crate::arena::{Fixture, Settings, Setup, Table};
-use crate::entrant::{Entrant, Spec};
+use crate::arena::{Pool, Table};
 use crate::error::{Error, Result, Unfit};
 use crate::log::Record;
-use crate::suite::{self, Suite};
+use crate::plan::Fixture;
+use crate::program::{Entrant, Spec};
+use crate::settings::{Settings, Setup};
+use crate::suite::{self, Attempt, Suite};
 use crate::text;
-use crate::view::film::PLAYERS;
 use crate::view::public;
 
 pub enum Qualifier {
@@ -32,16 +32,15 @@ impl Qualifier {
         Ok(match asked {
             None => {
                 let grandpa =
-                    Entrant::prepare(&Spec::parse("@grandpa", Path::new(".")), &setup.workshop(true))?;
+                    Entrant::prepare(&Spec::parse("@grandpa", Path::new(".")), &setup.builder(true))?;
                 let mut setup = setup.clone();
                 setup.opening_plies = 0;
                 Self::Grandpa(Arc::new(setup), Arc::new(grandpa))
             }
             Some(name) if name.eq_ignore_ascii_case("none") => Self::Nobody,
             Some(name) => {
-                let settings = Settings { opening_plies: None, ..settings.clone() };
-                let terms = suite::Terms { settings, fresh: setup.fresh, ..suite::Terms::default() };
-                let suite = Suite::load(name, &suite::Options { terms, ..suite::Options::default() })?;
+                let settings = Settings { opening_plies: None, seed: None, ..settings.clone() };
+                let suite = Suite::load(name, &suite::Options { settings, ..suite::Options::default() })?;
                 let game = setup.game.name();
                 let is_foreign = name == suite::FAMILY && game != ChainReaction.name();
                 if is_foreign
@@ -72,65 +71,68 @@ impl Qualifier {
         }
     }
 
-    pub fn test(&self, bot: &Arc<Entrant>, stop: &Arc<AtomicBool>) -> Result<Option<Failed>> {
+    pub fn test(&self, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Failed>> {
         match self {
             Self::Nobody => Ok(None),
-            Self::Grandpa(setup, grandpa) => {
-                let mut table = Table::new(stop.clone());
-                for side in PLAYERS {
-                    // The seed of `referee test @family`, so that an author can see the same games at home.
-                    let played = table.play(&Fixture::facing(setup, bot, side, grandpa, 0)?, &mut |_| Ok(()));
-                    if let Err(Error::Unfit(unfit)) = &played
-                        && let Some(own) = unfit.of(&bot.name)
-                    {
-                        return Ok(Some((Failure::unfit(own), None)));
-                    }
-                    let record = played?;
-                    if record.result.winning_player() != Some(side) {
-                        return Ok(Some(shown_by(
-                            format!("It did not beat @grandpa as player {side}."),
-                            record,
-                            side,
-                        )));
-                    }
-                }
-                Ok(None)
-            }
-            Self::Suite(suite) => {
-                let outcomes = suite.run(bot, stop.clone())?;
-                let (cases, failures) =
-                    (outcomes.len(), outcomes.iter().filter(|outcome| !outcome.passed).count());
-                let Some(first) = outcomes.into_iter().find(|outcome| !outcome.passed) else {
-                    return Ok(None);
-                };
-                if let Some(detail) = first.fault.filter(|_| first.games.is_empty()) {
-                    return Ok(Some((Failure::unfit(Unfit::new(&bot.name, detail)), None)));
-                }
-                let cases = text::count(cases as u64, "qualifying case");
-                let why = format!("It failed {failures} of {cases}, first “{}”.", first.case);
-                let side = |game: &Record| PLAYERS[usize::from(game.bots[0].name != bot.name)];
-                let not_won =
-                    first.games.into_iter().filter(|game| game.result.winning_player() != Some(side(game)));
-                let (mut failure, game) =
-                    match not_won.min_by_key(|game| game.result.forfeiter() != Some(side(game))) {
-                        Some(game) => {
-                            let side = side(&game);
-                            shown_by(why, game, side)
-                        }
-                        None => (Failure { why, ..Failure::default() }, None),
-                    };
-                // The summary may hold the answer, so it is not for the public.
-                failure.detail =
-                    format!("It {}.\n{}", text::plain(&first.summary), failure.detail).trim_end().into();
-                Ok(Some((failure, game)))
-            }
+            Self::Grandpa(setup, grandpa) => beat_grandpa(setup, bot, grandpa, pool),
+            Self::Suite(suite) => pass_suite(suite, bot, pool),
         }
     }
 }
 
-fn shown_by(mut why: String, record: Record, side: Player) -> Failed {
+fn beat_grandpa(
+    setup: &Arc<Setup>,
+    bot: &Arc<Entrant>,
+    grandpa: &Arc<Entrant>,
+    pool: Pool,
+) -> Result<Option<Failed>> {
+    let mut table = Table::default();
+    for (seat, player) in PLAYERS.into_iter().enumerate() {
+        // The seed of `referee test @family`, so that an author can see the same games at home.
+        let fixture = Fixture::facing(setup, bot, seat, grandpa, 0)?;
+        let record = match Unfit::apart(table.play(&fixture, &mut |event| (pool.observer)(&fixture, event)))?
+        {
+            Ok(record) => record,
+            Err(unfit) => return Ok(Some((Failure::unfit(unfit.of(&bot.name).ok_or(unfit)?), None))),
+        };
+        if record.result.winner() != Some(seat) {
+            return Ok(Some(shown_by(format!("It did not beat @grandpa as player {player}."), record, seat)));
+        }
+    }
+    Ok(None)
+}
+
+fn pass_suite(suite: &Suite, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Failed>> {
+    let entered = Ok(bot.clone());
+    let attempts: Vec<_> = suite.cases.iter().map(|case| Attempt { case, bot: &entered }).collect();
+    let (mut first, mut failures) = (None, 0);
+    suite::run_all(&attempts, pool, |_, result| {
+        if !result.passed {
+            failures += 1;
+            first.get_or_insert(result);
+        }
+        Ok(())
+    })?;
+    let Some(first) = first else { return Ok(None) };
+    if let Some(unfit) = first.unfit {
+        return Ok(Some((Failure::unfit(unfit), None)));
+    }
+    let cases = text::count(attempts.len() as u64, "qualifying case");
+    let why = format!("It failed {failures} of {cases}, first “{}”.", first.case);
+    let games = first.games.into_iter().filter_map(|game| Some((game.seat_of(&bot.name)?, game)));
+    let not_won = games.filter(|(seat, game)| game.result.winner() != Some(*seat));
+    let (mut failure, game) = match not_won.min_by_key(|(seat, game)| !game.result.has_forfeited(*seat)) {
+        Some((seat, game)) => shown_by(why, game, seat),
+        None => (Failure { why, ..Failure::default() }, None),
+    };
+    // The summary may hold the answer, so it is not for the public.
+    failure.detail = format!("It {}.\n{}", text::plain(&first.summary), failure.detail).trim_end().into();
+    Ok(Some((failure, game)))
+}
+
+fn shown_by(mut why: String, record: Record, seat: usize) -> Failed {
     let mut detail = String::new();
-    if record.result.forfeiter() == Some(side) {
+    if record.result.has_forfeited(seat) {
         why += &format!(" It forfeited ({}). {}", record.result.reason, public::forfeit(&record.result));
         detail = evidence(&record);
     }
@@ -139,7 +141,7 @@ fn shown_by(mut why: String, record: Record, side: Player) -> Failed {
 
 /// All that is known of a forfeit, for the author of the bot that made it.
 pub fn evidence(record: &Record) -> String {
-    let stderr = record.result.evidence.as_ref().map_or("", |evidence| evidence.stderr.trim_end());
+    let stderr = record.result.stderr();
     let title = if stderr.is_empty() { "" } else { "\n\nThe end of its stderr:\n" };
     text::plain_lines(&format!("{}{title}{stderr}", record.result.detail), "")
 }

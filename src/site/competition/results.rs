@@ -3,60 +3,28 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Competition;
 use super::folder::{Folder, LOG, QUALIFYING};
-use crate::arena::pool::locked;
-use crate::arena::{Fixture, Setup};
-use crate::entrant::Entrant;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::interrupt;
-use crate::log::{Appender, BotEntry, Logged, Reader, Record};
-use crate::site::snapshot::Summary;
+use crate::log::{Appender, Logged, Reader, Record};
+use crate::plan::{Slot, Version};
+use crate::site::snapshot::GameSummary;
 use crate::stats::{Facts, LongGame, Standings, Tally};
-
-/// Stands for a name and a digest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Version(u64);
-
-impl Version {
-    pub fn of(name: &str, digest: &str) -> Self {
-        let mut hasher = DefaultHasher::new();
-        (name, digest).hash(&mut hasher);
-        Self(hasher.finish())
-    }
-
-    pub fn logged(bot: &BotEntry) -> Self {
-        Self::of(&bot.name, bot.digest.as_deref().unwrap_or_default())
-    }
-}
-
-/// A game of the competition: its players in either order, and its index.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Slot([Version; 2], u64);
-
-impl Slot {
-    pub fn new([one, other]: [Version; 2], index: u64) -> Self {
-        Self([one.min(other), one.max(other)], index)
-    }
-
-    fn of(record: &Record) -> Self {
-        Self::new(record.bots.each_ref().map(Version::logged), record.index.unwrap_or_default())
-    }
-}
+use crate::sync::locked;
 
 /// Where to find each game by its id: its log, and a place in that at or before its line.
-pub type Shelf = HashMap<String, (&'static str, u64)>;
+pub type GameIndex = HashMap<String, (&'static str, u64)>;
 
 /// The games that were played under this competition's settings and seed, by any version.
 pub struct Results {
     appenders: HashMap<&'static str, Appender>,
     tally: Tally,
-    games: Vec<(Slot, Arc<Summary>)>,
+    games: Vec<(Slot, Arc<GameSummary>)>,
 }
 
 impl Results {
@@ -71,23 +39,23 @@ impl Results {
     }
 
     fn add(&mut self, record: &Record, facts: &Facts) {
-        self.tally.add(record, facts);
-        self.games.push((Slot::of(record), Arc::new(Summary::of(record, facts))));
+        self.tally.add(record, Some(facts));
+        self.games.push((Slot::of(record), Arc::new(GameSummary::of(record, facts))));
     }
 
     /// The standings of these versions, and their games with each other, the latest first.
-    pub fn between(&self, current: &HashSet<Version>) -> (Vec<Standings>, Vec<Arc<Summary>>) {
-        let counts = |Slot(versions, _): &Slot| versions.iter().all(|version| current.contains(version));
+    pub fn between(&self, current: &HashSet<Version>) -> (Vec<Standings>, Vec<Arc<GameSummary>>) {
+        let counts = |slot: &Slot| slot.bots.iter().all(|version| current.contains(version));
         let games: Vec<_> =
             self.games.iter().rev().filter(|game| counts(&game.0)).map(|game| game.1.clone()).collect();
-        let mut groups = self.tally.standings(|bot| {
-            current.contains(&Version::of(&bot.name, bot.digest.as_deref().unwrap_or_default()))
-        });
+        let mut groups = self
+            .tally
+            .standings(|bot| current.contains(&Version::new(&bot.name, bot.digest.as_deref(), bot.move_ms)));
         // The tally's own list has the games of earlier versions too.
         let mut longest: Vec<_> = games.iter().collect();
         longest.sort_unstable_by_key(|&game| (Reverse(game.plies), &game.id));
         for group in &mut groups {
-            let long = |game: &&Arc<Summary>| LongGame {
+            let long = |game: &&Arc<GameSummary>| LongGame {
                 id: Some(game.id.clone()),
                 plies: game.plies,
                 bots: game.bots.clone(),
@@ -97,16 +65,6 @@ impl Results {
         }
         (groups, games)
     }
-}
-
-/// Whether a competition on these terms would give these two bots this very game.
-pub fn is_planned(record: &Record, setup: &Setup, seed: u64, games_each: u64) -> bool {
-    let [one, other] = record.bots.each_ref().map(|bot| {
-        let digest = bot.digest.clone().unwrap_or_default();
-        Arc::new(Entrant { digest, ..Entrant::script(&bot.name, Vec::new()) })
-    });
-    let index = record.index.filter(|&index| index < games_each);
-    index.is_some_and(|index| record.id == Some(Fixture::paired_id(setup, [&one, &other], seed, index)))
 }
 
 /// Where each line of a file begins.
@@ -120,8 +78,8 @@ fn line_starts(path: &Path) -> io::Result<Vec<u64>> {
 
 impl Competition {
     pub(super) fn read_logs(&self) -> Result<()> {
-        let (mut queue, mut results, mut shelf) =
-            (locked(&self.queue), locked(&self.results), locked(&self.shelf));
+        let (mut plan, mut results, mut index) =
+            (locked(&self.plan), locked(&self.results), locked(&self.index));
         for log in [LOG, QUALIFYING].into_iter().filter(|log| self.folder.join(log).exists()) {
             let path = self.folder.join(log);
             let starts =
@@ -129,12 +87,11 @@ impl Competition {
             for logged in Reader::open(&path)? {
                 interrupt::check()?;
                 let Logged { line, record } = logged?;
-                let Some(id) = record.id.clone().filter(|id| !shelf.contains_key(id)) else { continue };
-                shelf.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
-                if log == LOG && is_planned(&record, &self.setup, self.seed, self.games_each) {
-                    let facts = Facts::of(&record)
-                        .map_err(|mismatch| mismatch.in_log(&path.to_string_lossy(), line))?;
-                    queue.taken.insert(Slot::of(&record));
+                let Some(id) = record.id.clone().filter(|id| !index.contains_key(id)) else { continue };
+                index.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
+                if log == LOG && self.schedule.has(&record) {
+                    let facts = Facts::of(&record).map_err(|mismatch| mismatch.in_log(&path, line))?;
+                    plan.mark_finished(Slot::of(&record));
                     results.add(&record, &facts);
                 }
             }
@@ -143,13 +100,12 @@ impl Competition {
     }
 
     /// Adds a game to one of the logs, and counts it if that is the competition's.
-    pub(super) fn shelve(&self, log: &'static str, record: &Record) -> Result<()> {
-        let facts = Facts::of(record)
-            .map_err(|mismatch| Error::System(format!("a game does not replay: {mismatch}")))?;
+    pub(super) fn log_game(&self, log: &'static str, record: &Record) -> Result<()> {
+        let facts = Facts::of(record)?;
         let mut results = locked(&self.results);
         let place = self.folder.join(log).metadata().map_or(0, |file| file.len());
         results.appenders.get_mut(log).map_or(Ok(()), |appender| appender.append(record))?;
-        locked(&self.shelf).insert(record.id.clone().unwrap_or_default(), (log, place));
+        locked(&self.index).insert(record.id.clone().unwrap_or_default(), (log, place));
         if log == LOG {
             results.add(record, &facts);
         }
@@ -158,7 +114,7 @@ impl Competition {
 
     /// A game with all its secrets.
     pub(super) fn record(&self, id: &str) -> Result<Option<Record>> {
-        let Some((log, place)) = locked(&self.shelf).get(id).copied() else { return Ok(None) };
+        let Some((log, place)) = locked(&self.index).get(id).copied() else { return Ok(None) };
         let mut file = File::open(self.folder.join(log)).system("cannot read the log")?;
         file.seek(SeekFrom::Start(place)).system("cannot read the log")?;
         let mut records = Reader::new(log, file).silently().flatten().map(|logged| logged.record);

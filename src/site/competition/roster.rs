@@ -1,4 +1,4 @@
-//! Who has entered what, and how it has fared. Each name's dossier is a file, so a restart forgets nothing.
+//! Who has entered what, and how it has fared. Each name's account is a file, so a restart forgets nothing.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
@@ -7,21 +7,20 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{self, COPIES, DOSSIERS, Folder};
-use super::results::Version;
+use super::folder::{self, ACCOUNTS, COPIES, Folder};
 use super::warn;
-use crate::entrant::Entrant;
 use crate::error::Result;
-use crate::output::note;
+use crate::plan::Version;
+use crate::program::Entrant;
 use crate::site::route::slug;
-use crate::site::snapshot::{Participant, Progress, Status};
+use crate::site::snapshot::{Participant, Status, SubmissionState};
 use crate::text;
 
 /// One version of a bot, as an entry or an upload.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Submission {
     #[serde(flatten)]
-    pub progress: Progress,
+    pub state: SubmissionState,
     /// Its file or folder, from the competition's. It never changes.
     pub path: PathBuf,
     /// The compiler's output or stderr, for the holder of the token.
@@ -50,36 +49,36 @@ pub struct Failure {
 
 impl Submission {
     pub fn new(path: PathBuf, time: String) -> Self {
-        Self { path, progress: Progress { time, ..Progress::default() }, ..Self::default() }
+        Self { path, state: SubmissionState { time, ..SubmissionState::default() }, ..Self::default() }
     }
 
     pub fn status(&self) -> Status {
-        self.progress.status
+        self.state.status
     }
 
     fn reopen(&mut self) {
-        *self = Self::new(self.path.clone(), self.progress.time.clone());
+        *self = Self::new(self.path.clone(), self.state.time.clone());
     }
 
     pub fn pass(&mut self, entrant: Arc<Entrant>) {
         self.reopen();
-        self.progress.status = Status::Qualified;
+        self.state.status = Status::Qualified;
         (self.digest, self.entrant) = (Some(entrant.digest.clone()), Some(entrant));
     }
 
     pub fn fail(&mut self, name: &str, Failure { why, detail, lost_game, is_unfit }: Failure) {
-        note!(
+        tracing::info!(
             "{}",
             format!("{name} failed. {}\n{}", text::plain(&why), text::plain_lines(&detail, "  ")).trim_end()
         );
         self.reopen();
-        (self.progress.status, self.progress.why, self.progress.lost_game) = (Status::Failed, why, lost_game);
+        (self.state.status, self.state.why, self.state.lost_game) = (Status::Failed, why, lost_game);
         (self.detail, self.is_unfit) = (detail, is_unfit);
     }
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Dossier {
+pub struct Account {
     pub name: String,
     /// A hash of the settings under which its entry was judged.
     pub test: String,
@@ -93,7 +92,7 @@ pub struct Dossier {
 pub struct Roster {
     folder: Folder,
     test: String,
-    pub dossiers: BTreeMap<String, Dossier>,
+    pub accounts: BTreeMap<String, Account>,
     /// Counts the changes.
     pub revision: u64,
 }
@@ -101,32 +100,32 @@ pub struct Roster {
 impl Roster {
     /// Verdicts that were reached under another `test` are void.
     pub fn load(folder: &Folder, test: String, retries_unfit: bool) -> Result<Self> {
-        let (mut dossiers, mut is_new_test) = (BTreeMap::new(), false);
-        for file in folder::list(&folder.join(DOSSIERS))? {
-            let mut dossier: Dossier = folder::load(&file)?;
-            if let Some(entry) = &mut dossier.entry {
+        let (mut accounts, mut is_new_test) = (BTreeMap::new(), false);
+        for file in folder::list(&folder.join(ACCOUNTS))? {
+            let mut account: Account = folder::load(&file)?;
+            if let Some(entry) = &mut account.entry {
                 let is_void =
-                    dossier.test != test || !entry.status().is_settled() || (entry.is_unfit && retries_unfit);
-                is_new_test |= dossier.test != test;
+                    account.test != test || !entry.status().is_settled() || (entry.is_unfit && retries_unfit);
+                is_new_test |= account.test != test;
                 // One that could not even be copied has nothing to judge.
                 if is_void && !entry.path.as_os_str().is_empty() {
                     entry.reopen();
                 }
             }
-            dossier
+            account
                 .uploads
                 .iter_mut()
                 .filter(|upload| !upload.status().is_settled())
                 .for_each(Submission::reopen);
-            dossier.test.clone_from(&test);
-            dossiers.insert(dossier.name.clone(), dossier);
+            account.test.clone_from(&test);
+            accounts.insert(account.name.clone(), account);
         }
         if is_new_test {
-            note!(
-                "warning: the game, the clock or --qualify is not as last time, so every entry is judged anew"
+            tracing::warn!(
+                "the game, the clock or --qualify is not as last time, so every entry is judged anew"
             );
         }
-        let entries = dossiers.values().filter_map(|dossier| dossier.entry.as_ref());
+        let entries = accounts.values().filter_map(|account| account.entry.as_ref());
         let used: HashSet<_> = entries.filter_map(|entry| Some(folder.join(entry.path.parent()?))).collect();
         for copy in std::fs::read_dir(folder.join(COPIES)).into_iter().flatten().flatten() {
             if !used.contains(&copy.path()) {
@@ -134,46 +133,47 @@ impl Roster {
                 let _ = std::fs::remove_dir_all(copy.path());
             }
         }
-        Ok(Self { folder: folder.clone(), test, dossiers, revision: 0 })
+        Ok(Self { folder: folder.clone(), test, accounts, revision: 0 })
     }
 
-    /// Changes a name's dossier, and stores it. If that fails, the change holds until a restart.
-    pub fn try_change(&mut self, name: &str, change: impl FnOnce(&mut Dossier)) -> Result<()> {
-        let new = || Dossier { name: name.into(), test: self.test.clone(), ..Dossier::default() };
-        let dossier = self.dossiers.entry(name.into()).or_insert_with(new);
-        change(dossier);
+    /// Changes a name's account, and stores it. If that fails, the change holds until a restart.
+    pub fn try_change(&mut self, name: &str, change: impl FnOnce(&mut Account)) -> Result<()> {
+        let new = || Account { name: name.into(), test: self.test.clone(), ..Account::default() };
+        let account = self.accounts.entry(name.into()).or_insert_with(new);
+        change(account);
         self.revision += 1;
-        folder::store(&self.folder.join(DOSSIERS).join(format!("{}.json", slug(name))), dossier)
+        folder::store(&self.folder.join(ACCOUNTS).join(format!("{}.json", slug(name))), account)
     }
 
-    pub fn change(&mut self, name: &str, change: impl FnOnce(&mut Dossier)) {
+    pub fn change(&mut self, name: &str, change: impl FnOnce(&mut Account)) {
         self.try_change(name, change).unwrap_or_else(|error| warn(name, &error));
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Submission)> {
-        self.dossiers.iter().filter_map(|(name, dossier)| Some((name.as_str(), dossier.entry.as_ref()?)))
+        self.accounts.iter().filter_map(|(name, account)| Some((name.as_str(), account.entry.as_ref()?)))
     }
 
     /// Those that are in the competition.
     pub fn versions(&self) -> impl Iterator<Item = Version> {
-        self.entries().filter_map(|(name, entry)| Some(Version::of(name, entry.digest.as_deref()?)))
+        self.entries()
+            .filter_map(|(name, entry)| Some(Version::new(name, Some(entry.digest.as_ref()?), None)))
     }
 
     pub fn is_judged(&self) -> bool {
-        let mut all = self.dossiers.values().flat_map(|dossier| dossier.entry.iter().chain(&dossier.uploads));
+        let mut all = self.accounts.values().flat_map(|account| account.entry.iter().chain(&account.uploads));
         all.all(|submission| submission.status().is_settled())
     }
 
     pub fn participants(&self) -> Vec<Participant> {
-        let participant = |dossier: &Dossier| {
-            let entry = dossier.entry.as_ref().map(|entry| entry.progress.clone());
+        let participant = |account: &Account| {
+            let entry = account.entry.as_ref().map(|entry| entry.state.clone());
             let is_news = |upload: &&Submission| {
                 upload.status() != Status::Qualified
-                    && entry.as_ref().is_none_or(|entry| entry.time <= upload.progress.time)
+                    && entry.as_ref().is_none_or(|entry| entry.time <= upload.state.time)
             };
-            let upload = dossier.uploads.last().filter(is_news).map(|upload| upload.progress.clone());
-            Participant { name: dossier.name.clone(), entry, upload, ..Participant::default() }
+            let upload = account.uploads.last().filter(is_news).map(|upload| upload.state.clone());
+            Participant { name: account.name.clone(), entry, upload, ..Participant::default() }
         };
-        self.dossiers.values().map(participant).filter(|one| one.progress().is_some()).collect()
+        self.accounts.values().map(participant).filter(|one| one.state().is_some()).collect()
     }
 }

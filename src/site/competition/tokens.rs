@@ -50,9 +50,12 @@ pub fn exist(folder: &Folder) -> bool {
 }
 
 /// The name whose token this is.
-pub fn holder(folder: &Folder, token: &str) -> Option<String> {
-    let (slug, _) = token.rsplit_once('.').filter(|_| !token.contains('/'))?;
-    let holder: Holder = folder::load(&file(folder, slug)).ok()?;
-    // Hashes are compared, so the time that it takes tells nothing of the secret.
-    (holder.hash == hash(token)).then_some(holder.name)
+pub fn holder(folder: &Folder, token: &str) -> Result<Option<String>> {
+    let Some((slug, _)) = token.rsplit_once('.').filter(|_| !token.contains('/')) else { return Ok(None) };
+    match folder::load::<Holder>(&file(folder, slug)) {
+        // Hashes are compared, so the time that it takes tells nothing of the secret.
+        Ok(holder) => Ok((holder.hash == hash(token)).then_some(holder.name)),
+        Err(Error::Input(_)) => Ok(None),
+        Err(error) => Err(error),
+    }
 }

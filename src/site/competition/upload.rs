@@ -4,25 +4,59 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::entry::{self, Sighting};
 use super::folder::{self, BOTS, UPLOADS};
 use super::qualify::evidence;
 use super::roster::Submission;
 use super::{Competition, timestamp, tokens};
-use crate::arena::pool::locked;
-use crate::entrant::source_extensions;
 use crate::error::{Context, Error, Result};
-use crate::log::reason;
+use crate::game::reason;
+use crate::program::source_extensions;
 use crate::site::route::slug;
-use crate::site::snapshot::Summary;
+use crate::site::snapshot::{Status, SubmissionState};
+use crate::sync::locked;
 
 pub const MAX_UPLOAD: usize = 1 << 20;
 /// The most uploads of one name in a time, and that time in seconds and in words.
 const RATES: [(usize, u64, &str); 2] = [(10, 600, "10 minutes"), (100, 86_400, "a day")];
 /// The latest uploads and forfeits whose output the holder can read.
 const DETAILED: usize = 5;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Receipt {
+    name: String,
+    time: String,
+    status: Status,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Private {
+    name: String,
+    entry: Option<Detailed>,
+    uploads: Vec<Detailed>,
+    forfeits: Vec<OwnForfeit>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Detailed {
+    #[serde(flatten)]
+    state: SubmissionState,
+    detail: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct OwnForfeit {
+    game: String,
+    against: String,
+    reason: String,
+    detail: Option<String>,
+}
 
 pub enum Refusal {
     Off,
@@ -44,11 +78,11 @@ impl From<Error> for Refusal {
 impl Competition {
     pub fn holder(&self, token: &str) -> Result<String, Refusal> {
         let refusal = || if tokens::exist(&self.folder) { Refusal::WrongToken } else { Refusal::Off };
-        tokens::holder(&self.folder, token).ok_or_else(refusal)
+        tokens::holder(&self.folder, token)?.ok_or_else(refusal)
     }
 
     /// Keeps a file, to be judged. Of its name, only the extension counts.
-    pub fn upload(&self, name: &str, file: &str, source: &[u8]) -> Result<Value, Refusal> {
+    pub fn upload(&self, name: &str, file: &str, source: &[u8]) -> Result<Receipt, Refusal> {
         let mut roster = locked(&self.roster);
         let now = SystemTime::now();
         if self.close.is_some_and(|close| close <= now) {
@@ -63,13 +97,13 @@ impl Competition {
         } else if source.is_empty() {
             return Err(Refusal::NoSource("the file is empty".into()));
         }
-        let earlier = roster.dossiers.get(name).map_or(&[][..], |dossier| &dossier.uploads);
+        let earlier = roster.accounts.get(name).map_or(&[][..], |account| &account.uploads);
         for (most, seconds, span) in RATES {
             let oldest = earlier
                 .iter()
                 .rev()
                 .nth(most - 1)
-                .and_then(|one| humantime::parse_rfc3339(&one.progress.time).ok());
+                .and_then(|one| humantime::parse_rfc3339(&one.state.time).ok());
             if let Some(wait) =
                 oldest.and_then(|time| (time + Duration::from_secs(seconds)).duration_since(now).ok())
             {
@@ -82,10 +116,11 @@ impl Competition {
         let upload = Submission::new(home.join(format!("{name}{extension}")), time);
         fs::create_dir_all(self.folder.join(home)).system("cannot keep an upload")?;
         folder::replace(&self.folder.join(&upload.path), source)?;
-        let receipt = json!({"name": name, "time": upload.progress.time, "status": upload.status()});
-        roster.try_change(name, |dossier| {
-            dossier.uploads.push(upload);
-            dossier.uploads.iter_mut().rev().skip(DETAILED).for_each(|old| old.detail.clear());
+        let receipt = Receipt { name: name.into(), time: upload.state.time.clone(), status: upload.status() };
+        tracing::info!(bytes = source.len(), "{name} has uploaded a {extension} file.");
+        roster.try_change(name, |account| {
+            account.uploads.push(upload);
+            account.uploads.iter_mut().rev().skip(DETAILED).for_each(|old| old.detail.clear());
         })?;
         Ok(receipt)
     }
@@ -95,19 +130,19 @@ impl Competition {
     pub(super) fn promote(&self, name: &str, upload: &Path) -> Result<(String, PathBuf)> {
         let (upload, cannot) = (self.folder.join(upload), "cannot replace an entry");
         let source = fs::read(&upload).system(cannot)?;
-        let (entry, attic) = (
+        let (entry, replaced) = (
             self.folder.join(BOTS).join(upload.file_name().unwrap_or_default()),
             upload.with_file_name("replaced"),
         );
         for old in entry::list(&self.folder)?.remove(name).unwrap_or_default() {
-            let kept = attic.join(old.file_name().unwrap_or_default());
+            let kept = replaced.join(old.file_name().unwrap_or_default());
             // After a crash in the middle of this, the upload itself may be there already.
             if !kept.exists() {
-                fs::create_dir_all(&attic).and_then(|()| fs::rename(&old, kept)).system(cannot)?;
+                fs::create_dir_all(&replaced).and_then(|()| fs::rename(&old, kept)).system(cannot)?;
             }
         }
         folder::replace(&entry, &source)?;
-        let sighting = Sighting::of(&[entry]);
+        let sighting = Sighting::of(&[entry])?;
         if sighting.mark.is_empty() {
             return Err(Error::System(format!("{cannot}: it was removed at once")));
         }
@@ -115,33 +150,31 @@ impl Competition {
     }
 
     /// A name's entry, uploads and latest forfeits, with the compiler's output and stderr.
-    pub fn private(&self, name: &str) -> Result<Value> {
-        let shown = |submission: &Submission| {
-            let mut shown = json!(submission.progress);
-            shown["detail"] = submission.detail.as_str().into();
-            shown
+    pub fn private(&self, name: &str) -> Result<Private> {
+        let shown = |submission: &Submission| Detailed {
+            state: submission.state.clone(),
+            detail: submission.detail.clone(),
         };
         let roster = locked(&self.roster);
-        let dossier = roster.dossiers.get(name);
-        let entry = dossier.and_then(|dossier| dossier.entry.as_ref()).map(shown);
-        let uploads: Vec<_> =
-            dossier.iter().flat_map(|dossier| dossier.uploads.iter().rev()).map(shown).collect();
+        let account = roster.accounts.get(name);
+        let entry = account.and_then(|account| account.entry.as_ref()).map(shown);
+        let uploads = account.iter().flat_map(|account| account.uploads.iter().rev()).map(shown).collect();
         drop(roster);
 
         let snapshot = self.snapshot();
         let places = snapshot.participants.get(&slug(name)).map_or(&[][..], |one| &one.games);
-        let is_forfeit = |game: &&Summary| {
-            game.winner != 0
-                && game.bots[usize::from(game.winner > 0)] == name
-                && reason::is_fault(&game.reason)
-        };
+        let games = places.iter().map(|&place| &snapshot.games[place]);
         let mut forfeits = Vec::new();
-        for game in places.iter().map(|&place| &*snapshot.games[place]).filter(is_forfeit).take(DETAILED) {
-            let (against, detail) =
-                (&game.bots[usize::from(game.winner < 0)], self.record(&game.id)?.as_ref().map(evidence));
-            forfeits
-                .push(json!({"game": game.id, "against": against, "reason": game.reason, "detail": detail}));
+        for game in
+            games.filter(|game| game.loser() == Some(name) && reason::is_fault(&game.reason)).take(DETAILED)
+        {
+            forfeits.push(OwnForfeit {
+                game: game.id.clone(),
+                against: game.winner().unwrap_or_default().into(),
+                reason: game.reason.clone(),
+                detail: self.record(&game.id)?.as_ref().map(evidence),
+            });
         }
-        Ok(json!({"name": name, "entry": entry, "uploads": uploads, "forfeits": forfeits}))
+        Ok(Private { name: name.into(), entry, uploads, forfeits })
     }
 }

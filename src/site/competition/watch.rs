@@ -9,10 +9,9 @@ use super::entry::{self, Sighting};
 use super::folder::BOTS;
 use super::roster::{Failure, Submission};
 use super::{Competition, RETRY, timestamp, warn};
-use crate::arena::pool::locked;
 use crate::error::{Context, Error, Result};
-use crate::output::note;
 use crate::process::machine;
+use crate::sync::locked;
 
 /// An entry that has not changed for so long, and that nobody has open for writing, is whole.
 const REST: Duration = Duration::from_secs(2);
@@ -22,16 +21,17 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
 type Changes = HashMap<String, (String, Instant)>;
 
 impl Competition {
-    pub(super) fn watch(&self) {
+    pub(super) fn watch(&self) -> Result<()> {
         // The first start takes the folder as it is, even after the close.
-        let is_first = locked(&self.roster).dossiers.is_empty();
+        let is_first = locked(&self.roster).accounts.is_empty();
         let deadline = self.close.map(|close| if is_first { close.max(SystemTime::now()) } else { close });
         let mut changes = Changes::new();
         loop {
             let (began, was_closed) = (Instant::now(), self.is_closed());
             let pause = match self.look(deadline, &mut changes) {
                 Ok(()) if was_closed && changes.is_empty() => {
-                    return self.is_shut.store(true, Ordering::SeqCst);
+                    self.is_shut.store(true, Ordering::SeqCst);
+                    return Ok(());
                 }
                 Ok(()) => (5 * began.elapsed()).clamp(BETWEEN_LOOKS, RETRY),
                 Err(error) => {
@@ -39,9 +39,7 @@ impl Competition {
                     RETRY
                 }
             };
-            if !self.rest(pause) {
-                return;
-            }
+            self.pause(pause)?;
         }
     }
 
@@ -51,12 +49,12 @@ impl Competition {
         let last_removal = entry::changed(&bots.metadata().system("cannot look at bots/")?);
         let roster = locked(&self.roster);
         let taken: HashMap<_, _> =
-            roster.dossiers.iter().map(|(name, one)| (name.clone(), one.mark.clone())).collect();
+            roster.accounts.iter().map(|(name, one)| (name.clone(), one.mark.clone())).collect();
         drop(roster);
         let (earlier, mut being_written, mut outcome) = (std::mem::take(changes), None, Ok(()));
         for name in entries.keys().chain(taken.keys()).collect::<BTreeSet<_>>() {
             let paths = entries.get(name).map_or(&[][..], Vec::as_slice);
-            let sighting = Sighting::of(paths);
+            let sighting = Sighting::of(paths)?;
             let is_late =
                 deadline.is_some_and(|deadline| sighting.last_change().unwrap_or(last_removal) > deadline);
             if is_late || sighting.mark == taken.get(name).map_or("", String::as_str) {
@@ -67,7 +65,7 @@ impl Competition {
                 .filter(|(mark, _)| *mark == sighting.mark)
                 .map_or_else(Instant::now, |one| one.1);
             changes.insert(name.clone(), (sighting.mark.clone(), since));
-            if since.elapsed() < REST || !self.goes_on() {
+            if since.elapsed() < REST || self.check_running().is_err() {
                 continue;
             }
             let open = being_written.get_or_insert_with(|| machine::files_being_written(&bots));
@@ -94,20 +92,20 @@ impl Competition {
         // Under the lock, since an upload that qualifies changes `bots/` too.
         let mut roster = locked(&self.roster);
         let now = entry::list(&self.folder)?.remove(name).unwrap_or_default();
-        if now != paths || Sighting::of(paths).mark != sighting.mark {
+        if now != paths || Sighting::of(paths)?.mark != sighting.mark {
             return Ok(());
         }
-        roster.change(name, |dossier| {
-            dossier.mark.clone_from(&sighting.mark);
+        roster.change(name, |account| {
+            account.mark.clone_from(&sighting.mark);
             let new = |path| Submission::new(path, timestamp(SystemTime::now()));
             match copy {
                 None => {
-                    note!("{name} was removed.");
-                    dossier.entry = None;
+                    tracing::info!("{name} was removed.");
+                    account.entry = None;
                 }
-                Some(Ok(path)) if dossier.entry.as_ref().is_some_and(|entry| entry.path == path) => {}
-                Some(Ok(path)) => dossier.entry = Some(new(path)),
-                Some(Err(failure)) => dossier.entry.insert(new(PathBuf::new())).fail(name, failure),
+                Some(Ok(path)) if account.entry.as_ref().is_some_and(|entry| entry.path == path) => {}
+                Some(Ok(path)) => account.entry = Some(new(path)),
+                Some(Err(failure)) => account.entry.insert(new(PathBuf::new())).fail(name, failure),
             }
         });
         Ok(())

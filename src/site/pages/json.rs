@@ -1,31 +1,42 @@
 //! The JSON behind the pages that a snapshot has.
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::{ROWS, part};
 use crate::error::{Context, Result};
 use crate::site::route::Page;
-use crate::site::snapshot::{Course, Participant, Snapshot, Status, Summary};
-use crate::stats::Standings;
+use crate::site::snapshot::{CompetitionState, GameSummary, Participant, Snapshot, Status};
+use crate::stats::{Standing, Standings};
+use crate::view::standings::Failed;
 
 #[derive(Serialize)]
-struct Overview<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Overview<'a> {
     groups: &'a [Standings],
-    failed: Vec<serde_json::Value>,
+    failed: Vec<Failed<'a>>,
     entrants: Vec<&'a Participant>,
-    competition: &'a Option<Course>,
+    competition: &'a Option<CompetitionState>,
 }
 
 #[derive(Serialize)]
-struct Games<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct EntrantGames<'a> {
+    #[serde(flatten)]
+    games: Games<'a>,
+    entrant: &'a Participant,
+    standing: Option<&'a Standing>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Games<'a> {
     page: usize,
     pages: usize,
-    games: Vec<&'a Summary>,
+    games: Vec<&'a GameSummary>,
 }
 
 impl<'a> Games<'a> {
-    fn of(length: usize, page: usize, game: impl Fn(usize) -> &'a Summary) -> Option<Self> {
+    fn of(length: usize, page: usize, game: impl Fn(usize) -> &'a GameSummary) -> Option<Self> {
         Some(Self {
             page,
             pages: length.div_ceil(ROWS).max(1),
@@ -38,15 +49,15 @@ impl<'a> Games<'a> {
 pub fn json(snapshot: &Snapshot, page: &Page) -> Result<Option<Vec<u8>>> {
     let written = || match page {
         Page::Standings(1) => {
-            let failure = |one: &Participant| {
-                let failed = one.progress().filter(|progress| progress.status == Status::Failed)?;
-                Some(json!({"name": one.name, "detail": failed.why}))
-            };
+            let failed = snapshot.participants.values().filter_map(|one| {
+                let failed = one.state().filter(|state| state.status == Status::Failed)?;
+                Some(Failed { name: &one.name, detail: &failed.why })
+            });
             Some(serde_json::to_vec(&Overview {
                 groups: &snapshot.groups,
-                failed: snapshot.participants.values().filter_map(failure).collect(),
+                failed: failed.collect(),
                 entrants: snapshot.participants.values().collect(),
-                competition: &snapshot.course,
+                competition: &snapshot.competition,
             }))
         }
         &Page::Games(page) => {
@@ -54,10 +65,9 @@ pub fn json(snapshot: &Snapshot, page: &Page) -> Result<Option<Vec<u8>>> {
         }
         Page::Entrant(name, page) => {
             let one = snapshot.participants.get(name)?;
-            let mut all = json!(Games::of(one.games.len(), *page, |at| &snapshot.games[one.games[at]])?);
-            all["entrant"] = json!(one);
-            all["standing"] = json!(snapshot.standings_of(one).next().map(|(_, standing)| standing));
-            Some(serde_json::to_vec(&all))
+            let games = Games::of(one.games.len(), *page, |at| &snapshot.games[one.games[at]])?;
+            let standing = snapshot.standings_of(one).next().map(|(_, standing)| standing);
+            Some(serde_json::to_vec(&EntrantGames { games, entrant: one, standing }))
         }
         Page::Records => Some(serde_json::to_vec(&snapshot.records)),
         _ => None,

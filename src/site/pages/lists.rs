@@ -1,24 +1,19 @@
 //! The pages that are tables: standings, cross table, games, records and entrants.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::table::{Cell, Section, cell};
 use super::{Lists, Pages, ROWS, part};
-use crate::log::reason;
+use crate::game::reason;
 use crate::site::route::Page;
-use crate::site::snapshot::{Participant, Summary};
-use crate::stats::{Component, Score, Standing, Standings};
+use crate::site::snapshot::{GameSummary, Participant};
+use crate::stats::{Component, CrossTable, Score, Standing, Standings};
 use crate::text::{count, micros};
-use crate::view::standings::{conditions, rank_notes, repeats};
+use crate::view::standings::{conditions, percent, points_of_games, rank_notes, rank_row, repeats};
 
 fn entrant(name: &str) -> Cell {
     cell(name).to(Page::entrant(name))
-}
-
-fn elo(bot: &Standing) -> (String, String) {
-    (format!("{:+}", bot.elo.round() as i64), format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0))
 }
 
 impl Pages<'_> {
@@ -28,7 +23,7 @@ impl Pages<'_> {
         let mut lists = Lists {
             root: &self.root,
             title: "",
-            course: None,
+            competition: None,
             participant: None,
             figures: Vec::new(),
             sections: Vec::new(),
@@ -39,14 +34,14 @@ impl Pages<'_> {
                 let others: Vec<_> =
                     snapshot.participants.values().filter(|one| one.games.is_empty()).collect();
                 let rows = part(ranked + others.len(), number)?;
-                (lists.title, lists.course) = ("Standings", snapshot.course.as_ref());
+                (lists.title, lists.competition) = ("Standings", snapshot.competition.as_ref());
                 lists.sections = self.each_group(&rows, rankings);
                 let shown = &others[rows.start.saturating_sub(ranked)..rows.end.saturating_sub(ranked)];
                 lists.sections.push(unranked(shown));
                 lists.pager = pager(ranked + others.len(), number, Page::Standings);
             }
             Page::Cross(number) => {
-                (lists.title, lists.course) = ("Cross table", snapshot.course.as_ref());
+                (lists.title, lists.competition) = ("Cross table", snapshot.competition.as_ref());
                 lists.sections =
                     self.each_group(&part(ranked, number)?, |group, rows| vec![cross_table(group, rows)]);
                 lists.pager = pager(ranked, number, Page::Cross);
@@ -92,7 +87,7 @@ impl Pages<'_> {
             let within = |row: usize| row.saturating_sub(before).min(group.standings.len());
             let own = within(rows.start)..within(rows.end);
             if !own.is_empty() {
-                let title = self.snapshot.course.is_none().then(|| conditions(&group.conditions));
+                let title = self.snapshot.competition.is_none().then(|| conditions(&group.conditions));
                 let first = sections.len();
                 sections.extend(sections_of(group, own));
                 sections[first].title = title.unwrap_or_default();
@@ -102,8 +97,8 @@ impl Pages<'_> {
         sections
     }
 
-    fn games(&self, games: &[Arc<Summary>]) -> Section {
-        let row = |game: &Arc<Summary>| {
+    fn games(&self, games: &[Arc<GameSummary>]) -> Section {
+        let row = |game: &Arc<GameSummary>| {
             let [first, second] = players(game);
             let score = ["0–1", "½–½", "1–0"][(1 + game.winner.signum()) as usize];
             let mut row = vec![first, cell(score).to(Page::game(&game.id)).styled("result"), second];
@@ -114,8 +109,8 @@ impl Pages<'_> {
         Section::new("", &columns, games.iter().map(row).collect())
     }
 
-    fn games_of<'g>(&self, name: &str, games: impl Iterator<Item = &'g Summary>) -> Section {
-        let row = |game: &Summary| {
+    fn games_of<'g>(&self, name: &str, games: impl Iterator<Item = &'g GameSummary>) -> Section {
+        let row = |game: &GameSummary| {
             let (side, sign) = if game.bots[0] == name { (0, 1) } else { (1, -1) };
             let (text, style) = [("lost", "result lost"), ("drew", "result"), ("won", "result won")]
                 [(1 + sign * game.winner.signum()) as usize];
@@ -129,13 +124,13 @@ impl Pages<'_> {
     }
 
     /// The cells under [`PARTICULARS`].
-    fn particulars(&self, game: &Summary) -> [Cell; 3] {
+    fn particulars(&self, game: &GameSummary) -> [Cell; 3] {
         let board =
             (self.snapshot.groups.len() > 1).then(|| format!("{} {}x{}", game.game, game.rows, game.cols));
-        let ending = match (game.reason.as_str(), game.winner) {
+        let ending = match (game.reason.as_str(), game.loser()) {
             (reason::WON, _) => None,
-            (reason, 0) => Some(reason.into()),
-            (reason, winner) => Some(format!("{}: {reason}", game.bots[usize::from(winner > 0)])),
+            (reason, None) => Some(reason.into()),
+            (reason, Some(loser)) => Some(format!("{loser}: {reason}")),
         };
         let remarks = board.into_iter().chain(ending);
         let played = Cell { is_time: true, ..cell(game.played.as_deref().unwrap_or_default()) };
@@ -148,8 +143,8 @@ impl Pages<'_> {
 
     fn records(&self) -> Vec<Section> {
         let records = &self.snapshot.records;
-        let list = |title, note, unit, games: &[Summary], figure: fn(&Summary) -> usize| {
-            let row = |game: &Summary| {
+        let list = |title, note, unit, games: &[GameSummary], figure: fn(&GameSummary) -> usize| {
+            let row = |game: &GameSummary| {
                 let [first, second] = players(game);
                 vec![cell(figure(game)).to(Page::game(&game.id)).styled("result"), first, second]
             };
@@ -184,7 +179,7 @@ impl Pages<'_> {
 const PARTICULARS: [(&str, &str); 3] =
     [("Remarks", "extra"), ("Plies", "figure extra"), ("Played", "figure extra")];
 
-fn players(game: &Summary) -> [Cell; 2] {
+fn players(game: &GameSummary) -> [Cell; 2] {
     [(0, 1), (1, -1)]
         .map(|(side, sign)| entrant(&game.bots[side]).styled(if game.winner == sign { "winner" } else { "" }))
 }
@@ -203,20 +198,21 @@ fn ranking(group: &Standings, component: &Component, shown: &[Standing]) -> Sect
     let low = rivals.iter().map(|bot| bot.elo_low).fold(f64::INFINITY, f64::min);
     let high = rivals.iter().map(|bot| bot.elo_high).fold(f64::NEG_INFINITY, f64::max);
     let row = |bot: &Standing| {
-        let (rating, margin) = elo(bot);
         let range =
             [bot.elo_low, bot.elo_high, bot.elo].map(|elo| (100.0 * (elo - low) / (high - low)) as i64);
+        let [rank, name, points, games, wins, draws, losses, forfeits, rating, margin] =
+            rank_row(bot).map(cell);
         vec![
-            cell(bot.rank).styled(medals.get(bot.rank - 1).unwrap_or(&"")),
-            cell(&bot.label).to(Page::entrant(&bot.bot.name)).styled("winner"),
-            cell(bot.score.points()).styled("winner"),
-            cell(bot.games),
-            cell(bot.score.wins),
-            cell(bot.score.draws),
-            cell(bot.score.losses),
-            cell(bot.forfeits).styled(if bot.forfeits > 0 { "lost" } else { "quiet" }),
-            cell(rating),
-            cell(margin).styled("quiet"),
+            rank.styled(medals.get(bot.rank - 1).unwrap_or(&"")),
+            name.to(Page::entrant(&bot.bot.name)).styled("winner"),
+            points.styled("winner"),
+            games,
+            wins,
+            draws,
+            losses,
+            forfeits.styled(if bot.forfeits > 0 { "lost" } else { "quiet" }),
+            rating,
+            margin.styled("quiet"),
             Cell { range: Some(range), ..Cell::default() },
         ]
     };
@@ -230,36 +226,27 @@ fn ranking(group: &Standings, component: &Component, shown: &[Standing]) -> Sect
 
 fn unranked(others: &[&Participant]) -> Section {
     let row = |one: &&Participant| {
-        let progress = one.progress()?;
-        let status = cell(progress.status.name()).styled(progress.status.name());
-        Some(vec![entrant(&one.name).styled("winner"), status, cell(&progress.why).styled("quiet")])
+        let state = one.state()?;
+        let status = cell(state.status.name()).styled(state.status.name());
+        Some(vec![entrant(&one.name).styled("winner"), status, cell(&state.why).styled("quiet")])
     };
     let columns = [("Entrant", ""), ("Status", "status"), ("", "prose")];
     Section::new("Not in the standings", &columns, others.iter().filter_map(row).collect())
 }
 
-/// Of a large table, only the columns of these bots and of their opponents.
 fn cross_table(group: &Standings, rows: Range<usize>) -> Section {
     let bots = &group.standings;
-    let mut met = Vec::new();
-    for pairing in &group.pairings {
-        let [one, other] = pairing.bots;
-        let both = [(one, other, pairing.score), (other, one, pairing.score.reversed())];
-        met.extend(both.into_iter().filter(|(own, ..)| rows.contains(own)));
-    }
-    let columns: BTreeSet<usize> = met.iter().map(|&(_, other, _)| other).chain(rows.clone()).collect();
-    let columns = Vec::from_iter(columns);
-    let row = |own: usize| {
+    let CrossTable { columns, cells } = group.cross_table(rows.clone());
+    let row = |(own, scores): (usize, Vec<Option<Score>>)| {
         let name = cell(format!("{}. {}", own + 1, bots[own].label)).to(Page::entrant(&bots[own].bot.name));
-        let cells =
-            columns.iter().map(|&other| Cell::default().styled(if own == other { "own" } else { "" }));
-        std::iter::once(name).chain(cells).collect::<Vec<_>>()
+        let empty = |other| Cell::default().styled(if own == other { "own" } else { "" });
+        let cells = scores
+            .into_iter()
+            .zip(&columns)
+            .map(|(score, &other)| score.map_or_else(|| empty(other), meeting));
+        std::iter::once(name).chain(cells).collect()
     };
-    let mut cells: Vec<_> = rows.clone().map(row).collect();
-    for (own, other, score) in met {
-        let column = columns.partition_point(|&bot| bot < other);
-        cells[own - rows.start][1 + column] = meeting(score);
-    }
+    let cells = rows.zip(cells).map(row).collect();
     let heads = columns.iter().map(|&bot| Cell { hint: Some(bots[bot].label.clone()), ..cell(bot + 1) });
     let head = std::iter::once(cell("Points against")).chain(heads).collect();
     Section { style: "cross", head, rows: cells, ..Section::default() }
@@ -268,12 +255,12 @@ fn cross_table(group: &Standings, rows: Range<usize>) -> Section {
 fn meeting(score: Score) -> Cell {
     let share = score.points() / score.games() as f64;
     let style = ["s0", "s1", "s2", "s3", "s4"][(4.0 * share).round() as usize];
-    cell(format!("{}/{}", score.points(), score.games())).styled(style)
+    cell(points_of_games(score)).styled(style)
 }
 
 fn figures(bot: &Standing, among: usize) -> Vec<(&'static str, String)> {
-    let (own, (rating, margin)) = (&bot.statistics, elo(bot));
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let own = &bot.statistics;
+    let [.., rating, margin] = rank_row(bot);
     let mut figures = vec![
         ("rank", format!("{} of {among}", bot.rank)),
         ("Elo", format!("{rating} {margin}")),

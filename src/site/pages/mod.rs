@@ -1,20 +1,19 @@
 //! A snapshot as pages and as JSON. The templates escape every value but the HTML that other templates made.
 
-mod json;
+pub mod json;
 mod lists;
 mod table;
 
 use askama::Template;
-pub use json::json;
 use table::Section;
 
 use super::competition::MAX_UPLOAD;
 use super::route::{self, Page};
-use super::snapshot::{Course, Participant, Snapshot};
-use crate::entrant::source_extensions;
+use super::snapshot::{CompetitionState, Participant, Snapshot};
 use crate::error::{Error, Result};
-use crate::view::film::Film;
+use crate::program::source_extensions;
 use crate::view::page;
+use crate::view::replay::Replay;
 
 /// The rows of a long list that one page has.
 const ROWS: usize = 50;
@@ -31,7 +30,7 @@ struct Layout<'a> {
     title: &'a str,
     /// The name of each, its path, and whether this page belongs to it.
     tabs: Vec<(&'static str, String, bool)>,
-    course: Option<&'a Course>,
+    competition: Option<&'a CompetitionState>,
     /// The part that is renewed while the page is open, and the part that stays.
     fresh: &'a str,
     still: &'a str,
@@ -43,7 +42,7 @@ struct Lists<'a> {
     root: &'a str,
     title: &'a str,
     /// Where a competition stands, on the pages that rank it.
-    course: Option<&'a Course>,
+    competition: Option<&'a CompetitionState>,
     participant: Option<&'a Participant>,
     /// A title and a figure each.
     figures: Vec<(String, Vec<(&'static str, String)>)>,
@@ -54,7 +53,7 @@ struct Lists<'a> {
 
 #[derive(Template)]
 #[template(path = "game.html")]
-struct Game<'a> {
+struct GamePage<'a> {
     root: &'a str,
     data: String,
     entrants: Vec<(&'a str, String)>,
@@ -64,16 +63,16 @@ struct Game<'a> {
 #[derive(Template)]
 #[template(path = "live.html")]
 struct Live<'a> {
-    course: Option<&'a Course>,
-    games: Vec<(&'a Film, [u32; 2], String)>,
+    competition: Option<&'a CompetitionState>,
+    games: Vec<(&'a Replay, [u32; 2], String)>,
 }
 
 #[derive(Template)]
 #[template(path = "private.html")]
-struct Private<'a> {
+struct UploadPage<'a> {
     /// The entrant whose page it is on. Without one, it takes uploads.
     name: Option<&'a str>,
-    course: &'a Course,
+    competition: &'a CompetitionState,
     extensions: String,
     max_bytes: usize,
 }
@@ -96,32 +95,40 @@ impl<'a> Pages<'a> {
 
     /// `None` for a page that the snapshot does not have.
     pub fn html(&self, page: &Page) -> Result<Option<String>> {
-        if let (Page::Upload, Some(course)) = (page, &self.snapshot.course) {
-            return self.layout("Your bot", Some(page), "", &private(None, course)?).map(Some);
+        if let (Page::Upload, Some(competition)) = (page, &self.snapshot.competition) {
+            return self.layout("Your bot", Some(page), "", &private(None, competition)?).map(Some);
         }
         let Some(lists) = self.lists(page) else { return Ok(None) };
-        let course = self.snapshot.course.as_ref().filter(|course| course.uploads);
-        let still = lists.participant.zip(course).map(|(one, course)| private(Some(&one.name), course));
+        let competition = self.snapshot.competition.as_ref().filter(|competition| competition.uploads);
+        let still = lists
+            .participant
+            .zip(competition)
+            .map(|(one, competition)| private(Some(&one.name), competition));
         self.layout(lists.title, Some(page), &render(&lists)?, &still.transpose()?.unwrap_or_default())
             .map(Some)
     }
 
-    pub fn game(&self, film: &Film, has_gif: bool) -> Result<String> {
+    pub fn game(&self, replay: &Replay, has_gif: bool) -> Result<String> {
         let has_page = |name: &&String| self.snapshot.participants.contains_key(&route::slug(name));
         let entrants =
-            film.names.iter().filter(has_page).map(|name| (name.as_str(), Page::entrant(name).path()));
-        let gif = film.id.as_ref().filter(|_| has_gif).map(|id| route::gif_path(&route::slug(id)));
-        let game = Game { root: &self.root, data: page::data(film)?, entrants: entrants.collect(), gif };
-        self.layout(&film.names.join(" vs "), Some(&Page::Games(1)), "", &render(&game)?)
+            replay.names.iter().filter(has_page).map(|name| (name.as_str(), Page::entrant(name).path()));
+        let gif = replay.id.as_ref().filter(|_| has_gif).map(|id| route::gif_path(&route::slug(id)));
+        let game =
+            GamePage { root: &self.root, data: page::data(replay)?, entrants: entrants.collect(), gif };
+        self.layout(&replay.names.join(" vs "), Some(&Page::Games(1)), "", &render(&game)?)
     }
 
-    pub fn live(&self, films: &'a [Film]) -> Result<String> {
-        let game = |film: &'a Film| {
-            Ok((film, film.plies.last().map_or(film.material, |step| step.material), page::data(film)?))
+    pub fn live(&self, replays: &'a [Replay]) -> Result<String> {
+        let game = |replay: &'a Replay| {
+            Ok((
+                replay,
+                replay.plies.last().map_or(replay.material, |step| step.material),
+                page::data(replay)?,
+            ))
         };
         let live = Live {
-            course: self.snapshot.course.as_ref(),
-            games: films.iter().map(game).collect::<Result<_>>()?,
+            competition: self.snapshot.competition.as_ref(),
+            games: replays.iter().map(game).collect::<Result<_>>()?,
         };
         self.layout("Now playing", Some(&Page::Live), &render(&live)?, "")
     }
@@ -131,21 +138,23 @@ impl<'a> Pages<'a> {
     }
 
     fn layout(&self, title: &str, page: Option<&Page>, fresh: &str, still: &str) -> Result<String> {
-        let course = self.snapshot.course.as_ref();
+        let competition = self.snapshot.competition.as_ref();
         let mut tabs = vec![
             ("Standings", Page::Standings(1)),
             ("Cross table", Page::Cross(1)),
             ("Games", Page::Games(1)),
             ("Records", Page::Records),
         ];
-        tabs.extend(course.map(|_| ("Live", Page::Live)));
-        tabs.extend(course.filter(|course| course.uploads).map(|_| ("Your bot", Page::Upload)));
+        tabs.extend(competition.map(|_| ("Live", Page::Live)));
+        tabs.extend(
+            competition.filter(|competition| competition.uploads).map(|_| ("Your bot", Page::Upload)),
+        );
         let is_open = |tab: &Page| page.map(std::mem::discriminant) == Some(std::mem::discriminant(tab));
         let tabs = tabs.iter().map(|(name, tab)| (*name, tab.path(), is_open(tab))).collect();
-        render(&Layout { root: &self.root, title, tabs, course, fresh, still })
+        render(&Layout { root: &self.root, title, tabs, competition, fresh, still })
     }
 }
 
-fn private(name: Option<&str>, course: &Course) -> Result<String> {
-    render(&Private { name, course, extensions: source_extensions(), max_bytes: MAX_UPLOAD })
+fn private(name: Option<&str>, competition: &CompetitionState) -> Result<String> {
+    render(&UploadPage { name, competition, extensions: source_extensions(), max_bytes: MAX_UPLOAD })
 }

@@ -19,8 +19,8 @@ function finish(part) {
     time.textContent = localTime(time.dateTime);
   }
   for (const table of part.querySelectorAll(".table")) {
-    const film = /** @type {Film} */ (JSON.parse(element(".film", table).textContent ?? ""));
-    new BoardView(element(".board", table), film).show(film.plies.length);
+    const replay = /** @type {Replay} */ (JSON.parse(element(".replay", table).textContent ?? ""));
+    new BoardView(element(".board", table), replay).show(replay.plies.length);
   }
 }
 

@@ -1,4 +1,4 @@
-//! A film as an animated GIF. Each frame holds only the pixels that differ from the one before.
+//! A replay as an animated GIF. Each frame holds only the pixels that differ from the one before.
 
 mod canvas;
 mod scene;
@@ -11,7 +11,7 @@ use referee_rules::Size;
 use referee_rules::games::chain_reaction::neighbours;
 use scene::{Moment, Scene};
 
-use super::film::{Change, Film, Wave};
+use super::replay::{Change, Replay, Wave};
 use crate::error::{Error, Result};
 
 /// A longer game shows only every so many plies, and has waves only in its last ones.
@@ -26,25 +26,25 @@ const MOVE: u16 = 30;
 const WAVE: u16 = 20;
 const END: u16 = 300;
 
-pub fn render(film: &Film) -> Result<Vec<u8>> {
-    encode(film).map_err(|error| Error::System(format!("cannot make the GIF: {error}")))
+pub fn render(replay: &Replay) -> Result<Vec<u8>> {
+    encode(replay).map_err(|error| Error::System(format!("cannot make the GIF: {error}")))
 }
 
-fn encode(film: &Film) -> Result<Vec<u8>, EncodingError> {
-    let mut scene = Scene::new(film);
+fn encode(replay: &Replay) -> Result<Vec<u8>, EncodingError> {
+    let mut scene = Scene::new(replay);
     let mut reel = Reel::new(&scene.backdrop)?;
-    let waves: usize = film.plies.iter().map(|step| step.waves.len()).sum();
+    let waves: usize = replay.plies.iter().map(|step| step.waves.len()).sum();
     let (mut unseen, flights) =
         (waves.saturating_sub(MOST_WAVES), (MOST_FLIGHTS / waves.max(1)).min(FLIGHTS_A_WAVE));
-    let (stride, beat) = (film.plies.len().div_ceil(MOST_PLIES), WAVE / (flights as u16 + 1));
-    let (mut cells, mut material) = (film.start.cells().to_vec(), film.material);
+    let (stride, beat) = (replay.plies.len().div_ceil(MOST_PLIES), WAVE / (flights as u16 + 1));
+    let (mut cells, mut material) = (replay.start.cells().to_vec(), replay.material);
     let apply =
         |cells: &mut [i8], changes: &[Change]| changes.iter().for_each(|&(at, value)| cells[at] = value);
 
-    let caption = &format!("{} {}x{}", film.game, film.rows, film.cols);
+    let caption = &format!("{} {}x{}", replay.game, replay.rows, replay.cols);
     reel.add(scene.draw(&Moment { cells: &cells, played: &[], fliers: &[], material, caption }), 3 * MOVE)?;
-    for (ply, step) in film.plies.iter().enumerate() {
-        let (played, caption) = (&film.plies[..=ply], &format!("{} / {}", ply + 1, film.plies.len()));
+    for (ply, step) in replay.plies.iter().enumerate() {
+        let (played, caption) = (&replay.plies[..=ply], &format!("{} / {}", ply + 1, replay.plies.len()));
         let mut shoot = |cells: &[i8], fliers: &[_], material, delay| {
             reel.add(scene.draw(&Moment { cells, played, fliers, material, caption }), delay)
         };
@@ -54,7 +54,7 @@ fn encode(film: &Film) -> Result<Vec<u8>, EncodingError> {
                 shoot(&cells, &[], material, beat)?;
                 for flight in 1..=flights {
                     let part = flight as f32 / (flights + 1) as f32;
-                    let (left, fliers) = in_flight(Size::of(&film.start), &cells, wave, part);
+                    let (left, fliers) = in_flight(Size::of(&replay.start), &cells, wave, part);
                     shoot(&left, &fliers, material, beat)?;
                 }
             }
@@ -66,8 +66,13 @@ fn encode(film: &Film) -> Result<Vec<u8>, EncodingError> {
             shoot(&cells, &[], material, MOVE)?;
         }
     }
-    let last =
-        Moment { cells: &cells, played: &film.plies, fliers: &[], material, caption: &film.ending.headline };
+    let last = Moment {
+        cells: &cells,
+        played: &replay.plies,
+        fliers: &[],
+        material,
+        caption: &replay.ending.headline,
+    };
     reel.add(scene.draw(&last), END)?;
     Ok(reel.encoder.into_inner()?)
 }

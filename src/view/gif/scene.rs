@@ -1,4 +1,4 @@
-//! Draws one moment of a film: the players above, the board, and a line of words below.
+//! Draws one moment of a replay: the players above, the board, and a line of words below.
 
 use std::collections::HashMap;
 use std::f32::consts::TAU;
@@ -6,7 +6,9 @@ use std::f32::consts::TAU;
 use referee_rules::Player;
 
 use super::canvas::{Canvas, LETTER_WIDTH, Paint, Point, outside_box, turned};
-use crate::view::film::{Film, Look, PLAYERS, Step};
+use crate::view::replay::{Replay, Step};
+use referee_rules::Look;
+use referee_rules::PLAYERS;
 
 const MARGIN: usize = 16;
 const LINE: usize = 24;
@@ -29,7 +31,7 @@ pub struct Moment<'a> {
 }
 
 pub struct Scene<'a> {
-    film: &'a Film,
+    replay: &'a Replay,
     /// The side of a cell.
     side: usize,
     left: usize,
@@ -60,22 +62,28 @@ fn shortened(text: &str, width: usize) -> String {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(film: &'a Film) -> Self {
-        let down = film.start.cells().len().div_ceil(film.across);
-        let side = (BOARD / down.max(film.across)).clamp(16, 88);
-        let inner = (film.across * side).max(LEAST_WIDTH);
+    pub fn new(replay: &'a Replay) -> Self {
+        let down = replay.start.cells().len().div_ceil(replay.across);
+        let side = (BOARD / down.max(replay.across)).clamp(16, 88);
+        let inner = (replay.across * side).max(LEAST_WIDTH);
         let mut backdrop = Canvas::new(inner + 2 * MARGIN, ABOVE + down * side + BELOW);
         for player in PLAYERS {
             let top = MARGIN - 2 + player.index() * LINE;
             token(&mut backdrop, [MARGIN as f32 + 9.0, top as f32 + 10.0], 7.0, player, paint(player));
-            let name = shortened(&film.names[player.index()], inner - LINE - 5 * LETTER_WIDTH);
+            let name = shortened(&replay.names[player.index()], inner - LINE - 5 * LETTER_WIDTH);
             backdrop.write([MARGIN + LINE, top], &name, Paint::Ink);
         }
-        Self { film, side, left: MARGIN + (inner - film.across * side) / 2, backdrop, tiles: HashMap::new() }
+        Self {
+            replay,
+            side,
+            left: MARGIN + (inner - replay.across * side) / 2,
+            backdrop,
+            tiles: HashMap::new(),
+        }
     }
 
     fn corner(&self, at: usize) -> [usize; 2] {
-        [self.left + at % self.film.across * self.side, ABOVE + at / self.film.across * self.side]
+        [self.left + at % self.replay.across * self.side, ABOVE + at / self.replay.across * self.side]
     }
 
     fn centre(&self, at: usize) -> Point {
@@ -90,7 +98,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn draw(&mut self, moment: &Moment) -> Canvas {
-        let (mut canvas, look, side) = (self.backdrop.clone(), self.film.look, self.side as f32);
+        let (mut canvas, look, side) = (self.backdrop.clone(), self.replay.look, self.side as f32);
         for (at, &value) in moment.cells.iter().enumerate() {
             let corner = self.corner(at);
             canvas.paste(corner, self.tiles.entry(value).or_insert_with(|| tile(look, self.side, value)));

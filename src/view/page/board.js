@@ -1,7 +1,7 @@
 /* exported BoardView, shape, sideClass */
 "use strict";
 
-// Draws a film's boards. It knows how pieces look, and no rule: film.rs says what each move changes.
+// Draws a replay's boards. It knows how pieces look, and no rule: replay.rs says what each move changes.
 
 /**
  * @typedef {[cell: number, value: number]} Change
@@ -12,7 +12,7 @@
  * @typedef {{winner: number | null, headline: string, detail: string, evidence: [string, string][]}} Ending
  * @typedef {{id: string | null, game: string, rows: number, cols: number, look: string, across: number,
  *   names: string[], move_ms: (number | null)[], measure: string, start: number[][], material: number[],
- *   plies: Step[], ending: Ending}} Film
+ *   plies: Step[], ending: Ending}} Replay
  */
 
 const CELL = 100;
@@ -90,29 +90,29 @@ const PIECES = {
 class BoardView {
   /**
    * @param {Element} svg
-   * @param {Film} film
+   * @param {Replay} replay
    */
-  constructor(svg, film) {
-    this.film = film;
+  constructor(svg, replay) {
+    this.replay = replay;
     /** The board after each number of plies. */
-    this.boards = [Int8Array.from(film.start.flat())];
-    for (const step of film.plies) {
+    this.boards = [Int8Array.from(replay.start.flat())];
+    for (const step of replay.plies) {
       const board = this.boards[this.boards.length - 1].slice();
       for (const { changes } of [step, ...(step.waves ?? [])]) changes.forEach(([at, value]) => (board[at] = value));
       this.boards.push(board);
     }
-    const down = Math.ceil(this.boards[0].length / film.across);
-    const type = film.look === "track" ? 0 : 8 + 2.2 * Math.max(down, film.across);
-    const [margin, width, height] = [type * 1.5, film.across * CELL, down * CELL];
+    const down = Math.ceil(this.boards[0].length / replay.across);
+    const type = replay.look === "track" ? 0 : 8 + 2.2 * Math.max(down, replay.across);
+    const [margin, width, height] = [type * 1.5, replay.across * CELL, down * CELL];
     svg.replaceChildren();
     svg.setAttribute("viewBox", `${-margin} ${-margin} ${width + 1.3 * margin} ${height + 1.3 * margin}`);
-    svg.setAttribute("aria-label", `The board of ${film.names.join(" against ")}`);
+    svg.setAttribute("aria-label", `The board of ${replay.names.join(" against ")}`);
     this.tallness = height / width;
-    for (let at = 0; type > 0 && at < Math.max(down, film.across); at++) {
+    for (let at = 0; type > 0 && at < Math.max(down, replay.across); at++) {
       const [along, aside] = [(at + 0.5) * CELL, -margin / 2];
       const label = (/** @type {number} */ x, /** @type {number} */ y) =>
         shape(svg, "text", { x, y, "font-size": Math.min(type, 60) }).append(String(at));
-      if (at < film.across) label(along, aside);
+      if (at < replay.across) label(along, aside);
       if (at < down) label(aside, along);
     }
     this.cells = Array.from(this.boards[0], (_, at) => shape(svg, "g", { transform: `translate(${this.centre(at)})` }));
@@ -127,7 +127,7 @@ class BoardView {
 
   /** @param {number} at */
   centre(at) {
-    return [(at % this.film.across) + 0.5, Math.floor(at / this.film.across) + 0.5].map((part) => part * CELL);
+    return [(at % this.replay.across) + 0.5, Math.floor(at / this.replay.across) + 0.5].map((part) => part * CELL);
   }
 
   /**
@@ -151,7 +151,7 @@ class BoardView {
   drawCell(at, value) {
     if (this.drawn[at] === value) return;
     this.drawn[at] = value;
-    const [cell, look] = [this.cells[at], this.film.look];
+    const [cell, look] = [this.cells[at], this.replay.look];
     cell.replaceChildren();
     cell.setAttribute("class", `cell ${sideClass(value)} ${value && look !== "dominoes" ? "owned" : ""}`);
     shape(cell, "rect", { x: -47, y: -47, width: 94, height: 94, rx: 16, class: "ground" });
@@ -179,13 +179,13 @@ class BoardView {
     this.air.replaceChildren();
     this.marks.replaceChildren();
     this.boards[plies].forEach((value, at) => this.drawCell(at, value));
-    const { changes } = this.film.plies[plies - 1] ?? { changes: [] };
-    if (this.film.look !== "dominoes") {
+    const { changes } = this.replay.plies[plies - 1] ?? { changes: [] };
+    if (this.replay.look !== "dominoes") {
       for (const [at, value] of changes) this.box(this.marks, [at], 3, value ? "last" : "last left");
       return;
     }
     while (this.dominoes.children.length > plies) this.dominoes.lastChild?.remove();
-    this.film.plies.slice(this.dominoes.children.length, plies).forEach((step) => this.drawDomino(step));
+    this.replay.plies.slice(this.dominoes.children.length, plies).forEach((step) => this.drawDomino(step));
     if (plies > 0) this.box(this.marks, changes.map(([at]) => at), 3, "last");
   }
 
@@ -196,7 +196,7 @@ class BoardView {
    */
   async animate(plies, beat) {
     this.show(plies);
-    const [{ player, changes, waves = [] }, showing] = [this.film.plies[plies - 1], this.showing];
+    const [{ player, changes, waves = [] }, showing] = [this.replay.plies[plies - 1], this.showing];
     if (waves.length === 0) return;
     const board = this.boards[plies - 1].slice();
     const land = (/** @type {Change[]} */ landed) => {
@@ -229,7 +229,7 @@ class BoardView {
     const [x, y] = this.centre(at);
     const ways = [[-CELL, 0], [CELL, 0], [0, -CELL], [0, CELL]].filter(
       ([right, down]) =>
-        Math.min(x + right, y + down, this.film.cols * CELL - x - right, this.film.rows * CELL - y - down) > 0,
+        Math.min(x + right, y + down, this.replay.cols * CELL - x - right, this.replay.rows * CELL - y - down) > 0,
     );
     for (const [right, down] of matchMedia("(prefers-reduced-motion)").matches ? [] : ways) {
       const flier = shape(this.air, "g", { class: `flier ${sideClass(player)}` });

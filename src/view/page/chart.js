@@ -4,13 +4,13 @@
 /**
  * Draws who leads: player 1 above the line, and player -1 below. Gives the function that moves its cursor.
  * @param {Element} svg 1000 wide and 200 high
- * @param {Film} film
+ * @param {Replay} replay
  * @returns {(plies: number) => void}
  */
-function drawChart(svg, film) {
-  const leads = [film, ...film.plies].map(({ material }) => material[0] - material[1]);
+function drawChart(svg, replay) {
+  const leads = [replay, ...replay.plies].map(({ material }) => material[0] - material[1]);
   const most = leads.reduce((most, lead) => Math.max(most, Math.abs(lead)), 1);
-  const across = (/** @type {number} */ plies) => (1000 * plies) / Math.max(1, film.plies.length);
+  const across = (/** @type {number} */ plies) => (1000 * plies) / Math.max(1, replay.plies.length);
   svg.replaceChildren();
   shape(svg, "path", { d: "M0 100H1000", class: "level" });
   // By its square root, so that the last sweep of the board does not flatten all that came before.
@@ -20,7 +20,7 @@ function drawChart(svg, film) {
     const half = shape(svg, "svg", { y, width: 1000, height: 100, viewBox: `0 ${y} 1000 100` });
     shape(half, "path", { d: `M0 100L${outline}V100Z`, class: `area ${sideClass(sign)}` });
   }
-  film.plies.forEach(({ note }, ply) => {
+  replay.plies.forEach(({ note }, ply) => {
     if (note?.marked) shape(shape(svg, "path", { d: `M${across(ply + 1)} 0v200`, class: "mark" }), "title").append(note.text);
   });
   const cursor = shape(svg, "path", { class: "cursor" });

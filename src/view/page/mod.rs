@@ -4,11 +4,11 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::film::Film;
-use crate::entrant::cache;
+use super::replay::Replay;
+use crate::destination;
 use crate::error::{Context, Result};
 use crate::hash::Hash;
-use crate::output;
+use crate::program::cache;
 
 /// The player's elements, which the script fills from the [`data`] on the same page.
 pub const PLAYER: &str = include_str!("player.html");
@@ -23,10 +23,10 @@ pub const HEAD: &str = include_str!("head.html");
 const KEPT_PAGES: usize = 200;
 const KEPT_BYTES: u64 = 64 << 20;
 
-/// A film as an element that no text in it can close.
-pub fn data(film: &Film) -> Result<String> {
-    let json = serde_json::to_string(film).system("cannot write JSON")?.replace('<', r"\u003c");
-    Ok(format!("<script type=\"application/json\" class=\"film\">{json}</script>\n"))
+/// A replay as an element that no text in it can close.
+pub fn data(replay: &Replay) -> Result<String> {
+    let json = serde_json::to_string(replay).system("cannot write JSON")?.replace('<', r"\u003c");
+    Ok(format!("<script type=\"application/json\" class=\"replay\">{json}</script>\n"))
 }
 
 /// A whole page around the [`data`] of one game or more.
@@ -38,10 +38,10 @@ pub fn document(data: &str) -> String {
 }
 
 /// Writes a game's page to the user's cache, and makes room for it.
-pub fn keep(film: &Film) -> Result<PathBuf> {
-    let (folder, page) = (cache::folder("pages")?, document(&data(film)?));
+pub fn keep(replay: &Replay) -> Result<PathBuf> {
+    let (folder, page) = (cache::folder("pages")?, document(&data(replay)?));
     let path = folder.join(format!("{}.html", &Hash::new("page").field(&page).hex()[..12]));
-    output::write_file(&path, page.as_bytes())?;
+    destination::write_file(&path, page.as_bytes())?;
     let files = fs::read_dir(&folder).into_iter().flatten().flatten();
     let mut pages: Vec<_> = files.filter_map(|file| Some((file.metadata().ok()?, file.path()))).collect();
     pages.sort_by_key(|(file, other)| std::cmp::Reverse((*other == path, file.modified().ok())));

@@ -23,84 +23,84 @@ function formatTime(us) {
 }
 
 /**
- * @param {Film} film
+ * @param {Replay} replay
  * @param {number} plies
  */
-function describeMove(film, plies) {
-  const step = film.plies[plies - 1];
+function describeMove(replay, plies) {
+  const step = replay.plies[plies - 1];
   if (!step) return "The start.";
-  const [name, move, waves] = [film.names[step.player > 0 ? 0 : 1], `[${step.move}]`, step.waves?.length];
+  const [name, move, waves] = [replay.names[step.player > 0 ? 0 : 1], `[${step.move}]`, step.waves?.length];
   const played = step.opening ? `the referee plays ${move} for ${name}` : `${name} plays ${move}`;
   return `Ply ${plies - 1}: ${played}${waves ? `, ${waves} wave${waves > 1 ? "s" : ""}` : ""}.`;
 }
 
 /**
  * Fills in what stays the same for a whole game.
- * @param {Film} film
+ * @param {Replay} replay
  */
-function introduce(film) {
-  document.title = film.names.join(" vs ");
-  const times = new Set(film.move_ms.flatMap((ms) => (ms ? [formatTime(ms * 1000)] : [])));
+function introduce(replay) {
+  document.title = replay.names.join(" vs ");
+  const times = new Set(replay.move_ms.flatMap((ms) => (ms ? [formatTime(ms * 1000)] : [])));
   const clock = times.size ? ` · ${[...times].join(" and ")} a move` : "";
-  element("#conditions").textContent = `${film.game} ${film.rows}×${film.cols}${clock}`;
-  element("#lead figcaption").textContent = `lead in ${film.measure}`;
-  element("#slider").setAttribute("max", String(film.plies.length));
-  const lines = film.plies.reduce((most, { info }) => Math.max(most, info?.split("\n").length ?? 0), 2);
+  element("#conditions").textContent = `${replay.game} ${replay.rows}×${replay.cols}${clock}`;
+  element("#lead figcaption").textContent = `lead in ${replay.measure}`;
+  element("#slider").setAttribute("max", String(replay.plies.length));
+  const lines = replay.plies.reduce((most, { info }) => Math.max(most, info?.split("\n").length ?? 0), 2);
   element("#sides").style.setProperty("--lines", String(lines));
   [1, -1].forEach((sign, index) => {
-    for (const name of document.querySelectorAll(`#player .${sideClass(sign)} .name`)) name.textContent = film.names[index];
+    for (const name of document.querySelectorAll(`#player .${sideClass(sign)} .name`)) name.textContent = replay.names[index];
     const side = element(`.side.${sideClass(sign)}`);
-    side.title = `${film.names[index]}, player ${sign}`;
-    element(".info", side).hidden = film.plies.every((step) => step.info === undefined);
+    side.title = `${replay.names[index]}, player ${sign}`;
+    element(".info", side).hidden = replay.plies.every((step) => step.info === undefined);
   });
-  element("#ending").className = `card ${sideClass(film.ending.winner ?? 0)}`;
-  element("#ending h2").textContent = film.ending.headline;
-  element("#ending p").textContent = film.ending.detail;
+  element("#ending").className = `card ${sideClass(replay.ending.winner ?? 0)}`;
+  element("#ending h2").textContent = replay.ending.headline;
+  element("#ending p").textContent = replay.ending.detail;
   const text = (/** @type {string} */ tag, /** @type {string} */ textContent) =>
     Object.assign(document.createElement(tag), { textContent });
-  element("#evidence").replaceChildren(...film.ending.evidence.flatMap(([title, body]) => [text("h3", title), text("pre", body)]));
+  element("#evidence").replaceChildren(...replay.ending.evidence.flatMap(([title, body]) => [text("h3", title), text("pre", body)]));
 }
 
 /**
  * Fills in the figures after so many plies.
- * @param {Film} film
+ * @param {Replay} replay
  * @param {number} plies
  */
-function report(film, plies) {
-  const [played, last] = [film.plies.slice(0, plies), film.plies[plies - 1]];
+function report(replay, plies) {
+  const [played, last] = [replay.plies.slice(0, plies), replay.plies[plies - 1]];
   [1, -1].forEach((sign, index) => {
     const [side, own] = [element(`.side.${sideClass(sign)}`), played.findLast((step) => step.player === sign)];
     side.classList.toggle("moved", last?.player === sign);
-    const material = (last ?? film).material[index];
+    const material = (last ?? replay).material[index];
     element(".material", side).textContent = String(material);
-    element(".measure", side).textContent = material === 1 ? film.measure.replace(/s\b/, "") : film.measure;
+    element(".measure", side).textContent = material === 1 ? replay.measure.replace(/s\b/, "") : replay.measure;
     element(".time", side).textContent = formatTime(own?.cpu_us);
     element(".credit", side).textContent = formatTime(own?.credit_us);
     element(".info", side).textContent = own?.info ?? "";
   });
   element("#slider").value = String(plies);
-  element("#link").textContent = `${plies} / ${film.plies.length}`;
-  element("#move").textContent = describeMove(film, plies);
+  element("#link").textContent = `${plies} / ${replay.plies.length}`;
+  element("#move").textContent = describeMove(replay, plies);
   const note = { hidden: !last?.note, textContent: last?.note?.text, className: last?.note?.marked ? "marked" : "" };
   Object.assign(element("#note"), note);
-  element("#ending").classList.toggle("reached", plies === film.plies.length);
+  element("#ending").classList.toggle("reached", plies === replay.plies.length);
 }
 
-class Replay {
+class Viewer {
   /**
-   * @param {Film} film
+   * @param {Replay} replay
    * @param {string} address what a link to this game has before its ply
    */
-  constructor(film, address) {
-    this.film = film;
+  constructor(replay, address) {
+    this.replay = replay;
     this.address = address;
     this.plies = 0;
-    this.board = new BoardView(element("#board"), film);
-    this.moveCursor = drawChart(element("#chart"), film);
+    this.board = new BoardView(element("#board"), replay);
+    this.moveCursor = drawChart(element("#chart"), replay);
     /** Stands for the run of `play` that is going on. @type {symbol | null} */
     this.run = null;
     element("#stage").style.setProperty("--tallness", String(Math.max(this.board.tallness, 0.3)));
-    introduce(film);
+    introduce(replay);
   }
 
   /**
@@ -108,8 +108,8 @@ class Replay {
    * @param {boolean} [isAnimated]
    */
   async go(plies, isAnimated = false) {
-    this.plies = Math.max(0, Math.min(Math.round(plies) || 0, this.film.plies.length));
-    report(this.film, this.plies);
+    this.plies = Math.max(0, Math.min(Math.round(plies) || 0, this.replay.plies.length));
+    report(this.replay, this.plies);
     this.moveCursor(this.plies);
     element("#link").setAttribute("href", `#${this.address}ply=${this.plies}`);
     if (isAnimated && this.plies === plies) await this.board.animate(plies, () => PACE.wave / Number(element("#speed").value));
@@ -125,8 +125,8 @@ class Replay {
     this.setRun(null);
     void this.go(plies, isAnimated);
     // Browsers refuse a page that rewrites its address many times a second.
-    clearTimeout(Replay.rewrite);
-    Replay.rewrite = setTimeout(() => history.replaceState(null, "", element("#link").getAttribute("href")), 300);
+    clearTimeout(Viewer.rewrite);
+    Viewer.rewrite = setTimeout(() => history.replaceState(null, "", element("#link").getAttribute("href")), 300);
   }
 
   static rewrite = 0;
@@ -142,8 +142,8 @@ class Replay {
     if (this.run) return this.seek(this.plies);
     const run = Symbol();
     this.setRun(run);
-    if (this.plies === this.film.plies.length) await this.go(0);
-    while (this.run === run && this.plies < this.film.plies.length) {
+    if (this.plies === this.replay.plies.length) await this.go(0);
+    while (this.run === run && this.plies < this.replay.plies.length) {
       await this.go(this.plies + 1, true);
       await new Promise((resume) => setTimeout(resume, PACE.move / Number(element("#speed").value)));
     }
@@ -151,26 +151,26 @@ class Replay {
   }
 }
 
-/** @param {Element[]} sources the elements that hold the films */
+/** @param {Element[]} sources the elements that hold the replays */
 function startPlayer(sources) {
-  const filmAt = (/** @type {number} */ at) => /** @type {Film} */ (JSON.parse(sources[at].textContent ?? ""));
-  /** @type {Replay} */
-  let replay;
+  const replayAt = (/** @type {number} */ at) => /** @type {Replay} */ (JSON.parse(sources[at].textContent ?? ""));
+  /** @type {Viewer} */
+  let viewer;
   const followAddress = () => {
     const address = new URLSearchParams(location.hash.slice(1));
     const game = Number(address.get("game")) - 1 in sources ? Number(address.get("game")) : 1;
-    clearTimeout(Replay.rewrite);
-    if (replay) {
-      replay.setRun(null);
-      replay.board.show(0);
+    clearTimeout(Viewer.rewrite);
+    if (viewer) {
+      viewer.setRun(null);
+      viewer.board.show(0);
     }
-    replay = new Replay(filmAt(game - 1), sources.length > 1 ? `game=${game}&` : "");
+    viewer = new Viewer(replayAt(game - 1), sources.length > 1 ? `game=${game}&` : "");
     element("#games").value = String(game);
-    void replay.go(Number(address.get("ply")));
+    void viewer.go(Number(address.get("ply")));
   };
   if (sources.length > 1) {
     sources.forEach((_, at) => {
-      const { names, ending, plies } = filmAt(at);
+      const { names, ending, plies } = replayAt(at);
       const label = `${at + 1}. ${names.join(" vs ")}: ${ending.headline}, ${plies.length} plies`;
       element("#games").append(new Option(label, String(at + 1)));
     });
@@ -178,11 +178,11 @@ function startPlayer(sources) {
   }
   /** @type {[button: string, key: string, act: () => void][]} */
   const actions = [
-    ["#to-start", "Home", () => replay.seek(0)],
-    ["#back", "ArrowLeft", () => replay.seek(replay.plies - 1)],
-    ["#play", " ", () => void replay.toggle()],
-    ["#forward", "ArrowRight", () => replay.seek(replay.plies + 1, true)],
-    ["#to-end", "End", () => replay.seek(Infinity)],
+    ["#to-start", "Home", () => viewer.seek(0)],
+    ["#back", "ArrowLeft", () => viewer.seek(viewer.plies - 1)],
+    ["#play", " ", () => void viewer.toggle()],
+    ["#forward", "ArrowRight", () => viewer.seek(viewer.plies + 1, true)],
+    ["#to-end", "End", () => viewer.seek(Infinity)],
   ];
   for (const [button, , act] of actions) element(button).addEventListener("click", act);
   addEventListener("keydown", (event) => {
@@ -194,15 +194,15 @@ function startPlayer(sources) {
   });
   const point = (/** @type {PointerEvent} */ event) => {
     const { left, width } = element("#chart").getBoundingClientRect();
-    if (event.buttons === 1) replay.seek(((event.clientX - left) / width) * replay.film.plies.length);
+    if (event.buttons === 1) viewer.seek(((event.clientX - left) / width) * viewer.replay.plies.length);
   };
   element("#chart").addEventListener("pointerdown", point);
   element("#chart").addEventListener("pointermove", point);
-  element("#slider").addEventListener("input", () => replay.seek(Number(element("#slider").value)));
+  element("#slider").addEventListener("input", () => viewer.seek(Number(element("#slider").value)));
   element("#games").addEventListener("change", () => (location.hash = `game=${element("#games").value}`));
   addEventListener("hashchange", followAddress);
   followAddress();
   element("#player").hidden = false;
 }
 
-if (document.querySelector("#player")) startPlayer([...document.querySelectorAll("script.film")]);
+if (document.querySelector("#player")) startPlayer([...document.querySelectorAll("script.replay")]);

@@ -86,7 +86,7 @@ fn a_dropped_bot_appears_without_a_reload_and_markup_stays_text() {
     browser.eval("window.sameDocument = true");
     browser.shows("table", "bob");
     lab.write(&format!("contest/bots/{MARKUP}.sh"), talkative());
-    browser.shows("#course", "6 of 6 games played");
+    browser.shows("#competition", "6 of 6 games played");
     assert!(browser.text("table").contains(MARKUP));
     assert_eq!(browser.eval("window.sameDocument"), true);
 

@@ -111,3 +111,21 @@ fn the_upload_page_takes_a_right_token_and_shows_stderr_as_text() {
     browser.shows("#fresh", "It forfeited (crash)");
     assert!(!browser.text("#fresh").contains("alert"));
 }
+
+#[test]
+fn the_servers_log_has_times_and_no_token() {
+    let lab = contest(&[]);
+    std::fs::create_dir(lab.path("contest")).unwrap();
+    let ada = token(&lab, "ada");
+    let server = Server::start(&lab, "-v");
+    assert_eq!(server.request("PUT", "/api/upload/ada.sh", &ada, good("").as_bytes()).0, 202);
+    server.ranks(&["ada"]);
+    eventually("the verdict in the log", || lab.read("serve.err").contains("ada has qualified"));
+    let log = lab.read("serve.err");
+    for parts in [["method=PUT", "ada has uploaded"], ["judge", "ada has qualified"], ["game{id=", "ended"]] {
+        let line = log.lines().find(|line| parts.iter().all(|part| line.contains(part)));
+        let time = line.and_then(|line| humantime::parse_rfc3339(line.split(' ').next()?).ok());
+        assert!(time.is_some(), "no line with a time and {parts:?} in {log}");
+    }
+    assert!(!log.contains(&ada), "{log}");
+}

@@ -124,10 +124,11 @@ impl Sandbox {
         let launch = Launch { argv: vec![OWN_PROGRAM.into(), "--version".into()], ..Launch::default() };
         let mut process =
             Process::launch(&launch, &Host { clock: ClockMethod::Proc, sandbox: Some(self.clone()) })?;
+        process.meter.ask(Instant::now());
         loop {
             crate::interrupt::check()?;
             match process.status {
-                None => process.wait(None, Instant::now() + Duration::from_millis(100))?,
+                None => process.wait(Instant::now() + Duration::from_millis(100))?,
                 Some(status) if status.success() => return Ok(()),
                 Some(status) => return Err(Error::input(format!("a trial run in it ended with {status}"))),
             }

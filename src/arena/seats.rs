@@ -1,0 +1,101 @@
+//! The seats of one game. A process, a person and a script are asked and heard alike, and several at once.
+
+use std::time::{Duration, Instant};
+
+use referee_rules::Move;
+
+use super::bot::Bot;
+use super::fault::Judged;
+use super::human::Human;
+use super::message::Message;
+use super::{Event, Observer};
+use crate::error::Result;
+use crate::game::GameState;
+use crate::{interrupt, process};
+
+/// How often a person's input is looked for, if no bot needs a look sooner.
+const LONGEST_WAIT: Duration = Duration::from_millis(20);
+
+pub enum Seat {
+    Bot(Box<Bot>),
+    Human(Human),
+    /// Has its `answer` from when it is asked until it is heard.
+    Script {
+        moves: Vec<Move>,
+        answer: Option<Message>,
+    },
+}
+
+/// The time that an answer took, in microseconds.
+#[derive(Clone, Copy, Default)]
+pub struct Times {
+    pub cpu_us: u64,
+    pub wall_us: u64,
+}
+
+impl Seat {
+    pub fn bot(&mut self) -> Option<&mut Bot> {
+        if let Self::Bot(bot) = self { Some(bot) } else { None }
+    }
+
+    /// Asks for a move. `turn` is the line that a bot gets, and `played` are the game's moves so far.
+    pub fn ask(&mut self, turn: &[u8], played: &[Move], observer: Observer) -> Result<()> {
+        match self {
+            Self::Bot(bot) => bot.ask(turn, observer)?,
+            Self::Human(human) => human.ask(),
+            Self::Script { moves, answer } => {
+                let next = moves.get(played.len()).filter(|_| moves.starts_with(played));
+                *answer = Some(next.map_or(Message::Resign, |&chosen| Message::bare_move(chosen)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Its next message or its fault, if it is asked and has one by now. A bot is held to its limits either way.
+    fn poll(&mut self, game: &dyn GameState, observer: Observer) -> Result<Option<Judged<Message>>> {
+        match self {
+            Self::Bot(bot) => bot.poll(observer),
+            Self::Human(human) => Ok(human.poll(game).map(Ok)),
+            Self::Script { answer, .. } => Ok(answer.take().map(Ok)),
+        }
+    }
+
+    /// Stops the clock on its answer.
+    pub fn settle(&mut self) -> Result<Judged<Times>> {
+        match self {
+            Self::Bot(bot) => bot.settle(),
+            Self::Human(human) => Ok(Ok(Times { cpu_us: 0, wall_us: human.settle().as_micros() as u64 })),
+            Self::Script { .. } => Ok(Ok(Times::default())),
+        }
+    }
+}
+
+/// Waits for the next message or fault of any seat that is asked, and gives it with the seat's index.
+pub fn hear(
+    seats: &mut [Seat],
+    game: &dyn GameState,
+    observer: Observer,
+) -> Result<(usize, Judged<Message>)> {
+    loop {
+        // All are polled before any is heard, so that a talkative seat cannot keep the others from their checks.
+        for bot in seats.iter_mut().filter_map(Seat::bot) {
+            bot.tend(observer)?;
+        }
+        for (index, seat) in seats.iter_mut().enumerate() {
+            if let Some(heard) = seat.poll(game, observer)? {
+                return Ok((index, heard));
+            }
+        }
+        wait(seats.iter_mut().filter_map(Seat::bot), observer)?;
+    }
+}
+
+/// Sleeps until one of these bots has something to be served, or is due for a check.
+pub fn wait<'a>(bots: impl Iterator<Item = &'a mut Bot>, observer: Observer) -> Result<()> {
+    observer(Event::Waiting)?;
+    interrupt::check()?;
+    let mut living: Vec<_> = bots.map(|bot| &mut bot.process).filter(|process| process.is_alive()).collect();
+    let due =
+        living.iter().map(|process| process.meter.due()).fold(Instant::now() + LONGEST_WAIT, Instant::min);
+    process::wait(&mut living, due)
+}

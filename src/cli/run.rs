@@ -1,0 +1,114 @@
+//! What `match` and `tournament` share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::flags::{LogFlags, SettingsFlags, Style, jobs};
+use crate::error::{Error, Result};
+use crate::output::note;
+use crate::plan::Shard;
+use crate::run::slurm::{self, Cluster};
+use crate::run::{Run, Runner};
+use crate::settings::Settings;
+use crate::{text, units};
+
+#[derive(Args)]
+#[command(next_help_heading = "The run")]
+pub struct RunFlags {
+    /// Decides every opening and random number [default: drawn, and printed]
+    #[arg(long, value_name = "N", value_parser = units::seed)]
+    seed: Option<u64>,
+
+    /// Take the seed of the log's last game with these bots and settings, and play what is missing
+    #[arg(long, conflicts_with = "no_log")]
+    resume: bool,
+
+    /// Games at once [default: one for each core, if their bots' memory fits]
+    #[arg(long, short, value_name = "N", value_parser = jobs())]
+    jobs: Option<usize>,
+
+    /// Start a new process for every game, even of a bot that offers `reuse`
+    #[arg(long)]
+    fresh: bool,
+
+    /// For one bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    #[arg(long, value_name = "NAME:KEY=VALUE")]
+    set: Vec<String>,
+
+    /// Play only part K of N of the run
+    #[arg(long, value_name = "K/N", requires = "seed")]
+    shard: Option<Shard>,
+
+    /// Submit the run to Slurm as an array of N shards, and gather their games in the log
+    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "no_log"], value_parser = jobs())]
+    slurm: Option<usize>,
+
+    /// Pass an option on to sbatch, as in --sbatch=--time=30
+    #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+
+    /// Lets tests shorten the wait for late files, in seconds.
+    #[arg(long, hide = true, default_value_t = slurm::FILE_DELAY_SECONDS)]
+    internal_file_delay: u64,
+
+    #[command(flatten)]
+    settings: SettingsFlags,
+
+    #[command(flatten)]
+    log: LogFlags,
+}
+
+impl RunFlags {
+    pub fn into_run(self, bots: Vec<String>, games: Option<u64>, style: Style) -> Run {
+        let file_delay = Duration::from_secs(self.internal_file_delay);
+        Run {
+            bots,
+            set: self.set,
+            settings: Settings {
+                seed: self.seed,
+                jobs: self.jobs,
+                fresh: self.fresh,
+                ..self.settings.read()
+            },
+            games,
+            gauntlet: false,
+            lists_failures: false,
+            shard: self.shard,
+            cluster: self.slurm.map(|shards| Cluster {
+                shards: shards as u64,
+                options: self.sbatch,
+                file_delay,
+            }),
+            log: self.log.path().map(PathBuf::from),
+            resume: self.resume,
+            quiet: style.quiet,
+        }
+    }
+}
+
+/// Says how to go on with a run that was stopped, and has `tell` print the result, also of one that was
+/// interrupted. `tell` is told which it is.
+pub fn conclude(
+    run: &Run,
+    runner: &Runner,
+    played: Result<()>,
+    tell: impl FnOnce(bool) -> Result<()>,
+) -> Result<()> {
+    if matches!(played, Err(Error::Interrupted | Error::System(_))) && run.log.is_some() {
+        let mut words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
+        let seed =
+            run.settings.seed.is_none().then(|| ["--seed".into(), runner.plan.schedule.seed.to_string()]);
+        let flags = seed.into_iter().flatten().chain((!run.resume).then(|| "--resume".into()));
+        let end_of_flags = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        words.splice(end_of_flags..end_of_flags, flags);
+        note!("Stopped. Every finished game is in the log. To go on:\n  {}", text::shell_line(&words));
+    }
+    match played {
+        Ok(()) => tell(false),
+        // Ctrl-C may have ended whoever read the output too, and that must not change the exit code.
+        Err(Error::Interrupted) => played.and(tell(true)),
+        Err(error) => Err(error),
+    }
+}

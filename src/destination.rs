@@ -1,0 +1,73 @@
+//! The files to which results are written. None of them may destroy a log or somebody's source.
+
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Context, Error, Result};
+use crate::file::Replacement;
+
+/// Refuses a path for a result where a slip of the hand would destroy a log or somebody's source.
+fn require_expendable(path: &Path) -> Result<()> {
+    let is_source = crate::program::is_source(path) && path.exists();
+    let Some(what) = crate::log::is_log(path).then_some("a log").or(is_source.then_some("source or a suite"))
+    else {
+        return Ok(());
+    };
+    Err(Error::input(format!("{} is {what}, and would be overwritten; name another file", path.display())))
+}
+
+/// Makes or empties a file that people may follow while it grows: see [`require_expendable`].
+pub fn create_file(path: &Path) -> Result<File> {
+    require_expendable(path)?;
+    File::create(path).context(format_args!("cannot write {}", path.display()))
+}
+
+/// Begins a result, which takes the place of the old file only once it is whole: see [`require_expendable`].
+pub fn replace_file(path: &Path) -> Result<Replacement> {
+    require_expendable(path)?;
+    Replacement::new(path).context(format_args!("cannot write {}", path.display()))
+}
+
+/// Fails where [`replace_file`] would, but changes nothing: for a result that takes long to find.
+pub fn check_writable(path: &Path) -> Result<()> {
+    // To open a pipe and close it again would end its reader.
+    let is_special = path.exists() && !path.is_file() && !path.is_dir();
+    if is_special { Ok(()) } else { replace_file(path).map(drop) }
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path| std::fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    one == other || identity(one).is_some_and(|one| Some(one) == identity(other))
+}
+
+/// Writes a finished document to a file: see [`replace_file`].
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_file(path)?.finish_with(bytes).context(format_args!("cannot write {}", path.display()))
+}
+
+/// Is checked before the work begins, and then replaced in one step, so it never holds half a result.
+pub struct Destination {
+    pub path: PathBuf,
+    /// Where the path led at first. `/dev/fd/3` would go on leading to the replaced file.
+    target: PathBuf,
+}
+
+impl Destination {
+    /// `data` is the file that the result is made from.
+    pub fn new(path: PathBuf, data: &Path) -> Result<Self> {
+        let refuse = |what| Err(Error::input(format!("{} is {what}; name another file", path.display())));
+        if is_same_file(&path, data) {
+            return refuse("the data, and would be overwritten");
+        }
+        if path.to_string_lossy().ends_with('/') || (path.exists() && !path.is_file()) {
+            return refuse("no plain file");
+        }
+        check_writable(&path)?;
+        Ok(Self { target: path.canonicalize().unwrap_or_else(|_| path.clone()), path })
+    }
+
+    pub fn replace(&self, bytes: &[u8]) -> Result<()> {
+        write_file(&self.target, bytes)
+    }
+}

@@ -1,0 +1,173 @@
+//! From a bot as the user names it to one that is built and ready to launch.
+
+mod build;
+pub mod cache;
+mod command;
+mod course;
+mod files;
+mod folder;
+mod imports;
+mod java;
+mod language;
+pub mod runtime;
+mod spec;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use build::Builder;
+use files::Stamp;
+pub use folder::{MAX_BYTES, MAX_FILES};
+pub use imports::stray_import;
+pub use language::extensions as source_extensions;
+pub use language::is_source;
+use referee_rules::Move;
+pub use spec::{BotKind, Spec, path_argument};
+
+use crate::error::{Error, Result, Unfit};
+use crate::hash::Hash;
+use crate::output::note;
+use crate::process::Launch;
+use crate::process::machine::OWN_PROGRAM;
+use crate::sync::{self, Task, locked};
+
+/// A bot that can be seated at any number of games.
+#[derive(Debug)]
+pub struct Entrant {
+    pub name: String,
+    /// Tells the versions of a bot apart, wherever their files lie.
+    pub digest: String,
+    /// Its time a move, if that is not the run's.
+    pub move_ms: Option<u64>,
+    pub own_files: Vec<PathBuf>,
+    pub mover: Mover,
+}
+
+/// Who makes an entrant's moves.
+#[derive(Debug)]
+pub enum Mover {
+    Program(Program),
+    Human,
+    /// Follows this game, both sides' moves from ply 0, and resigns when the game leaves it.
+    Script(Vec<Move>),
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub launch: Launch,
+    /// The files that are run where they lie, and so could be edited in mid-run.
+    stamps: Vec<Stamp>,
+    /// Keeps its build in the cache.
+    _build: Option<cache::Entry>,
+}
+
+/// What each kind of bot comes to, before the user's `--set` is applied.
+struct Prepared {
+    program: Program,
+    digest: Hash,
+    own_files: Vec<PathBuf>,
+}
+
+impl Entrant {
+    /// Finds and builds the bot. A failure that is this bot's alone is [`Error::Unfit`].
+    pub fn prepare(spec: &Spec, builder: &Builder) -> Result<Self> {
+        Self::prepare_unnamed(spec, builder).map_err(|error| error.of_bot(&spec.name))
+    }
+
+    /// Prepares many bots, `jobs` at once. One that is unfit does not stop the others.
+    pub fn prepare_all(specs: &[Spec], builder: &Builder, jobs: usize) -> Result<Vec<Result<Self, Unfit>>> {
+        let (queue, results) = (Mutex::new(specs.iter().enumerate()), Mutex::new(BTreeMap::new()));
+        let next = || locked(&queue).next();
+        let stop = AtomicBool::new(false);
+        let work = || {
+            while let Some((at, spec)) = next().filter(|_| !stop.load(Ordering::Relaxed)) {
+                crate::interrupt::check()?;
+                let prepared = Unfit::apart(Self::prepare(spec, builder))?;
+                locked(&results).insert(at, prepared);
+            }
+            Ok(())
+        };
+        sync::run_together((0..jobs.min(specs.len())).map(|_| Box::new(work) as Task), &stop)?;
+        Ok(std::mem::take(&mut *locked(&results)).into_values().collect())
+    }
+
+    fn prepare_unnamed(spec: &Spec, builder: &Builder) -> Result<Self> {
+        let Prepared { mut program, digest, mut own_files } = match &spec.kind {
+            BotKind::Human => return Ok(Self::without_program(&spec.name, Mover::Human)),
+            BotKind::BuiltIn(text) => built_in(text, &spec.base)?,
+            BotKind::Folder(path) => folder::prepare(path, builder)?,
+            BotKind::File(path) => language::prepare(path, builder)?,
+            BotKind::Command(text) => command::prepare(text, &spec.base)?,
+        };
+        let launch = &mut program.launch;
+        launch.folder.get_or_insert_with(|| spec.base.clone());
+        let (arguments, named) = command::digest_words(Hash::new("arguments"), &spec.args, &spec.base)?;
+        launch.readable.extend(named.iter().cloned());
+        own_files.extend(named);
+        launch.argv.extend(spec.args.iter().cloned());
+        launch.env.extend(spec.env.iter().cloned());
+        runtime::fit_to_memory(&mut launch.argv, builder.memory);
+        if let Some(sandbox) = &builder.host.sandbox {
+            own_files.iter().try_for_each(|file| sandbox.require_hidden(file))?;
+            if let Some(stray) = stray_import(&own_files).filter(|_| !builder.quiet) {
+                note!("warning: the sandbox hides all else, and {stray}");
+            }
+        }
+        let digest =
+            digest.field(arguments.hex()).fields(spec.env.iter().flat_map(|(name, value)| [name, value]));
+        let (name, mover) = (spec.name.clone(), Mover::Program(program));
+        Ok(Self { name, digest: digest.hex(), move_ms: spec.move_ms, own_files, mover })
+    }
+
+    /// An opponent that needs no process: see [`Mover::Script`].
+    pub fn script(name: &str, moves: Vec<Move>) -> Self {
+        Self::without_program(name, Mover::Script(moves))
+    }
+
+    fn without_program(name: &str, mover: Mover) -> Self {
+        let digest = Hash::new("no program").hex();
+        Self { name: name.into(), digest, move_ms: None, own_files: Vec::new(), mover }
+    }
+
+    /// The command as the log has it.
+    pub fn command(&self) -> Vec<String> {
+        let Mover::Program(program) = &self.mover else { return Vec::new() };
+        let shown = |word: &String| if word == OWN_PROGRAM { "referee".into() } else { word.clone() };
+        program.launch.argv.iter().map(shown).collect()
+    }
+
+    /// The variables that `--set` gave it.
+    pub fn env(&self) -> BTreeMap<String, String> {
+        let Mover::Program(program) = &self.mover else { return BTreeMap::new() };
+        program.launch.env.iter().cloned().collect()
+    }
+
+    /// Fails if a new launch would no longer be the bot that the digest stands for.
+    pub fn require_unchanged(&self) -> Result<()> {
+        let Mover::Program(program) = &self.mover else { return Ok(()) };
+        match program.stamps.iter().find(|stamp| stamp.has_changed()) {
+            None => Ok(()),
+            Some(stamp) => Err(Error::System(format!(
+                "{} was changed in mid-run. Name a folder with a bot.toml to go on editing during a run",
+                stamp.path.display()
+            ))),
+        }
+    }
+}
+
+fn built_in(text: &str, base: &Path) -> Result<Prepared> {
+    drop(referee_bots::configure(text).map_err(Error::Input)?);
+    // An option may name a file, such as a model.
+    let words: Vec<String> = text.split([':', ',']).map(String::from).collect();
+    let version =
+        referee_bots::BUILT_INS.iter().find(|bot| bot.name == words[0]).map_or(0, |bot| bot.version);
+    let version = Hash::new("built-in").number(version.into()).field(&words[0]);
+    let options: Vec<String> = words[1..].to_vec();
+    let (digest, own_files) = command::digest_words(version, &options, base)?;
+    let argv = vec![OWN_PROGRAM.into(), "bot".into(), text.into()];
+    let launch = Launch { argv, readable: own_files.clone(), ..Launch::default() };
+    let stamps = own_files.iter().map(|file| Stamp::new(file)).collect::<Result<_>>()?;
+    Ok(Prepared { program: Program { launch, stamps, _build: None }, digest, own_files })
+}
