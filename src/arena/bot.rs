@@ -76,13 +76,13 @@ impl Bot {
     }
 
     /// Sets the limits until its next answer.
-    pub fn allow(&mut self, cpu_us: Option<u64>) {
+    pub fn allow(&mut self, cpu_us: Option<u64>) -> Result<()> {
         let limited = Allowance {
             cpu: cpu_us.map(Duration::from_micros),
             idle: self.setup.limits.idle_ms.map(Duration::from_millis),
             memory: self.setup.limits.memory_bytes,
         };
-        self.process.meter.allow(if self.setup.no_clock { Allowance::default() } else { limited });
+        self.process.meter.allow(if self.setup.no_clock { Allowance::default() } else { limited })
     }
 
     /// Sends `start`. A new process may well say that it is ready before it has read anything.

@@ -148,7 +148,7 @@ impl<'a> GameLoop<'a> {
         let Message::Move { chosen, info } = message else { return Ok(Err(Fault::resigned())) };
         if let Some(bot) = self.seats[seat].bot() {
             self.credits[seat].spend(times.cpu_us);
-            bot.allow(Some(self.credits[seat].budget_us()));
+            bot.allow(Some(self.credits[seat].budget_us()))?;
         }
         if info.is_none() {
             observer(Event::Warning(seat, "its `info` is over 4 KiB or 32 levels, and is logged as null"))?;

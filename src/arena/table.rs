@@ -163,7 +163,7 @@ fn start(game: &dyn GameState, fixture: &Fixture, seats: &mut [Seat], observer: 
 fn greet(bot: &mut Bot, game: &dyn GameState, fixture: &Fixture, observer: Observer) -> Result<()> {
     let mut line = Vec::new();
     game.write_start(bot.seat, fixture.announced_limits(bot.seat), &mut line)?;
-    bot.allow(fixture.setup.limits.start_ms.map(|ms| ms.saturating_mul(1000)));
+    bot.allow(fixture.setup.limits.start_ms.map(|ms| ms.saturating_mul(1000)))?;
     bot.greet(&line, observer)
 }
 
@@ -202,7 +202,7 @@ fn take_ready(
         return Ok(Err(NotReady::Fault(fault)));
     }
     bot.reusable = reuse;
-    bot.allow(Some(fixture.credit(bot.seat).budget_us()));
+    bot.allow(Some(fixture.credit(bot.seat).budget_us()))?;
     observer(Event::Ready { seat: bot.seat, reuse }).map(Ok)
 }
 

@@ -115,7 +115,7 @@ impl Checker {
         let mut process = Process::launch(&program.launch, &setup.host)?;
         let [cpu, idle] =
             [setup.limits.start_ms, setup.limits.idle_ms].map(|ms| ms.map(Duration::from_millis));
-        process.meter.allow(Allowance { cpu, idle, memory: setup.limits.memory_bytes });
+        process.meter.allow(Allowance { cpu, idle, memory: setup.limits.memory_bytes })?;
         process.meter.ask(Instant::now());
         process.stdin.send(&stalled.seen.start_line).system("cannot talk to a bot")?;
         process.stdin.close();

@@ -173,15 +173,24 @@ impl Meter {
     }
 
     /// Sets the limits for all that is used from the last reply to the next.
-    pub fn allow(&mut self, allowance: Allowance) {
+    pub fn allow(&mut self, allowance: Allowance) -> Result<()> {
         self.allowance = allowance;
         self.schedule();
+        // A timeout names the threads that used this budget, so their earlier time must be known.
+        if let Some(tolerance) = allowance.cpu.map(|limit| limit / THREAD_TIMES_ERROR)
+            && self.seen - self.threads_noted_at > tolerance
+        {
+            self.thread_times.update(&self.tree, tolerance).system(CANNOT_READ)?;
+            self.threads_noted_at = self.seen;
+        }
+        Ok(())
     }
 
     /// Allows `time` of CPU, and as much asleep, from now on, whatever was left.
     pub fn extend(&mut self, time: Duration) {
         self.ask(Instant::now());
-        self.allow(Allowance { cpu: Some(self.used() + time), idle: Some(time), ..self.allowance });
+        self.allowance = Allowance { cpu: Some(self.used() + time), idle: Some(time), ..self.allowance };
+        self.schedule();
     }
 
     pub fn begin_game(&mut self) -> Result<()> {
@@ -285,12 +294,6 @@ impl Meter {
         }
         let cpu = self.used();
         self.charged += cpu;
-        if let Some(tolerance) = self.allowance.cpu.map(|limit| limit / THREAD_TIMES_ERROR)
-            && self.seen - self.threads_noted_at > tolerance
-        {
-            self.thread_times.update(&self.tree, tolerance)?;
-            self.threads_noted_at = self.seen;
-        }
         Ok(Ok((cpu, wall)))
     }
 

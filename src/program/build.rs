@@ -189,7 +189,7 @@ type Failed = (Cause, String);
 /// Runs a program to its end. Gives how it failed, if it did, and the start of all that it printed.
 fn run(process: &mut Process, allowance: Allowance) -> Result<(Option<Failed>, Vec<u8>)> {
     process.stdin.close();
-    process.meter.allow(allowance);
+    process.meter.allow(allowance)?;
     process.meter.ask(Instant::now());
     let mut output = Vec::new();
     loop {

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from base import LIFETIME, move, send, serve
@@ -60,7 +61,7 @@ def allocate(mib):
 
 def on_turn(turn, number):
     amount = int(AMOUNTS[min(number, len(AMOUNTS) - 1)])
-    if HOW == "itself":
+    if HOW in ("itself", "helped-at-start"):
         burn(amount)
     elif HOW == "threads":
         threads = [threading.Thread(target=burn, args=[amount / 3]) for _ in range(3)]
@@ -110,6 +111,9 @@ def on_turn(turn, number):
     return None
 
 
+if HOW == "helped-at-start":
+    pool = ThreadPoolExecutor()
+    pool.submit(help_out, 150).result()
 if HOW == "unwaited":
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 serve(on_turn, reuse=HOW == "itself")

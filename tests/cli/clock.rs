@@ -86,6 +86,8 @@ fn a_timeout_says_how_the_time_divides() {
     assert!(out.contains("/helper"), "{out}");
     let alone = lab_with_bots().run(&game.replace("helped", "itself")).out;
     assert!(alone.contains("with 200 ms allowed.\n"), "{alone}");
+    let first_move = lab_with_bots().run(&game.replace("helped 0", "helped-at-start")).says("(timeout)").out;
+    assert!(!first_move.contains("/helper"), "{first_move}");
 }
 
 #[test]

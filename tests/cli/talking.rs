@@ -95,7 +95,7 @@ fn an_illegal_move_says_why() {
         (json!([-1, 0]), "off the board"),
         (json!([]), "two numbers"),
         (json!([0, 0]), "opponent"),
-        (json!([1, 10_000_000_000u64]), "such large ones"),
+        (json!([1, 10_000_000_000u64]), "too large"),
     ] {
         let (ran, evidence) =
             forfeits(&["says", &json!({"type": "move", "move": chosen}).to_string()], "", "illegal-move");

@@ -114,12 +114,11 @@ fn the_upload_page_takes_a_right_token_and_shows_stderr_as_text() {
 
 #[test]
 fn the_servers_log_has_times_and_no_token() {
-    let lab = contest(&[]);
-    std::fs::create_dir(lab.path("contest")).unwrap();
+    let lab = contest(&["bob"]);
     let ada = token(&lab, "ada");
     let server = Server::start(&lab, "-v");
     assert_eq!(server.request("PUT", "/api/upload/ada.sh", &ada, good("").as_bytes()).0, 202);
-    server.ranks(&["ada"]);
+    server.ranks(&["ada", "bob"]);
     eventually("the verdict in the log", || lab.read("serve.err").contains("ada has qualified"));
     let log = lab.read("serve.err");
     for parts in [["method=PUT", "ada has uploaded"], ["judge", "ada has qualified"], ["game{id=", "ended"]] {
