@@ -1,6 +1,8 @@
 //! The messages that `referee` exchanges with bots, and a loop that serves a Rust bot.
 //!
 //! `README.md` beside this crate's manifest describes the protocol for authors in any language.
+//! The items here are protocol 1, for board games. [`v2`] is for the bots of any other game, and [`game`] is for
+//! writing a game.
 //!
 //! ```no_run
 //! use referee_protocol::{Answer, Bot, Turn, serve};
@@ -24,6 +26,8 @@
 extern crate self as referee_protocol;
 
 mod board;
+pub mod game;
+mod lines;
 mod messages;
 mod moves;
 #[cfg(test)]
@@ -34,6 +38,7 @@ mod scan;
 #[cfg(test)]
 mod schema;
 mod serve;
+pub mod v2;
 mod whole;
 
 pub use board::Board;

@@ -1,8 +1,8 @@
-use std::io::{self, BufRead, Write};
+use std::io;
 
 use serde_json::Value;
 
-use crate::{FromBot, Move, Start, ToBot, Turn, scan};
+use crate::{FromBot, Move, Start, ToBot, Turn, lines, scan};
 
 /// A player of one game.
 pub trait Bot {
@@ -47,44 +47,56 @@ impl From<Answer> for FromBot {
 ///
 /// `new_game` makes a fresh bot for each game, or declines it with a reason for the user.
 pub fn serve<B: Bot>(mut new_game: impl FnMut(&Start) -> Result<B, String>) -> io::Result<()> {
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
-    let (mut line, mut encoded) = (String::new(), Vec::new());
-    let (mut bot, mut spare) = (None, Turn::default());
-    loop {
-        line.clear();
-        if input.read_line(&mut line)? == 0 {
-            return Ok(());
-        }
-        if line.trim_ascii().is_empty() {
-            continue;
-        }
-        let message = match scan::turn(&line, &mut spare) {
-            Some(()) => ToBot::Turn(std::mem::take(&mut spare)),
-            None => serde_json::from_str(&line)?,
+    let mut seat = Seat::default();
+    lines::answer(io::stdin().lock(), io::stdout().lock(), |line| seat.reply(line, &mut new_game))
+}
+
+/// What a process keeps from one line of protocol 1 to the next.
+pub(crate) struct Seat<B> {
+    pub bot: Option<B>,
+    /// The last turn, whose buffers the next one uses.
+    spare: Turn,
+}
+
+impl<B> Default for Seat<B> {
+    fn default() -> Self {
+        Self { bot: None, spare: Turn::default() }
+    }
+}
+
+impl<B: Bot> Seat<B> {
+    #[inline]
+    pub fn reply(
+        &mut self,
+        line: &str,
+        new_game: impl FnOnce(&Start) -> Result<B, String>,
+    ) -> io::Result<Option<FromBot>> {
+        let message = match scan::turn(line, &mut self.spare) {
+            Some(()) => ToBot::Turn(std::mem::take(&mut self.spare)),
+            None => serde_json::from_str(line)?,
         };
-        let reply = match message {
+        Ok(match message {
             ToBot::Start(start) => {
                 // The last game's bot goes first, so that the two never hold memory together.
-                bot = None;
-                match new_game(&start) {
+                self.bot = None;
+                Some(match new_game(&start) {
                     Ok(fresh) => {
-                        bot = Some(fresh);
+                        self.bot = Some(fresh);
                         FromBot::Ready { reuse: true }
                     }
                     Err(detail) => FromBot::Unsupported { detail },
-                }
+                })
             }
             ToBot::Turn(turn) => {
-                let bot = bot.as_mut().ok_or_else(|| io::Error::other("got a turn before a start"))?;
-                spare = turn;
-                bot.answer(&spare).into()
+                let bot = self.bot.as_mut().ok_or_else(turn_before_start)?;
+                self.spare = turn;
+                Some(bot.answer(&self.spare).into())
             }
-            _ => continue,
-        };
-        encoded.clear();
-        serde_json::to_writer(&mut encoded, &reply)?;
-        encoded.push(b'\n');
-        output.write_all(&encoded)?;
-        output.flush()?;
+            _ => None,
+        })
     }
+}
+
+pub(crate) fn turn_before_start() -> io::Error {
+    io::Error::other("got a turn before a start")
 }
