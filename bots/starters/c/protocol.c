@@ -74,16 +74,28 @@ static int *matrix(const char *json, int *rows, int *cols) {
     return values;
 }
 
+/* Reads an array of moves, which may differ in length, into a list that the caller frees. */
 static Move *moves(const char *json, int *count) {
-    int length = 0;
-    int *parts = matrix(json, count, &length);
-    Move *list = checked(calloc(*count + 1, sizeof *list));
-    for (int i = 0; i < *count; i++) {
-        for (int part = 0; part < length && part < 4; part++) {
-            list[i].parts[list[i].length++] = parts[i * length + part];
+    /* A move takes at least two characters. */
+    Move *list = checked(calloc(strlen(json) / 2 + 1, sizeof *list));
+    int depth = 0;
+    *count = 0;
+    while (*json) {
+        if (*json == '-' || isdigit((unsigned char)*json)) {
+            Move *move = &list[*count];
+            if (move->length < 4) {
+                move->parts[move->length++] = (int)strtol(json, NULL, 10);
+            }
+            json += strspn(json, "-0123456789");
+            continue;
         }
+        *count += *json == ']' && depth == 2;
+        depth += (*json == '[') - (*json == ']');
+        if (depth == 0) {
+            break;
+        }
+        json++;
     }
-    free(parts);
     return list;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* [row, col] in the two main games: parts[0] and parts[1]. */
+/* [row, col] in the two main games: parts[0] and parts[1]. A pass has length 0. */
 typedef struct {
     int length;
     int parts[4];

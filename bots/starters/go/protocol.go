@@ -77,7 +77,9 @@ func main() {
 			received.read("legal", &turn.Legal)
 			received.read("budget_ms", &turn.BudgetMs)
 			received.read("seed", &turn.randomState)
-			check(referee.Encode(map[string]any{"type": "move", "move": strategy.ChooseMove(&turn)}))
+			// A pass must be written as [], and a nil slice would be null.
+			move := append(Move{}, strategy.ChooseMove(&turn)...)
+			check(referee.Encode(map[string]any{"type": "move", "move": move}))
 		}
 	}
 }

@@ -130,14 +130,15 @@ public final class Protocol {
     int length = 0;
     int sign = 1;
     boolean inNumber = false;
-    for (int at = 0; at < json.length(); at++) {
+    // The outer brackets are skipped, so each ] ends a row, even the empty one of a pass.
+    for (int at = 1; at < json.length() - 1; at++) {
       char c = json.charAt(at);
       boolean isDigit = c >= '0' && c <= '9';
       if (isDigit && inNumber) {
         row[length - 1] = row[length - 1] * 10 + sign * (c - '0');
       } else if (isDigit) {
         row[length++] = sign * (c - '0');
-      } else if (c == ']' && length > 0) {
+      } else if (c == ']') {
         rows.add(Arrays.copyOf(row, length));
         length = 0;
       } else {
