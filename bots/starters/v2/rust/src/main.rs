@@ -1,0 +1,9 @@
+mod json;
+mod protocol;
+mod random;
+mod stdout;
+mod strategy;
+
+fn main() -> std::io::Result<()> {
+    protocol::play()
+}
