@@ -1,4 +1,7 @@
-//! The files that `referee new` writes, and the adapters that wrap Haskell course submissions.
+//! The files that `referee new` and `referee new-game` write, the bridge to OpenSpiel, and the adapters that wrap
+//! Haskell course submissions.
+
+use std::sync::LazyLock;
 
 /// A working bot in one language, which plays as `@random` does.
 pub struct Starter {
@@ -6,6 +9,17 @@ pub struct Starter {
     /// The file that the author edits.
     pub strategy: &'static str,
     /// The path to write, relative to the bot's folder, and the text.
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+/// A working game in one language, which its author turns into their own.
+pub struct GameStarter {
+    pub language: &'static str,
+    /// Whether it is a board game, whose bots speak protocol 1.
+    pub is_board: bool,
+    /// The file that the author edits.
+    pub edit: &'static str,
+    /// The path to write, relative to the game's folder, and the text.
     pub files: &'static [(&'static str, &'static str)],
 }
 
@@ -58,6 +72,104 @@ pub const STARTERS: &[Starter] = &[
     starter!("haskell", "Main.hs", "RefereeProtocol.hs", ".gitignore"),
     starter!("go", "strategy.go", "protocol.go", "go.mod", ".gitignore"),
 ];
+
+/// The starter for a user's game, or `None` if the language has none for that kind of game.
+///
+/// It has no `suite.toml`, because a suite must name the game.
+pub fn for_own_game(language: &str, is_board: bool) -> Option<&'static Starter> {
+    let starters = if is_board { BOARD_STARTERS.as_slice() } else { PROTOCOL_2_STARTERS };
+    starters.iter().find(|starter| starter.language == language)
+}
+
+/// [`STARTERS`] without the files that know the built-in games.
+static BOARD_STARTERS: LazyLock<Vec<Starter>> = LazyLock::new(|| {
+    let for_any_board = |&(path, text): &(&'static str, &'static str)| match path {
+        "suite.toml" | "lookahead.py" => None,
+        "bot.py" => Some(embed!("bot.py", "board/bot.py")),
+        _ => Some((path, text)),
+    };
+    let adapt = |starter: &Starter| {
+        let files: Vec<_> = starter.files.iter().filter_map(for_any_board).collect();
+        Starter { files: files.leak(), ..*starter }
+    };
+    STARTERS.iter().map(adapt).collect()
+});
+
+/// A starter from files under `v2/`. After `;` come those that it shares with protocol 1's, and then any other.
+macro_rules! protocol_2_starter {
+    ($language:literal, $strategy:literal, $($path:literal),+; $($shared:literal),+ $(; $extra:expr)?) => {
+        Starter {
+            language: $language,
+            strategy: $strategy,
+            files: &[
+                embed!($strategy, "v2", $language, $strategy),
+                $(embed!($path, "v2", $language, $path),)+
+                $(embed!($shared, $language, $shared),)+
+                $($extra,)?
+            ],
+        }
+    };
+}
+
+static PROTOCOL_2_STARTERS: &[Starter] = &[
+    protocol_2_starter!("python", "bot.py", "protocol.py"; "bot.toml", ".gitignore"),
+    protocol_2_starter!("javascript", "bot.js", "protocol.js", "json.js"; "bot.toml", "package.json"),
+    protocol_2_starter!(
+        "rust", "src/strategy.rs", "src/protocol.rs", "src/json.rs", "src/random.rs", "src/stdout.rs",
+        "src/main.rs"; "bot.toml", ".gitignore"; RUST_MANIFEST
+    ),
+    protocol_2_starter!("cpp", "strategy.cpp", "protocol.hpp", "json.hpp"; "bot.toml", ".gitignore"),
+    protocol_2_starter!("java", "Strategy.java", "Protocol.java", "Json.java", "bot.toml"; ".gitignore"),
+];
+
+macro_rules! python_game {
+    ($kind:literal, is_board: $is_board:literal) => {
+        GameStarter {
+            language: "python",
+            is_board: $is_board,
+            edit: "game.py",
+            files: &[
+                embed!("game.py", "games/python", $kind, "game.py"),
+                embed!("rules.md", "games/python", $kind, "rules.md"),
+                embed!("wire.py", "games/python/wire.py"),
+                embed!("game.toml", "games/python/game.toml"),
+                embed!(".gitignore", "games/python/.gitignore"),
+            ],
+        }
+    };
+}
+
+macro_rules! rust_game {
+    ($kind:literal, is_board: $is_board:literal, $extra:expr) => {
+        GameStarter {
+            language: "rust",
+            is_board: $is_board,
+            edit: "src/game.rs",
+            files: &[
+                embed!("src/game.rs", "games/rust", $kind, "src/game.rs"),
+                embed!("rules.md", "games/rust", $kind, "rules.md"),
+                embed!("src/main.rs", "games/rust", $kind, "src/main.rs"),
+                $extra,
+                embed!("src/wire.rs", "games/rust/src/wire.rs"),
+                embed!("src/json.rs", "v2/rust/src/json.rs"),
+                embed!("src/stdout.rs", "v2/rust/src/stdout.rs"),
+                embed!("Cargo.toml", "games/rust/Cargo.toml.in"),
+                embed!("game.toml", "games/rust/game.toml"),
+                embed!(".gitignore", "rust/.gitignore"),
+            ],
+        }
+    };
+}
+
+pub static GAME_STARTERS: &[GameStarter] = &[
+    python_game!("board", is_board: true),
+    python_game!("general", is_board: false),
+    rust_game!("board", is_board: true, embed!("src/board.rs", "games/rust/board/src/board.rs")),
+    rust_game!("general", is_board: false, embed!("src/random.rs", "v2/rust/src/random.rs")),
+];
+
+/// The Python program that serves `--game openspiel:NAME`.
+pub const OPENSPIEL_BRIDGE: &str = include_str!("../starters/games/openspiel.py");
 
 pub const COURSE_ADAPTERS: &[CourseAdapter] = &[
     CourseAdapter {
