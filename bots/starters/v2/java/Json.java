@@ -226,7 +226,7 @@ final class Json {
     if (first == '"') {
       return new Json(Kind.STRING, readString(cursor), null, null);
     }
-    int start = cursor.at++;
+    final int start = cursor.at++;
     if (first == '[') {
       List<Json> items = new ArrayList<>();
       while (peek(cursor) != ']') {

@@ -1,15 +1,17 @@
 //! Talks to the referee. You should not need to change this file.
 
-use std::backtrace::Backtrace;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 
 use crate::game;
 use crate::json::Json;
 
+/// Part of a JSON object.
+pub type Fields = Vec<(&'static str, Json)>;
+
 /// What differs between a board game and any other. An `Err` is a refusal, with its reason for the user.
 pub trait Table: Sized {
     /// Also returns the fields that describe the game, other than its name and rules.
-    fn set_up(options: Json, seats: Option<usize>) -> Result<(Self, Vec<(&'static str, Json)>), String>;
+    fn set_up(options: Json, seats: Option<usize>) -> Result<(Self, Fields), String>;
 
     fn begin(&mut self, seed: u64) -> Result<(), String>;
 
@@ -24,8 +26,8 @@ pub trait Table: Sized {
 
 /// Answers the referee until it closes stdin.
 pub fn serve<T: Table>() -> io::Result<()> {
-    // The panic comes last, because the referee shows the end of stderr.
-    std::panic::set_hook(Box::new(|panic| eprintln!("{}\nThe game {panic}", Backtrace::force_capture())));
+    // A panic then shows the calls that led to it.
+    std::env::set_var("RUST_BACKTRACE", "1");
     let mut input = BufReader::with_capacity(1 << 16, io::stdin());
     let mut referee = BufWriter::with_capacity(1 << 16, crate::stdout::take()?);
     let (mut line, mut out) = (String::new(), Vec::new());

@@ -21,7 +21,7 @@ struct BoardGame {
 }
 
 impl wire::Table for BoardGame {
-    fn set_up(options: Json, seats: Option<usize>) -> Result<(Self, Vec<(&'static str, Json)>), String> {
+    fn set_up(options: Json, seats: Option<usize>) -> Result<(Self, wire::Fields), String> {
         if let Some(seats) = seats.filter(|&seats| seats != 2) {
             return Err(format!("a board game has 2 seats, not {seats}"));
         }

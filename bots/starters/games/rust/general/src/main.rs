@@ -23,7 +23,7 @@ struct AnyGame {
 }
 
 impl wire::Table for AnyGame {
-    fn set_up(options: Json, seats: Option<usize>) -> Result<(Self, Vec<(&'static str, Json)>), String> {
+    fn set_up(options: Json, seats: Option<usize>) -> Result<(Self, wire::Fields), String> {
         let seats = seats.unwrap_or(game::SEATS[0]);
         if !game::SEATS.contains(&seats) {
             return Err(format!("the number of seats must be one of {:?}, not {seats}", game::SEATS));
