@@ -10,7 +10,8 @@ use crate::file::Replacement;
 /// Refuses a path for a result where a slip of the hand would destroy a log or somebody's source.
 fn require_expendable(path: &Path) -> Result<()> {
     let is_source = crate::program::is_source(path) && path.exists();
-    let Some(what) = crate::log::is_log(path).then_some("a log").or(is_source.then_some("source or a suite"))
+    let Some(what) =
+        crate::text::is_log(path).then_some("a log").or(is_source.then_some("source or a suite"))
     else {
         return Ok(());
     };
@@ -70,4 +71,33 @@ impl Destination {
     pub fn replace(&self, bytes: &[u8]) -> Result<()> {
         write_file(&self.target, bytes)
     }
+}
+
+/// Writes all of these files, each given by its path and its text, or none. No file is overwritten.
+pub fn write_folder(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
+    // A link that leads nowhere is someone's file too.
+    let is_taken = |name: &&str| folder.join(name).symlink_metadata().is_ok();
+    let taken: Vec<_> = files.iter().map(|file| file.0).filter(is_taken).collect();
+    if !taken.is_empty() {
+        let (folder, taken) = (folder.display(), taken.join(", "));
+        return Err(Error::input(format!(
+            "{folder} already holds {taken}, so nothing was written; name a new folder"
+        )));
+    }
+    // The deepest first, so that a file in the way of a folder is met before anything is written.
+    let mut paths: Vec<_> = files.iter().map(|(name, text)| (folder.join(name), text)).collect();
+    paths.sort_by_key(|(path, _)| std::cmp::Reverse(path.components().count()));
+    let mut created = Vec::new();
+    let written = paths.iter().try_for_each(|(path, text)| {
+        std::fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| File::create_new(path))
+            .inspect(|_| created.push(path))
+            .and_then(|mut file| std::io::Write::write_all(&mut file, text.as_bytes()))
+            .context(format_args!("cannot write {}", path.display()))
+    });
+    // Half of them would be in the way of the next try.
+    for path in created.into_iter().filter(|_| written.is_err()) {
+        let _ = std::fs::remove_file(path);
+    }
+    written
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 
 use nix::errno::Errno;
 
@@ -17,11 +18,35 @@ pub enum Error {
     /// The referee cannot go on, and no bot is to blame.
     #[error("{0}")]
     System(String),
+    /// The program of a user's game has failed, and no bot is to blame.
+    #[error("{0}")]
+    Game(String),
+    /// A command that reads logs says where. For any other, it is a fault of ours or of the game's.
+    #[error("a game does not replay: {0}")]
+    Mismatch(#[from] Mismatch),
     /// By a signal, or by whoever asked for the game.
     #[error("interrupted")]
     Interrupted,
     #[error("the output was closed")]
     ClosedOutput,
+}
+
+/// Where and how a record is not what it says.
+#[derive(Debug, thiserror::Error)]
+#[error("ply {ply}: {what}")]
+pub struct Mismatch {
+    pub ply: usize,
+    pub what: String,
+}
+
+impl Mismatch {
+    /// Tells an untrue record apart from the errors that stop everything.
+    pub fn apart<T>(result: Result<T>) -> Result<Result<T, Self>> {
+        match result {
+            Err(Error::Mismatch(mismatch)) => Ok(Err(mismatch)),
+            other => other.map(Ok),
+        }
+    }
 }
 
 /// A bot that cannot be found, built or started, or that declines the game.
@@ -79,6 +104,13 @@ impl Unfit {
 impl Error {
     pub fn input(message: impl Display) -> Self {
         Self::Input(message.to_string())
+    }
+
+    /// For a command that cannot go on with an untrue record.
+    pub fn in_log(self, log: &Path, line: u64) -> Self {
+        let Self::Mismatch(mismatch) = self else { return self };
+        let log = log.display();
+        Self::input(format!("{log}, line {line}, {mismatch}; `referee verify` lists all such games"))
     }
 
     /// Makes bad input the failure of one bot, which need not stop the others.

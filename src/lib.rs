@@ -19,9 +19,11 @@ mod text;
 pub mod game;
 mod process;
 
-pub mod log;
-
 pub mod program;
+
+pub mod own;
+
+pub mod log;
 
 mod destination;
 pub mod settings;

@@ -42,7 +42,7 @@ impl Selection {
                     .as_ref()
                     .map_or_else(|| is_latest(&record), |served| served.counts(&record));
                 if has_bot && self.has_seed(&record) && is_current && seen.is_new(&record) {
-                    let facts = Facts::of(&record).map_err(|mismatch| mismatch.in_log(&source.log, line))?;
+                    let facts = Facts::of(&record).map_err(|error| error.in_log(&source.log, line))?;
                     take(record, facts)?;
                 }
             }

@@ -3,7 +3,9 @@
 use schemars::generate::SchemaSettings;
 use serde_json::json;
 
-use crate::cli::{check, doctor, learn, r#match, replay, report, solve, test, tournament, verify};
+use crate::cli::{
+    check, check_game, doctor, learn, r#match, replay, report, solve, test, tournament, verify,
+};
 use crate::site::{competition::upload, pages, server, snapshot};
 
 #[test]
@@ -14,13 +16,16 @@ fn the_published_schema_follows_the_types() {
     }
     let outputs = outputs! {
         "play": crate::log::Record,
+        "play, a user's game": crate::log::Format2,
         "match": r#match::MatchJson,
         "tournament": tournament::TournamentJson,
         "report": report::ReportJson,
         "replay": replay::ReplayJson,
+        "replay, a game without a board": replay::StepsJson,
         "verify": verify::MismatchJson,
         "test": test::TestJson,
         "check": check::CheckJson,
+        "check, without a bot": check_game::CheckGameJson,
         "doctor": doctor::DoctorJson,
         "solve": solve::StrongJson,
         "solve --weak": solve::WeakJson,

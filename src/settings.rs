@@ -5,24 +5,32 @@ use std::time::Duration;
 
 use referee_rules::{Game, Position, Size, games};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
-use crate::game::{DEFAULT_LIMITS, Limits};
+use crate::game::{DEFAULT_LIMITS, Limits, MAX_SEATS, Ranking};
 use crate::hash::Hash;
 use crate::log::{Appender, Record, Start};
+use crate::own::library::{self, DEFAULT_PATIENCE, Replays};
+use crate::own::{Options, OwnGame, Patience, Request};
 use crate::process::Host;
 use crate::program::Builder;
 use crate::text;
 
 /// With the largest `info` on every move, a longer game would pass the longest line that a log may have.
-const MAX_PLIES: usize = 10_000;
+pub const MAX_PLIES: usize = 10_000;
+/// A user's game stops once its record is full, so it may be longer.
+const MAX_OWN_PLIES: usize = 1_000_000;
 
 /// Each field is the flag of its name, and times are in milliseconds. What is `None` or `false` was not asked for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Settings {
     pub game: Option<String>,
     pub size: Option<Size>,
+    pub options: Options,
+    pub seats: Option<usize>,
     pub position: Option<PathBuf>,
+    pub game_time: Option<u64>,
     pub opening_plies: Option<usize>,
     pub max_plies: Option<usize>,
     pub move_time: Option<u64>,
@@ -36,6 +44,7 @@ pub struct Settings {
     pub seed: Option<u64>,
     pub jobs: Option<usize>,
     pub max_forfeits: Option<usize>,
+    pub quiet: bool,
 }
 
 impl Settings {
@@ -45,7 +54,13 @@ impl Settings {
         let is_other_game = self.game.is_some() && outer.game.is_some() && self.game != outer.game;
         let board =
             if is_other_game || self.size.is_some() || self.position.is_some() { self } else { outer };
+        let mut options = if is_other_game { Options::new() } else { outer.options.clone() };
+        options.extend(self.options.clone());
         Self {
+            options,
+            seats: self.seats.or(outer.seats.filter(|_| !is_other_game)),
+            game_time: self.game_time.or(outer.game_time),
+            quiet: self.quiet || outer.quiet,
             game: self.game.clone().or(outer.game.clone()),
             size: board.size,
             position: board.position.clone(),
@@ -79,18 +94,88 @@ impl Settings {
         }
     }
 
+    /// The program that `game` names, unless it is a built-in game.
+    pub fn program_name(&self) -> Option<&str> {
+        self.game.as_deref().filter(|game| games::by_name(game).is_err())
+    }
+
+    /// A user's game is built and started the first time that this is asked.
     pub fn game(&self) -> Result<&'static dyn Game> {
-        self.game.as_deref().map_or(Ok(games::ALL[0]), games::by_name).map_err(Error::Input)
+        let Some(what) = self.program_name() else {
+            let game =
+                self.game.as_deref().map_or(Ok(games::ALL[0]), games::by_name).map_err(Error::Input)?;
+            return match (self.options.keys().next(), self.seats) {
+                (Some(key), _) => {
+                    Err(Error::input(format!("{} has no option {key:?}; it takes --size", game.name())))
+                }
+                (_, Some(seats)) if seats != 2 => {
+                    Err(Error::input(format!("{} has 2 seats, not {seats}", game.name())))
+                }
+                _ => Ok(game),
+            };
+        };
+        if self.seats.is_some_and(|seats| !(1..=MAX_SEATS).contains(&seats)) {
+            return Err(Error::input(format!("a game has 1 to {MAX_SEATS} seats")));
+        }
+        let program = library::program(what, self.sandbox, || self.game_builder())?;
+        let game = library::open(
+            &program,
+            Request { options: self.all_options(), seats: self.seats },
+            self.patience(),
+        )?;
+        match self.size.filter(|&size| game.facts.board && size != game.start.size()) {
+            Some(size) => Err(Error::input(format!(
+                "--size is {size}, but {} begins on {}: it ignores the options `rows` and `cols`",
+                game.facts.name,
+                game.start.size()
+            ))),
+            None => Ok(game),
+        }
+    }
+
+    /// Has users' games in logs replayed with the program and the options that these settings name.
+    pub fn use_for_replays(&self) -> Result<()> {
+        let program =
+            self.program_name().map(|what| library::program(what, self.sandbox, || self.game_builder()));
+        let (options, patience) = (Some(self.all_options()), self.patience());
+        library::set_replays(Replays { program: program.transpose()?, options, patience });
+        Ok(())
+    }
+
+    fn all_options(&self) -> Options {
+        let size = self.size.into_iter().flat_map(|size| [("rows", size.rows), ("cols", size.cols)]);
+        let mut options: Options = size.map(|(key, length)| (key.into(), length.into())).collect();
+        options.extend(self.options.clone());
+        options.sort_keys();
+        options
+    }
+
+    fn patience(&self) -> Patience {
+        Patience {
+            cpu_ms: self.game_time.unwrap_or(DEFAULT_PATIENCE.cpu_ms),
+            idle_ms: self.idle_time.unwrap_or(DEFAULT_PATIENCE.idle_ms),
+        }
+    }
+
+    fn game_builder(&self) -> Result<Builder> {
+        Ok(Builder { host: self.host()?, memory: None, build_time: self.build_time(), quiet: self.quiet })
+    }
+
+    fn build_time(&self) -> Duration {
+        Duration::from_millis(self.build_time.unwrap_or(120_000))
     }
 
     /// The game's first position.
     pub fn start(&self) -> Result<Position> {
         let game = self.game()?;
         let Some(path) = &self.position else {
+            if let Some(own) = OwnGame::of(game) {
+                return Ok(own.start.clone());
+            }
             return game.checked_start(self.size.unwrap_or(game.sizes().default)).map_err(Error::Input);
         };
         let position = read_position(game, path)?;
-        match self.size.filter(|&size| size != position.size()) {
+        match self.size.filter(|&size| size != position.size() && position.size().rows > 0) {
             Some(size) => {
                 Err(Error::input(format!("--size is {size}, but {} is {}", path.display(), position.size())))
             }
@@ -98,7 +183,7 @@ impl Settings {
         }
     }
 
-    /// For games that come in pairs, which begin with random moves unless told otherwise.
+    /// For games that come in sets, which begin with random moves unless told otherwise.
     pub fn paired(&self) -> Result<Self> {
         Ok(Self {
             opening_plies: self.opening_plies.or(Some(self.game()?.default_opening_plies())),
@@ -117,16 +202,19 @@ impl Settings {
 
     /// As [`Settings::setup`], for a game and a position that come from elsewhere.
     pub fn setup_from(&self, host: Host, game: &'static dyn Game, start: Position) -> Result<Setup> {
-        if self.max_plies.is_some_and(|plies| !(1..=MAX_PLIES).contains(&plies)) {
-            return Err(Error::input(format!("max-plies is from 1 to {MAX_PLIES}")));
+        let own = OwnGame::of(game);
+        let most = if own.is_some() { MAX_OWN_PLIES } else { MAX_PLIES };
+        if self.max_plies.is_some_and(|plies| !(1..=most).contains(&plies)) {
+            return Err(Error::input(format!("max-plies is from 1 to {most}")));
         }
+        let own_max_plies = own.map(|own| own.facts.max_plies.unwrap_or(MAX_PLIES).min(most));
         let limits = Limits {
             move_ms: self.move_time.or(DEFAULT_LIMITS.move_ms),
             credit: Some(!self.no_credit),
             start_ms: self.start_time.or(DEFAULT_LIMITS.start_ms),
             idle_ms: self.idle_time.or(DEFAULT_LIMITS.idle_ms),
             memory_bytes: self.memory.or(DEFAULT_LIMITS.memory_bytes),
-            max_plies: self.max_plies.or(game.default_max_plies()),
+            max_plies: self.max_plies.or(own_max_plies).or(game.default_max_plies()),
         };
         Ok(Setup {
             game,
@@ -137,17 +225,33 @@ impl Settings {
             fresh: self.fresh,
             odd_messages: false,
             host,
-            build_time: Duration::from_millis(self.build_time.unwrap_or(120_000)),
+            build_time: self.build_time(),
         })
     }
 }
 
-fn read_position(game: &dyn Game, path: &Path) -> Result<Position> {
-    let wrong = |why: String| Error::input(format!("{}: {why}", path.display()));
-    let start: Start = serde_json::from_str(&text::read_file(path)?).map_err(|error| {
-        wrong(format!(r#"{error}; a position is JSON: {{"board": [[0, 1], [-1, 0]], "player": 1}}"#))
-    })?;
-    game.position(start.board, start.player).map_err(wrong)
+fn read_position(game: &'static dyn Game, path: &Path) -> Result<Position> {
+    let text = text::read_file(path)?;
+    position_from(game, &text).map_err(|error| match error {
+        Error::Input(why) => Error::input(format!("{}: {why}", path.display())),
+        other => other,
+    })
+}
+
+/// An unfinished position, from JSON that a user supplies.
+pub fn position_from(game: &'static dyn Game, json: &str) -> Result<Position> {
+    let Some(own) = OwnGame::of(game) else {
+        let start: Start = serde_json::from_str(json).map_err(|error| {
+            Error::input(format!(
+                r#"{error}; a position is JSON: {{"board": [[0, 1], [-1, 0]], "player": 1}}"#
+            ))
+        })?;
+        return game.position(start.board, start.player).map_err(Error::Input);
+    };
+    // By way of a value, since it must be on one line.
+    let position: Result<Box<RawValue>, _> = serde_json::from_str::<serde_json::Value>(json)
+        .and_then(|value| serde_json::value::to_raw_value(&value));
+    own.position_from(&position.map_err(|error| Error::input(format!("{error}; a position is JSON")))?)
 }
 
 /// All that the games of a run have in common.
@@ -168,6 +272,39 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// `None` for a built-in game.
+    pub fn own(&self) -> Option<&'static OwnGame> {
+        OwnGame::of(self.game)
+    }
+
+    /// Whether both have a built-in game, or the same user's game with the same options.
+    pub fn has_game_of(&self, other: &Self) -> bool {
+        self.own().map(std::ptr::from_ref) == other.own().map(std::ptr::from_ref)
+    }
+
+    pub fn seats(&self) -> usize {
+        self.own().map_or(2, |own| own.facts.seats)
+    }
+
+    pub fn has_board(&self) -> bool {
+        self.own().is_none_or(|own| own.facts.board)
+    }
+
+    /// Whether anybody may watch a game before it is over.
+    pub fn is_open(&self) -> bool {
+        self.own().is_none_or(|own| own.facts.open)
+    }
+
+    pub fn ranking(&self) -> Ranking {
+        self.own().map(|own| own.facts.ranking()).unwrap_or_default()
+    }
+
+    /// `domineering 8x8`, or only the name of a game without a board.
+    pub fn title(&self) -> String {
+        let size = self.has_board().then(|| format!(" {}", self.start.size()));
+        format!("{}{}", self.game.name(), size.unwrap_or_default())
+    }
+
     pub fn builder(&self, quiet: bool) -> Builder {
         let memory = self.limits.memory_bytes.filter(|_| !self.no_clock);
         Builder { host: self.host.clone(), memory, build_time: self.build_time, quiet }
@@ -180,33 +317,29 @@ impl Setup {
         Appender::new(path).map(Some)
     }
 
-    /// The first position, if it is not the game's own.
+    /// The first position of a built-in game, if it is not the usual one.
     pub fn custom_start(&self) -> Option<Start> {
         let Position { board, player, .. } = &self.start;
-        (self.start != self.game.start(self.start.size()))
+        (self.own().is_none() && self.start != self.game.start(self.start.size()))
             .then(|| Start { board: board.clone(), player: *player })
     }
 
     /// Adds the rules, the start and the limits to a hash.
     pub(crate) fn describe(&self, hash: Hash) -> Hash {
-        let (size, limits) = (self.start.size(), self.limits);
-        let cells: Vec<u8> = self.start.board.cells().iter().map(|&cell| cell as u8).collect();
-        let numbers = [
-            size.rows,
-            size.cols,
-            self.start.player.index(),
-            self.opening_plies,
-            limits.max_plies.unwrap_or(0),
-        ];
-        let times = [
-            limits.move_ms,
-            limits.credit.map(u64::from),
-            limits.start_ms,
-            limits.idle_ms,
-            limits.memory_bytes,
-        ];
-        let all =
-            numbers.map(|number| number as u64).into_iter().chain(times.map(|limit| limit.unwrap_or(0)));
-        all.fold(hash.field(self.game.name()).field(cells), Hash::number)
+        let hash = match self.own() {
+            Some(own) => hash.field(own.fingerprint(&self.start)),
+            None => {
+                let (board, player) = (&self.start.board, self.start.player.index());
+                let cells: Vec<u8> = board.cells().iter().map(|&cell| cell as u8).collect();
+                let numbers = [board.rows(), board.cols(), player].map(|number| number as u64);
+                numbers.into_iter().fold(hash.field(self.game.name()).field(cells), Hash::number)
+            }
+        };
+        describe_limits(hash, self.opening_plies, self.limits)
     }
+}
+
+/// What [`Setup::describe`] adds after the rules and the start.
+pub(crate) fn describe_limits(hash: Hash, opening_plies: usize, limits: Limits) -> Hash {
+    limits.add_to(hash.number(opening_plies as u64))
 }

@@ -32,6 +32,18 @@ pub fn read_file(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// How every line of a log begins.
+pub const RECORD_START: &[u8] = br#"{"format":"#;
+
+/// Whether this file begins as a log does.
+pub fn is_log(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = |file| decoded(file).take(64).read_to_end(&mut start);
+    path.is_file()
+        && File::open(path).and_then(read).is_ok()
+        && start.trim_ascii_start().starts_with(RECORD_START)
+}
+
 /// Parses the text of the TOML file at `path`. An error points at its line.
 pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
@@ -131,6 +143,32 @@ pub fn duration(time: Duration) -> String {
 /// A [`duration`] given in microseconds, as logs have them.
 pub fn micros(us: u64) -> String {
     duration(Duration::from_micros(us))
+}
+
+/// A score to four figures, or to a whole number if it has more: `-7`, `0.3333`, `12.5`, `20480`.
+pub fn figure(value: f64) -> String {
+    if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) {
+        return format!("{value:.3e}");
+    }
+    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize;
+    let text = format!("{:.decimals$}", value + 0.0);
+    if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
+
+/// An estimate, with as many decimals as give its margin two figures.
+pub fn estimate(value: f64, margin: Option<f64>) -> String {
+    match margin.filter(|margin| (1e-6..1e15).contains(margin) && value.abs() < 1e15) {
+        Some(margin) => format!("{value:.0$}", (1.0 - margin.log10().floor()).max(0.0) as usize),
+        None => figure(value),
+    }
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 /// `1 game`, `2 games`.

@@ -1,8 +1,9 @@
-//! Times, sizes and seeds as users type them.
+//! Times, sizes, seeds and options as users type them.
 
 use std::time::SystemTime;
 
 use bytesize::ByteSize;
+use serde_json::Value;
 
 const MAX_MS: u128 = 7 * 24 * 3600 * 1000;
 const MIN_BYTES: u64 = 8 << 20;
@@ -40,4 +41,11 @@ pub fn instant(text: &str) -> Result<SystemTime, String> {
 pub fn seed(text: &str) -> Result<u64, String> {
     let seed = text.parse().ok().filter(|&seed| seed < SEED_LIMIT);
     seed.ok_or_else(|| format!("a seed is a whole number from 0 to {}", SEED_LIMIT - 1))
+}
+
+/// `KEY=VALUE`, where the value is JSON if it reads as that, and otherwise text.
+pub fn option(text: &str) -> Result<(String, Value), String> {
+    let parts = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
+    let (key, value) = parts.ok_or("an option is KEY=VALUE, such as cards=3")?;
+    Ok((key.trim().into(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
 }

@@ -1,10 +1,11 @@
 //! Drives the planner by a simulation, with no processes, and ranks its records without any rules.
 
 use std::collections::BTreeSet;
+use std::io::Cursor;
 use std::sync::Arc;
 
-use referee::game::{Verdict, reason};
-use referee::log::Record;
+use referee::game::Verdict;
+use referee::log::{Reader, Record};
 use referee::plan::{Fixture, Next, Order, Planner, RoundRobin, Schedule, Shard};
 use referee::program::Entrant;
 use referee::settings::Settings;
@@ -13,7 +14,7 @@ use referee::stats::Tally;
 /// Four bots that play six games with each other.
 fn planner(shard: Shard) -> RoundRobin {
     let setup = Arc::new(Settings::default().setup().unwrap());
-    let schedule = Schedule { setup, run: "run".into(), seed: 7, games: Some(6) };
+    let schedule = Schedule { setup, run: "run".into(), seed: 7, games: Some(6), deals_anew: false };
     let mut planner = RoundRobin::new(schedule, Order::ByRound, shard);
     planner.enter(["a", "b", "c", "d"].map(|name| Some(Arc::new(Entrant::script(name, Vec::new())))));
     planner
@@ -31,7 +32,7 @@ fn asked(planner: &mut RoundRobin) -> Vec<Fixture> {
 /// The later a bot's name is in the alphabet, the better it does.
 fn simulate(fixture: &Fixture) -> Record {
     let scores = fixture.bots.iter().map(|bot| f64::from(bot.name.as_bytes()[0])).collect();
-    fixture.blank_record().finish(Verdict::by_scores(scores, reason::WON, String::new()))
+    fixture.blank_record().finish(Verdict::by_scores(scores))
 }
 
 fn ids(fixtures: &[Fixture]) -> BTreeSet<&str> {
@@ -58,7 +59,9 @@ fn fed_a_log_it_asks_only_for_the_other_games() {
     let mut resumed = planner(Shard::WHOLE);
     for fixture in &logged {
         let line = serde_json::to_string(&simulate(fixture)).unwrap();
-        resumed.record(serde_json::from_str(&line).unwrap()).unwrap();
+        resumed
+            .record(Reader::new("a line", Cursor::new(line + "\n")).next().unwrap().unwrap().record)
+            .unwrap();
     }
     assert_eq!(ids(&asked(&mut resumed)), ids(&missing));
 }

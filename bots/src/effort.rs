@@ -1,5 +1,6 @@
 //! How much a bot may do on a move: a fixed amount of work, or what the CPU clock allows.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use nix::time::ClockId;
@@ -15,9 +16,19 @@ const HICCUP: Duration = Duration::from_millis(5);
 const BETWEEN_READINGS: Duration = Duration::from_micros(60);
 const LONGEST_STRIDE: u64 = 1024;
 
-/// The CPU time of this process, which is what the referee charges.
+/// The clock of the process that runs a game's rules for this bot.
+static RULES_CLOCK: OnceLock<ClockId> = OnceLock::new();
+
+/// From now on, [`cpu_time`] includes this clock.
+pub fn count_also(clock: ClockId) {
+    RULES_CLOCK.get_or_init(|| clock);
+}
+
+/// The CPU time of this process and its rules, which is what the referee charges.
 pub fn cpu_time() -> Duration {
-    ClockId::CLOCK_PROCESS_CPUTIME_ID.now().expect("a process can read its own CPU clock").into()
+    let own = ClockId::CLOCK_PROCESS_CPUTIME_ID.now().expect("a process can read its own CPU clock");
+    Duration::from(own)
+        + RULES_CLOCK.get().and_then(|clock| clock.now().ok()).map_or(Duration::ZERO, Duration::from)
 }
 
 /// A bot's allowance for one game.

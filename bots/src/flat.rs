@@ -43,9 +43,11 @@ impl<M: Model> Bot for Flat<M> {
         let (model, mut random) = (&self.model, Random::new(turn.seed));
         let root = model.state_of_turn(turn);
         let arm = |mv| Arm::<M> { mv, state: model.after(&root, mv), playouts: 0.0, rewards: 0.0 };
-        let mut arms: Vec<_> = model.shuffled_moves(&root, &mut random).into_iter().map(arm).collect();
-        let count = arms.len() as u64;
-        for played in 0..self.playouts_per_move * count {
+        let moves = model.shuffled_moves(&root, &mut random).into_iter().enumerate();
+        let in_time = moves.take_while(|&(at, _)| at == 0 || !model.is_out_of_time());
+        let mut arms: Vec<_> = in_time.map(|(_, mv)| arm(mv)).collect();
+        let (count, mut played) = (arms.len() as u64, 0);
+        while played < self.playouts_per_move * count && !model.is_out_of_time() {
             let at = match self.sharing {
                 Sharing::Ucb(c) if played >= count => {
                     let doubt = f64::from(c) * (played as f64).ln().sqrt();
@@ -56,11 +58,11 @@ impl<M: Model> Bot for Flat<M> {
             let arm = &mut arms[at];
             arm.rewards += f64::from(reward(model.playout(&arm.state, &mut random), turn.player));
             arm.playouts += 1.0;
+            played += 1;
         }
         // With even shares this is the best average. With UCB it is not fooled by a lucky few playouts.
         let best = &arms[highest(&arms, |arm| arm.rewards)];
-        let info =
-            json!({"depth": 1, "nodes": self.playouts_per_move * count, "score": rounded(best.mean())});
+        let info = json!({"depth": 1, "nodes": played, "score": rounded(best.mean())});
         Answer::play_with_info(model.notation(&root, best.mv), info)
     }
 }

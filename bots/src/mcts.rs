@@ -87,7 +87,7 @@ impl<M: Model> Tree<M> {
         }
         meter.stop_at_aim();
         let mut depth = 0;
-        while self.nodes[0].proof.is_none() && !meter.is_spent() {
+        while self.nodes[0].proof.is_none() && !meter.is_spent() && !self.model.is_out_of_time() {
             self.simulate(root.clone(), &mut random);
             depth = depth.max(self.path.len() - 1);
             meter.tick();
@@ -120,7 +120,9 @@ impl<M: Model> Tree<M> {
     /// Keeps what is known below `root`, if that is at most one move past this bot's last.
     fn move_root(&mut self, root: &M::State, meter: &Meter) {
         let found = self.played.take().and_then(|(at, state)| {
-            let leads_here = |&child: &usize| self.model.after(&state, self.nodes[child].mv) == *root;
+            let leads_here = |&child: &usize| {
+                !self.model.is_out_of_time() && self.model.after(&state, self.nodes[child].mv) == *root
+            };
             if state == *root { Some(at) } else { self.nodes[at].child_range().find(leads_here) }
         });
         self.spare.clear();
@@ -143,7 +145,7 @@ impl<M: Model> Tree<M> {
 
     fn expand(&mut self, at: usize, state: &M::State, random: &mut Random) {
         let (first, mover) = (self.nodes.len(), self.model.player(state));
-        self.nodes.extend(self.model.moves(state).map(|mv| Node::new(mv, mover)));
+        self.nodes.extend(self.model.moves(state).take(u16::MAX.into()).map(|mv| Node::new(mv, mover)));
         let children = &mut self.nodes[first..];
         (1..children.len()).for_each(|child| children.swap(child, random.below(child + 1)));
         (self.nodes[at].first_child, self.nodes[at].children) =

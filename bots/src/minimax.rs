@@ -32,6 +32,20 @@ impl<'a, M: Model> Search<'a, M> {
         Self { model, me: model.player(root), nodes: 0 }
     }
 
+    /// The first of the best moves, and its score. `None` if the time ran out.
+    fn best(&mut self, root: &M::State, moves: &[M::Move], depth: i32) -> Option<(M::Move, i32)> {
+        let (mut best, mut best_score) = (moves[0], i32::MIN);
+        for &mv in moves {
+            let score = self.score(&self.model.after(root, mv), depth - 1, best_score, i32::MAX);
+            if self.model.is_out_of_time() {
+                return None;
+            } else if score > best_score {
+                (best, best_score) = (mv, score);
+            }
+        }
+        Some((best, best_score))
+    }
+
     /// What `state` is worth if both sides look `depth` plies ahead. Elsewhere I am already sure of `alpha`
     /// and my opponent of `beta`, so once the score is outside that range, it does not matter by how much.
     pub fn score(&mut self, state: &M::State, depth: i32, mut alpha: i32, mut beta: i32) -> i32 {
@@ -54,7 +68,7 @@ impl<'a, M: Model> Search<'a, M> {
             } else {
                 beta = beta.min(score);
             }
-            if alpha >= beta {
+            if alpha >= beta || model.is_out_of_time() {
                 break;
             }
         }
@@ -66,14 +80,15 @@ impl<M: Model> Bot for Minimax<M> {
     fn answer(&mut self, turn: &Turn) -> Answer {
         let model = &self.model;
         let root = model.state_of_turn(turn);
+        let moves = model.shuffled_moves(&root, &mut Random::new(turn.seed));
         let mut search = Search::new(model, &root);
-        let (mut best, mut best_score) = (turn.legal[0], i32::MIN);
-        for mv in model.shuffled_moves(&root, &mut Random::new(turn.seed)) {
-            let score = search.score(&model.after(&root, mv), self.depth - 1, best_score, i32::MAX);
-            if score > best_score {
-                (best, best_score) = (model.notation(&root, mv), score);
-            }
+        let (mut best, mut score, mut reached) = (moves[0], 0, 0);
+        // Where time can run out, the shallower searches come first, so that one of them is whole.
+        for depth in (1..=self.depth).filter(|&depth| depth == self.depth || M::CAN_RUN_OUT_OF_TIME) {
+            let Some(found) = search.best(&root, &moves, depth) else { break };
+            ((best, score), reached) = (found, depth);
         }
-        Answer::play_with_info(best, json!({"depth": self.depth, "nodes": search.nodes, "score": best_score}))
+        let info = json!({"depth": reached, "nodes": search.nodes, "score": score});
+        Answer::play_with_info(model.notation(&root, best), info)
     }
 }

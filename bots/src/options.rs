@@ -4,10 +4,14 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use crate::model::Consulted;
+
 /// The options of one bot, each of which it knows.
 pub struct Options<'a> {
     bot: &'a str,
     given: Vec<(&'static str, &'a str)>,
+    /// The rules, if it is to play a user's game.
+    pub consulted: Option<Consulted>,
 }
 
 impl<'a> Options<'a> {
@@ -26,7 +30,7 @@ impl<'a> Options<'a> {
             }
             given.push((key, value.trim()));
         }
-        Ok(Self { bot, given })
+        Ok(Self { bot, given, consulted: None })
     }
 
     /// The value of `key`, if it is given.

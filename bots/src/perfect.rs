@@ -1,15 +1,17 @@
 //! `@perfect`: solves the whole game before it says `ready`, and then looks its moves up.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use referee_protocol::{Answer, Bot, Random, Start, Turn};
-use referee_rules::{Game, Player, Position};
+use referee_rules::{Game, Move, Player, Position};
 use referee_solver::strong::{self, Solution};
-use referee_solver::{Error, Limits};
+use referee_solver::{Error, Limits, Score};
 use serde_json::json;
 
 use crate::effort::cpu_time;
+use crate::model::Consulted;
 
 /// The limits that it sets itself where the referee sets none.
 const OWN_START_MS: u64 = 60_000;
@@ -29,10 +31,7 @@ pub struct Perfect(Solutions);
 impl Library {
     /// A player that knows every position that can follow `start`, or why that takes too much.
     pub fn player(&mut self, game: &'static dyn Game, start: &Start) -> Result<Perfect, String> {
-        // The rest of the time is for what the process did before, and for freeing the memory on failure.
-        let deadline =
-            cpu_time() + Duration::from_millis(start.start_ms.unwrap_or(OWN_START_MS)).mul_f32(0.8);
-        let memory = (start.memory_bytes.unwrap_or(OWN_MEMORY) / 4 * 3) as usize;
+        let began = cpu_time();
         // `start` does not say who moves first, so both cases are solved.
         let roots: Vec<Position> = [Player::First, Player::Second]
             .into_iter()
@@ -44,15 +43,8 @@ impl Library {
         for root in &roots {
             if self.solutions.iter().all(|solution| solution.score(root).is_none()) {
                 let held: usize = self.solutions.iter().map(|solution| solution.bytes()).sum();
-                let mut limits = Limits::new(memory.saturating_sub(held)).progress(|_| cpu_time() < deadline);
-                let solution = strong::solve(game, root, &mut limits).map_err(|error| {
-                    let cannot = format!("it cannot solve {} on {}", game.name(), root.size());
-                    match error {
-                        Error::Memory { .. } => format!("{cannot} within --memory; try a smaller --size"),
-                        Error::Cancelled => format!("{cannot} within --start-time; try a smaller --size"),
-                        _ => format!("{cannot}: {error}"),
-                    }
-                })?;
+                let solution = strong::solve(game, root, &mut limits(start, began, held))
+                    .map_err(|error| excuse(&format!("{} on {}", game.name(), root.size()), error))?;
                 self.solutions.push(Rc::new(solution));
             }
         }
@@ -63,19 +55,79 @@ impl Library {
 impl Bot for Perfect {
     fn answer(&mut self, turn: &Turn) -> Answer {
         let position = Position::new(turn.board.clone(), turn.player);
-        // A position that cannot follow from the start is one that no referee sends.
-        let Some(mut moves) =
-            self.0.iter().map(|solution| solution.moves(&position)).find(|moves| !moves.is_empty())
-        else {
-            return Answer::resign();
-        };
-        let best = moves.iter().fold(moves[0].1, |best, &(_, score)| best.max(score));
-        let nodes = moves.len();
-        moves.retain(|&(_, score)| score == best);
-        let (chosen, _) = moves[Random::new(turn.seed).below(moves.len())];
-        Answer::play_with_info(
-            chosen,
-            json!({"depth": best.remoteness, "nodes": nodes, "score": best.value.name()}),
-        )
+        let moves = self.0.iter().map(|solution| solution.moves(&position)).find(|moves| !moves.is_empty());
+        choose(moves, turn)
     }
+}
+
+/// The same for a user's game. It keeps the scores of each position's moves, and so needs no rules in play.
+#[derive(Clone)]
+pub struct Tabulated {
+    rules: Consulted,
+    moves: Rc<HashMap<u128, Vec<(Move, Score)>>>,
+}
+
+fn key(position: &Position) -> u128 {
+    position.described.as_ref().map_or(0, |described| described.key)
+}
+
+impl Tabulated {
+    pub fn new(rules: Consulted) -> Self {
+        Self { rules, moves: Rc::default() }
+    }
+
+    pub fn player(&mut self, start: &Start) -> Result<Self, String> {
+        let root = self.rules.position();
+        if !self.moves.contains_key(&key(&root)) {
+            self.moves = Rc::default();
+            // The table takes about half as much again as the positions do.
+            let mut limits = limits(start, cpu_time(), memory(start) / 3);
+            let excused = |error| excuse(&start.game, error);
+            let game = self.rules.explore(&mut limits).map_err(excused)?;
+            let solution = strong::solve(&*game, &root, &mut limits).map_err(excused)?;
+            let scored =
+                |(position, _)| limits.report(0, 0).map(|()| (key(&position), solution.moves(&position)));
+            self.moves =
+                Rc::new(solution.positions().map(scored).collect::<Result<_, _>>().map_err(excused)?);
+        }
+        Ok(self.clone())
+    }
+}
+
+impl Bot for Tabulated {
+    fn answer(&mut self, turn: &Turn) -> Answer {
+        choose(self.moves.get(&key(&self.rules.position())).cloned(), turn)
+    }
+}
+
+fn memory(start: &Start) -> usize {
+    (start.memory_bytes.unwrap_or(OWN_MEMORY) / 4 * 3) as usize
+}
+
+/// For a solve that began at this CPU time, beside `held` bytes.
+fn limits(start: &Start, began: Duration, held: usize) -> Limits<'static> {
+    // The rest of the time is for what the process did before, and for freeing the memory on failure.
+    let deadline = began + Duration::from_millis(start.start_ms.unwrap_or(OWN_START_MS)).mul_f32(0.8);
+    Limits::new(memory(start).saturating_sub(held)).progress(move |_| cpu_time() < deadline)
+}
+
+fn excuse(game: &str, error: Error) -> String {
+    match error {
+        Error::Memory { .. } => format!("it cannot solve {game} within --memory; try a smaller --size"),
+        Error::Cancelled => format!("it cannot solve {game} within --start-time; try a smaller --size"),
+        _ => format!("it cannot solve {game}: {error}"),
+    }
+}
+
+/// Any of the best moves. A position without moves cannot follow from the start, so no referee sends one.
+fn choose(moves: Option<Vec<(Move, Score)>>, turn: &Turn) -> Answer {
+    let Some(mut moves) = moves else { return Answer::resign() };
+    let best = moves.iter().fold(moves[0].1, |best, &(_, score)| best.max(score));
+    let nodes = moves.len();
+    moves.retain(|&(_, score)| score == best);
+    let (chosen, _) = moves[Random::new(turn.seed).below(moves.len())];
+    Answer::play_with_info(
+        chosen,
+        json!({"depth": best.remoteness, "nodes": nodes, "score": best.value.name()}),
+    )
 }

@@ -8,19 +8,32 @@ use crate::champion::Champion;
 use crate::flat::{Flat, Sharing};
 use crate::mcts::Mcts;
 use crate::minimax::Minimax;
-use crate::model::Plain;
+use crate::model::{Consulted, Plain};
 use crate::options::Options;
-use crate::{net, perfect, simple, sister, with_bitboard};
+use crate::simple::Simple;
+use crate::{net, perfect, sister, with_bitboard};
 
 const MOST_PLAYOUTS: u64 = 1_000_000_000;
 
 /// Makes a bot for one game, or says why it declines.
 pub type Factory = Box<dyn FnMut(&Start) -> Result<Box<dyn Bot>, String>>;
 
+/// Which of the users' own games a bot plays.
+#[derive(Clone, Copy, Debug)]
+pub enum Reach {
+    BuiltInGames,
+    /// Those that list the legal moves.
+    Listed(Simple),
+    /// Open games of two seats that take turns and give a position.
+    Searchable,
+}
+
+#[derive(Debug)]
 pub struct BuiltIn {
     pub name: &'static str,
     /// Part of the bot's digest. Raise it whenever the bot's play changes, and at no other time.
     pub version: u32,
+    pub reach: Reach,
     /// One line for the list that `referee bot` prints.
     pub about: &'static str,
     options: &'static [&'static str],
@@ -29,15 +42,19 @@ pub struct BuiltIn {
 
 /// A factory of `$bot`, which plays any game on its fastest `$model`.
 macro_rules! for_any_game {
-    (|$model:ident, $start:ident| $bot:expr) => {
+    ($options:ident, |$model:ident, $start:ident| $bot:expr) => {{
+        let consulted = $options.consulted.clone();
         Box::new(move |$start| {
+            if let Some($model) = consulted.clone() {
+                return Ok(Box::new($bot));
+            }
             let (game, size) = game_of($start)?;
             Ok(with_bitboard!(game, size, |$model| Box::new($bot), else {
                 let $model = Plain(game);
                 Box::new($bot)
             }))
         })
-    };
+    }};
 }
 
 /// As a `const`, it would have every bot compiled again in each crate that reads it.
@@ -45,20 +62,23 @@ pub static BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "random",
         version: 1,
+        reach: Reach::Listed(Simple::Random),
         about: "plays any legal move",
         options: &[],
-        factory: |_| Ok(Box::new(|_| Ok(Box::new(simple::RandomMover)))),
+        factory: |_| Ok(Box::new(|_| Ok(Box::new(Simple::Random)))),
     },
     BuiltIn {
         name: "grandpa",
         version: 1,
+        reach: Reach::Listed(Simple::Grandpa),
         about: "plays the first legal move",
         options: &[],
-        factory: |_| Ok(Box::new(|_| Ok(Box::new(simple::Grandpa)))),
+        factory: |_| Ok(Box::new(|_| Ok(Box::new(Simple::Grandpa)))),
     },
     BuiltIn {
         name: "sister",
         version: 1,
+        reach: Reach::BuiltInGames,
         about: "looks at each reply and keeps away from full cells (Chain Reaction only)",
         options: &[],
         factory: |_| Ok(Box::new(|start| Ok(Box::new(sister::Sister::new(start)?)))),
@@ -66,6 +86,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "flat-mc",
         version: 1,
+        reach: Reach::Searchable,
         about: "plays random games after each move, and takes the best average (playouts=100)",
         options: &["playouts"],
         factory: |options| flat(options, Sharing::Even),
@@ -73,6 +94,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "ucb",
         version: 1,
+        reach: Reach::Searchable,
         about: "as many random games in all, most of them after the promising moves (playouts=100, c=0.5)",
         options: &["playouts", "c"],
         factory: |options| flat(options, Sharing::Ucb(options.number("c", 0.0..=100.0)?.unwrap_or(0.5))),
@@ -80,26 +102,29 @@ pub static BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "minimax",
         version: 1,
+        reach: Reach::Searchable,
         about: "alpha-beta search that counts material (depth=3)",
         options: &["depth"],
         factory: |options| {
             let depth = options.number("depth", 1..=64)?.unwrap_or(3);
-            Ok(for_any_game!(|model, start| Minimax::new(model, depth)))
+            Ok(for_any_game!(options, |model, start| Minimax::new(model, depth)))
         },
     },
     BuiltIn {
         name: "mcts",
         version: 2,
+        reach: Reach::Searchable,
         about: "Monte Carlo tree search, by the clock or with playouts=N",
         options: &["playouts"],
         factory: |options| {
             let playouts = options.number("playouts", 1..=MOST_PLAYOUTS)?;
-            Ok(for_any_game!(|model, start| Mcts::new(model, playouts, start)))
+            Ok(for_any_game!(options, |model, start| Mcts::new(model, playouts, start)))
         },
     },
     BuiltIn {
         name: "champion",
         version: 2,
+        reach: Reach::BuiltInGames,
         about: "the strongest engine, by the clock or with nodes=N (Chain Reaction and Domineering)",
         options: &["nodes"],
         factory: |options| {
@@ -117,6 +142,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "net",
         version: 1,
+        reach: Reach::BuiltInGames,
         about: "a policy network, built in or model=FILE; searches with playouts=N (Chain Reaction and Domineering)",
         options: &["model", "playouts"],
         factory: |options| {
@@ -126,9 +152,14 @@ pub static BUILT_INS: &[BuiltIn] = &[
     BuiltIn {
         name: "perfect",
         version: 1,
+        reach: Reach::Searchable,
         about: "wins as fast and loses as slowly as possible, on boards that it can solve during start-up",
         options: &[],
-        factory: |_| {
+        factory: |options| {
+            if let Some(consulted) = options.consulted.clone() {
+                let mut bot = perfect::Tabulated::new(consulted);
+                return Ok(Box::new(move |start| Ok(Box::new(bot.player(start)?))));
+            }
             let mut library = perfect::Library::default();
             Ok(Box::new(move |start| Ok(Box::new(library.player(game_of(start)?.0, start)?))))
         },
@@ -137,7 +168,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
 
 fn flat(options: &Options, sharing: Sharing) -> Result<Factory, String> {
     let playouts = options.number("playouts", 1..=MOST_PLAYOUTS)?.unwrap_or(100);
-    Ok(for_any_game!(|model, start| Flat::new(model, playouts, sharing)))
+    Ok(for_any_game!(options, |model, start| Flat::new(model, playouts, sharing)))
 }
 
 fn game_of(start: &Start) -> Result<(&'static dyn Game, Size), String> {
@@ -147,11 +178,28 @@ fn game_of(start: &Start) -> Result<(&'static dyn Game, Size), String> {
 
 /// The built-in that `text` names, without its `@`. Cheap: the referee calls it to check a name.
 pub fn configure(text: &str) -> Result<Factory, String> {
+    let (built_in, options) = find(text)?;
+    (built_in.factory)(&options)
+}
+
+/// The same bot for a user's game, if its reach is [`Reach::Searchable`].
+pub fn configure_for(text: &str, consulted: Consulted) -> Result<Factory, String> {
+    let (built_in, mut options) = find(text)?;
+    options.consulted = Some(consulted);
+    (built_in.factory)(&options)
+}
+
+/// The entry in the list that `text` names.
+pub fn built_in(text: &str) -> Result<&'static BuiltIn, String> {
+    find(text).map(|(built_in, _)| built_in)
+}
+
+fn find(text: &str) -> Result<(&'static BuiltIn, Options<'_>), String> {
     let (name, options) = text.split_once(':').unwrap_or((text, ""));
     let built_in =
         BUILT_INS.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let known: Vec<_> = BUILT_INS.iter().map(|built_in| format!("@{}", built_in.name)).collect();
             format!("there is no built-in bot @{name}; there are {}", known.join(", "))
         })?;
-    (built_in.factory)(&Options::parse(built_in.name, built_in.options, options)?)
+    Ok((built_in, Options::parse(built_in.name, built_in.options, options)?))
 }

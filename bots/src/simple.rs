@@ -1,19 +1,32 @@
-//! The bots that do not think.
+//! The bots that do not think. They need only the list of legal moves, so they speak both protocols.
 
-use referee_protocol::{Answer, Bot, Random, Turn};
+use referee_protocol::{Answer, Bot, Random, Turn, v2};
 
-pub struct RandomMover;
+#[derive(Clone, Copy, Debug)]
+pub enum Simple {
+    Random,
+    Grandpa,
+}
 
-impl Bot for RandomMover {
-    fn answer(&mut self, turn: &Turn) -> Answer {
-        Answer::play(turn.legal[Random::new(turn.seed).below(turn.legal.len())])
+impl Simple {
+    fn choose<T: Clone>(self, legal: &[T], seed: u64) -> T {
+        match self {
+            Self::Random => legal[Random::new(seed).below(legal.len())].clone(),
+            Self::Grandpa => legal[0].clone(),
+        }
     }
 }
 
-pub struct Grandpa;
-
-impl Bot for Grandpa {
+impl Bot for Simple {
     fn answer(&mut self, turn: &Turn) -> Answer {
-        Answer::play(turn.legal[0])
+        Answer::play(self.choose(&turn.legal, turn.seed))
+    }
+}
+
+impl v2::Bot for Simple {
+    fn answer(&mut self, turn: &v2::Turn) -> v2::Answer {
+        turn.legal
+            .as_ref()
+            .map_or_else(v2::Answer::resign, |legal| v2::Answer::play(self.choose(legal, turn.seed)))
     }
 }

@@ -1,9 +1,10 @@
+use std::any::Any;
 use std::fmt;
 
 use crate::{Board, Move, Player, Position, Size, Sizes};
 
 /// How the rules end a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Won(Player),
     Tie,
@@ -19,6 +20,8 @@ pub enum Look {
     Cars,
     /// Numbered cells, in rows of ten or more.
     Track,
+    /// Plain pieces, with a number on those that are not 1 or -1.
+    Discs,
 }
 
 /// What a move set off. All zero in games without chains.
@@ -30,13 +33,19 @@ pub struct Effect {
     pub captured: u32,
 }
 
-/// A chain passed the bound that no legal game reaches: a bug in the rules, never a player's fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a chain ran for more than {0} waves, which no legal game can; this is a bug in referee")]
-pub struct EndlessChain(pub u32);
+/// The rules have failed, which is never a player's fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RulesError {
+    /// A chain passed the bound that no legal game reaches.
+    #[error("a chain ran for more than {0} waves, which no legal game can; this is a bug in referee")]
+    EndlessChain(u32),
+    /// The program of a user's game went wrong. The box keeps every move's result small.
+    #[error("{0}")]
+    Program(Box<String>),
+}
 
 /// A two-player game without chance or hidden information, played on a matrix of integers.
-pub trait Game: Sync {
+pub trait Game: Any + Sync {
     /// The name in flags, messages and logs.
     fn name(&self) -> &'static str;
 
@@ -46,7 +55,7 @@ pub trait Game: Sync {
     fn push_legal(&self, position: &Position, moves: &mut Vec<Move>);
 
     /// Plays a legal move, and sets whose turn it is.
-    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, EndlessChain>;
+    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError>;
 
     /// `None` while the game goes on, and then the player to move has a legal move.
     fn outcome(&self, position: &Position) -> Option<Outcome>;
@@ -70,7 +79,7 @@ pub trait Game: Sync {
         position.pack::<8>(key);
     }
 
-    /// A cell as text. All cells of a game are equally wide.
+    /// A cell as text.
     fn cell_text(&self, cell: i8) -> String {
         ["O", ".", "X"][(cell.signum() + 1) as usize].into()
     }
@@ -90,13 +99,18 @@ pub trait Game: Sync {
         position.board.cells().iter().map(|cell| (cell * player.sign()).max(0) as u32).sum()
     }
 
+    /// Roughly what a move takes, in cells copied, so that a search knows how often to look at the clock.
+    fn move_cost(&self, position: &Position) -> usize {
+        position.board.cells().len()
+    }
+
     /// What [`Game::material`] counts, in the plural.
     fn material_name(&self) -> &'static str {
         "pieces"
     }
 
     /// The boards between `position` and the end of `mv`: one before each wave of its chain.
-    fn waves(&self, _position: &Position, _mv: Move) -> Result<Vec<Board>, EndlessChain> {
+    fn waves(&self, _position: &Position, _mv: Move) -> Result<Vec<Board>, RulesError> {
         Ok(Vec::new())
     }
 

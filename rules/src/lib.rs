@@ -8,8 +8,8 @@ pub mod link;
 mod position;
 mod size;
 
-pub use game::{Effect, EndlessChain, Game, Look, Outcome};
-pub use position::{Position, cell_move, move_cell};
+pub use game::{Effect, Game, Look, Outcome, RulesError};
+pub use position::{Described, Position, cell_move, move_cell};
 pub use referee_protocol::{Board, Move, Player};
 pub use size::{Size, Sizes};
 

@@ -1,4 +1,6 @@
-use crate::{Board, Move, Player, Size};
+use std::sync::Arc;
+
+use crate::{Board, Move, Outcome, Player, Size};
 
 /// A board and the player to move.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -7,13 +9,28 @@ pub struct Position {
     pub player: Player,
     /// Set by a move that wins in a way that the board alone does not show. Ask `Game::outcome`.
     pub(crate) winner: Option<Player>,
+    /// Only in a game whose rules are a user's program.
+    pub described: Option<Arc<Described>>,
+}
+
+/// What a game's program has said of a position.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Described {
+    /// The position as JSON, which may hold more than the board.
+    pub text: Box<str>,
+    /// A hash that is the same for equal positions, however they are written.
+    pub key: u128,
+    pub legal: Vec<Move>,
+    /// In a game without a board, `legal` only numbers the moves, and these are they as JSON.
+    pub legal_json: Vec<Box<str>>,
+    pub outcome: Option<Outcome>,
 }
 
 impl Position {
     /// A position taken on trust. One from a user goes through `Game::position`.
     #[inline]
     pub fn new(board: Board, player: Player) -> Self {
-        Self { board, player, winner: None }
+        Self { board, player, winner: None, described: None }
     }
 
     pub fn size(&self) -> Size {
@@ -80,7 +97,7 @@ impl Position {
 impl Clone for Position {
     #[inline]
     fn clone(&self) -> Self {
-        Self { board: self.board.clone(), ..*self }
+        Self { board: self.board.clone(), described: self.described.clone(), ..*self }
     }
 
     /// Keeps the board's allocation, which searches rely on.
@@ -88,6 +105,7 @@ impl Clone for Position {
     fn clone_from(&mut self, source: &Self) {
         self.board.clone_from(&source.board);
         (self.player, self.winner) = (source.player, source.winner);
+        self.described.clone_from(&source.described);
     }
 }
 

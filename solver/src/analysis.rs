@@ -109,7 +109,7 @@ pub fn analyse(
         Ok(())
     };
     match judge_all() {
-        Ok(()) | Err(Error::Cancelled | Error::Memory { .. }) => {}
+        Ok(()) | Err(Error::Cancelled | Error::Memory { .. } | Error::Cycles { .. }) => {}
         Err(error) => return Err(error),
     }
     analysis.values.reverse();

@@ -1,9 +1,9 @@
 use std::time::{Duration, Instant};
 
-use referee_rules::EndlessChain;
+use referee_rules::RulesError;
 
 /// Why a solver stopped without an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error("the game does not fit in {} MiB of memory: it has more than {positions} positions", limit >> 20)]
     Memory { limit: usize, positions: u64 },
@@ -13,7 +13,7 @@ pub enum Error {
     #[error("positions of {game} can repeat, which only the strong solver handles")]
     Cycles { game: &'static str },
     #[error(transparent)]
-    Rules(#[from] EndlessChain),
+    Rules(#[from] RulesError),
 }
 
 /// How far a solver has got.
@@ -27,8 +27,8 @@ pub struct Progress {
 
 /// What a solver may spend.
 pub struct Limits<'a> {
-    pub(crate) memory: usize,
-    pub(crate) threads: usize,
+    pub memory: usize,
+    pub threads: usize,
     deadline: Option<Instant>,
     progress: Box<dyn FnMut(Progress) -> bool + 'a>,
 }
@@ -55,7 +55,8 @@ impl<'a> Limits<'a> {
         Self { progress: Box::new(go_on), ..self }
     }
 
-    pub(crate) fn report(&mut self, count: u64, bytes: usize) -> Result<(), Error> {
+    /// Fails once it is time to stop.
+    pub fn report(&mut self, count: u64, bytes: usize) -> Result<(), Error> {
         let in_time = self.deadline.is_none_or(|deadline| Instant::now() < deadline);
         if in_time && (self.progress)(Progress { count, bytes }) { Ok(()) } else { Err(Error::Cancelled) }
     }

@@ -2,7 +2,7 @@
 
 use referee_protocol::Random;
 use referee_rules::games::{self, ChainReaction, Dodgem, TicTacToe};
-use referee_rules::{Effect, EndlessChain, Game, Move, Outcome, Player, Position, Size, Sizes, cell_move};
+use referee_rules::{Effect, Game, Move, Outcome, Player, Position, RulesError, Size, Sizes, cell_move};
 use referee_solver::{Error, Limits, Mistake, Score, Value, analyse, move_values, strong, weak};
 
 fn limits() -> Limits<'static> {
@@ -101,7 +101,7 @@ impl Game for Graph {
         moves.extend((0..).zip(&self.nodes[node(position)].2).map(|(edge, &to)| Move::new([edge, to])));
     }
 
-    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, EndlessChain> {
+    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
         (position.board.cells_mut()[0], position.player) = (mv[1] as i8, self.nodes[mv[1] as usize].0);
         Ok(Effect::default())
     }

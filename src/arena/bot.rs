@@ -1,5 +1,6 @@
 //! The conversation with one bot's process, from `start` to `end`. No call here waits for the bot.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,14 +9,15 @@ use nix::sys::signal::Signal;
 use super::fault::{Fault, Judged};
 use super::message::{self, Message};
 use super::seats::Times;
-use super::stderr::Stderr;
 use super::{Event, Observer};
 use crate::error::{Context, Error, Result};
-use crate::game::reason;
-use crate::interrupt;
+use crate::game::{Protocol, reason};
+use crate::plan::Fixture;
+use crate::process::stderr::{SHOWN_LINES, Stderr, last_lines};
 use crate::process::{Allowance, Launch, MAX_LINE, Process, shortage};
 use crate::program::{Entrant, runtime};
 use crate::settings::Setup;
+use crate::{interrupt, json, text};
 
 /// The CPU time, and the time asleep, in which a bot may finish after its input or output has ended.
 const GRACE: Duration = Duration::from_millis(250);
@@ -32,6 +34,11 @@ pub struct Bot {
     pub reusable: bool,
     /// Whether it has ever answered `ready`.
     pub has_played: bool,
+    pub protocol: Protocol,
+    /// Whether it is a built-in bot that runs the program of a user's game.
+    pub consults_rules: bool,
+    /// The chance seeds of the games that it must not play again, since it may know their deals.
+    pub seen_deals: HashSet<u64>,
     setup: Arc<Setup>,
     is_asked: bool,
     /// Whether its input has been closed.
@@ -53,6 +60,9 @@ impl Bot {
             seat,
             reusable: false,
             has_played: false,
+            protocol: Protocol::One,
+            consults_rules: false,
+            seen_deals: HashSet::new(),
             setup: setup.clone(),
             is_asked: false,
             is_leaving: false,
@@ -65,6 +75,13 @@ impl Bot {
     /// Whether its process can be given another game.
     pub fn can_play_again(&self) -> bool {
         self.reusable && !self.setup.fresh && shortage::has_time_for_another_game(self.process.meter.total())
+    }
+
+    /// Whether its process may be given this game.
+    pub fn may_play(&self, fixture: &Fixture) -> bool {
+        let consults_other_rules =
+            self.entrant.built_in().is_some() && !self.setup.has_game_of(&fixture.setup);
+        !self.seen_deals.contains(&fixture.chance_seed) && !consults_other_rules
     }
 
     /// Makes a process that has played before ready for another game.
@@ -139,13 +156,13 @@ impl Bot {
     }
 
     /// Serves its pipes after a wait, and holds it to its limits.
-    pub fn tend(&mut self, observer: Observer) -> Result<()> {
+    pub fn tend(&mut self, now: Instant, observer: Observer) -> Result<()> {
         self.process.serve().map_err(|error| error.of_bot(&self.entrant.name))?;
         self.pass_on_stderr(observer)?;
         if !self.process.is_alive() || self.is_leaving {
             return Ok(());
         }
-        let Some(breach) = self.process.meter.check(Instant::now())? else { return Ok(()) };
+        let Some(breach) = self.process.meter.check(now)? else { return Ok(()) };
         self.process.kill();
         self.reusable = false;
         let fault = Fault::breach(breach);
@@ -195,14 +212,16 @@ impl Bot {
 
     /// The next message among the lines that have come.
     fn next_message(&mut self, observer: Observer) -> Result<Option<Judged<Message>>> {
-        while let Some(line) = self.process.stdout.take_line() {
+        while let Some(line) = self.process.stdout.take_line(MAX_LINE) {
             observer(Event::Heard(self.seat, line))?;
-            let content = message::content(line);
+            let content = json::content(line);
             if line.len() > MAX_LINE {
                 return Ok(Some(Err(Fault::endless_line(line))));
             } else if !content.is_empty() {
                 content.clone_into(&mut self.heard);
-                return Ok(Some(message::parse(content).map_err(|why| Fault::protocol(content, &why))));
+                // A board game's moves are those of protocol 1, even from a bot that is sent protocol 2.
+                let moves = if self.setup.has_board() { Protocol::One } else { Protocol::Two };
+                return Ok(Some(message::parse(content, moves).map_err(|why| Fault::protocol(content, &why))));
             }
         }
         Ok(None)
@@ -262,6 +281,15 @@ impl Bot {
         self.entrant.require_unchanged()?;
         self.take_last_words(observer)?;
         fault.evidence.stderr = self.stderr.evidence();
+        if self.consults_rules && [reason::CRASH, reason::STALLED].contains(&fault.reason) {
+            interrupt::check()?;
+            let stderr = text::plain_lines(&last_lines(&fault.evidence.stderr, 2 * SHOWN_LINES), "  | ");
+            let what = if fault.reason == reason::CRASH { "failed" } else { "did not answer" };
+            let (game, name) = (self.setup.game.name(), &self.entrant.name);
+            return Err(Error::Game(format!(
+                "the game {game} {what} in a search by {name}, and no bot is to blame.\n{stderr}"
+            )));
+        }
         let may_be_hindered = match fault.reason {
             reason::CRASH | reason::STALLED => true,
             // A runtime that cannot start may say so on stdout.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::game::{Evidence, reason};
+use crate::game::{Evidence, Forfeit, reason};
 use crate::process::{Breach, ExitStatus, MAX_LINE};
 use crate::text;
 
@@ -44,7 +44,11 @@ impl Fault {
     }
 
     pub fn illegal_move(attempted: Value, why: &str) -> Self {
-        let detail = format!("played {attempted}, which is illegal: {why}");
+        let detail = format!(
+            "played {}, which is illegal: {}",
+            text::quoted(&attempted.to_string()),
+            why.trim_end_matches('.')
+        );
         Self::new(
             reason::ILLEGAL_MOVE,
             detail,
@@ -99,13 +103,21 @@ impl Fault {
         }
     }
 
+    /// Adds to any advice that it has.
     pub fn with_advice(self, advice: Option<String>) -> Self {
-        Self { advice: advice.map(Into::into), ..self }
+        let all: Vec<&str> = self.advice.as_deref().into_iter().chain(advice.as_deref()).collect();
+        Self { advice: (!all.is_empty()).then(|| all.join(" ").into()), ..self }
     }
 
     /// Adds when it happened, going on from "while".
     pub fn during(self, when: &'static str) -> Self {
         Self { when: Some(when), ..self }
+    }
+
+    pub fn into_forfeit(self, seat: usize, ply: usize) -> Forfeit {
+        let (detail, is_fault) = (self.sentence(), reason::is_fault(self.reason));
+        let evidence = is_fault.then_some(*self.evidence);
+        Forfeit { seat, ply: Some(ply), reason: self.reason.into(), detail, evidence }
     }
 
     pub fn sentence(&self) -> String {

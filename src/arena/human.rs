@@ -5,12 +5,18 @@ use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
-use referee_rules::{Move, PLAYERS};
+use referee_rules::Move;
+use serde_json::Value;
 
-use super::message::Message;
-use crate::game::GameState;
+use super::message::{Message, read_any_move};
+use crate::game::{Action, GameState, Legal};
+use crate::log::seat_name;
 use crate::output::note;
 use crate::sync::locked;
+use crate::text;
+
+/// A longer list of legal moves is shown only when asked for.
+const LISTED: usize = 60;
 
 /// Read on a thread of their own, so that the bots are looked after while the human thinks.
 static LINES: LazyLock<Mutex<Receiver<Vec<u8>>>> = LazyLock::new(|| {
@@ -36,6 +42,10 @@ impl Human {
         self.asked = Some(Instant::now());
     }
 
+    pub fn is_asked(&self) -> bool {
+        self.asked.is_some()
+    }
+
     /// The time that the answer took.
     pub fn settle(&mut self) -> Duration {
         self.asked.take().map_or(Duration::ZERO, |asked| asked.elapsed())
@@ -47,8 +57,7 @@ impl Human {
         let legal = game.legal(self.seat);
         loop {
             if !std::mem::replace(&mut self.is_prompted, true) {
-                let example = legal[0].iter().map(i16::to_string).collect::<Vec<_>>().join(" ");
-                note!("Your move as player {}, such as {example} (or resign):", PLAYERS[self.seat]);
+                note!("{}", self.prompt(game));
             }
             let line = match locked(&LINES).try_recv() {
                 Ok(line) => String::from_utf8_lossy(&line).into_owned(),
@@ -56,15 +65,59 @@ impl Human {
                 Err(TryRecvError::Empty) => return None,
             };
             self.is_prompted = false;
-            match parse(&line) {
-                _ if line.trim().eq_ignore_ascii_case("resign") => return Some(Message::Resign),
-                Some(chosen) if legal.contains(&chosen) => return Some(Message::bare_move(chosen)),
-                Some(chosen) if chosen.is_empty() => {}
+            let line = line.trim();
+            let typed = readings(line, legal);
+            if let Some(chosen) = typed.iter().find_map(|chosen| legal.find(chosen)) {
+                // A game may well have a move of that name.
+                let gives_up = legal.is_unlisted() && line.eq_ignore_ascii_case("resign");
+                return Some(if gives_up { Message::Resign } else { Message::bare_move(chosen) });
+            }
+            match typed.first() {
+                _ if line.eq_ignore_ascii_case("resign") => return Some(Message::Resign),
+                _ if line.is_empty() => {}
+                _ if line == "?" => note!("{}", listed(legal, usize::MAX)),
                 Some(chosen) => note!("{chosen} is illegal: {}.", game.why_illegal(self.seat, chosen)),
                 None => note!("That is not a move."),
             }
         }
     }
+
+    fn prompt(&self, game: &dyn GameState) -> String {
+        let (legal, side) = (game.legal(self.seat), seat_name(game.board().is_some(), self.seat));
+        if let Legal::Board([first, ..]) = legal {
+            let numbers: Vec<_> = first.iter().map(i16::to_string).collect();
+            let example = if numbers.is_empty() { "pass".into() } else { numbers.join(" ") };
+            return format!("Your move as {side}, such as {example} (or resign):");
+        }
+        let view = text::plain(game.view(self.seat).unwrap_or("null"));
+        format!("You are {side}, and see: {view}\n{}\nYour move (or resign):", listed(legal, LISTED))
+    }
+}
+
+fn listed(legal: Legal, most: usize) -> String {
+    if legal.is_unlisted() {
+        return "The game lists no moves, and an illegal one forfeits. Type yours as JSON.".into();
+    }
+    let mut moves: Vec<_> = (0..legal.count().min(most)).map(|index| legal.get(index).to_string()).collect();
+    moves.extend((legal.count() > most).then(|| "and more, which ? lists".into()));
+    format!("Legal moves: {}", moves.join(", "))
+}
+
+/// The moves that a line may mean, the likeliest first. Text needs no quotes, and numbers no brackets.
+fn readings(line: &str, legal: Legal) -> Vec<Action> {
+    if line.is_empty() {
+        return Vec::new();
+    } else if let Legal::Board(_) = legal {
+        let numbers = if line.eq_ignore_ascii_case("pass") { Some(Move::default()) } else { parse(line) };
+        return numbers.map(Action::Board).into_iter().collect();
+    }
+    let values: [Option<Value>; 3] = [
+        serde_json::from_str(line).ok(),
+        parse(line).map(|numbers| numbers.to_vec().into()),
+        Some(line.into()),
+    ];
+    let read = |value: Value| read_any_move(Some(&serde_json::value::to_raw_value(&value).ok()?)).ok();
+    values.into_iter().flatten().filter(|value| !value.is_null()).filter_map(read).collect()
 }
 
 /// `3 4`, `3,4`, `(3,4)` or `[3, 4]`.

@@ -8,7 +8,6 @@ mod human;
 mod message;
 mod pool;
 mod seats;
-pub mod stderr;
 mod table;
 
 pub use pool::Pool;
@@ -21,7 +20,7 @@ use crate::game::{GameState, Ply};
 #[derive(Clone, Copy)]
 pub enum Event<'a> {
     /// All bots have answered `start`, or one has forfeited.
-    Began,
+    Began(&'a dyn GameState),
     /// A move, and the game after it.
     Moved(Ply<'a>, &'a dyn GameState),
     /// A line to a bot, without its newline.

@@ -13,11 +13,11 @@ use crate::settings::Setup;
 use crate::sync::{self, Task, locked};
 use crate::{interrupt, text};
 
-/// Two bots' pipes, sockets and counters, and what a launch or a look at `/proc` needs for a moment.
-const DESCRIPTORS_A_JOB: usize = 20;
+/// A program's pipes, socket and counter, and what a launch or a look at `/proc` needs for a moment.
+const DESCRIPTORS_A_PROGRAM: usize = 10;
 const OWN_DESCRIPTORS: usize = 4;
-/// The threads of two runtimes such as Java, and their supervisors.
-const TASKS_A_JOB: usize = 64;
+/// The threads of a runtime such as Java, and its supervisor.
+const TASKS_A_PROGRAM: usize = 32;
 /// A planner that says "wait" is asked again after each result, and at least this often.
 const ASKING_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -45,16 +45,19 @@ impl Pool<'_> {
 
     /// With as many jobs as asked, or one for each core if their bots' memory fits, and as the machine allows.
     pub fn fitting(asked: Option<usize>, setup: &Setup) -> Result<Self> {
-        let fit_in_memory = machine::available_memory() / setup.limits.memory_bytes.unwrap_or(1) / 2;
+        let fit_in_memory =
+            machine::available_memory() / setup.limits.memory_bytes.unwrap_or(1) / setup.seats() as u64;
+        let programs = setup.seats() + usize::from(setup.own().is_some());
         let wanted = asked.unwrap_or_else(|| machine::usable_cores().min(fit_in_memory as usize).max(1));
-        let by_descriptors = machine::spare_descriptors().saturating_sub(OWN_DESCRIPTORS) / DESCRIPTORS_A_JOB;
+        let by_descriptors =
+            machine::spare_descriptors().saturating_sub(OWN_DESCRIPTORS) / DESCRIPTORS_A_PROGRAM / programs;
         if by_descriptors == 0 {
             return Err(Error::System(
                 "too few files may be open for even one game; raise `ulimit -n`".into(),
             ));
         }
         // Most bots need far fewer, so one game is always tried.
-        let by_tasks = (machine::spare_tasks() / TASKS_A_JOB).max(1);
+        let by_tasks = (machine::spare_tasks() / TASKS_A_PROGRAM / programs).max(1);
         let (possible, why) =
             (by_descriptors, "files may be open (ulimit -n)").min((by_tasks, "threads may run (ulimit -u)"));
         if possible < wanted {

@@ -2,16 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use referee_rules::Move;
-
 use super::bot::Bot;
 use super::fault::Judged;
 use super::human::Human;
 use super::message::Message;
 use super::{Event, Observer};
 use crate::error::Result;
-use crate::game::GameState;
-use crate::{interrupt, process};
+use crate::game::{Action, GameState};
+use crate::interrupt;
+use crate::process::Watch;
 
 /// How often a person's input is looked for, if no bot needs a look sooner.
 const LONGEST_WAIT: Duration = Duration::from_millis(20);
@@ -21,7 +20,7 @@ pub enum Seat {
     Human(Human),
     /// Has its `answer` from when it is asked until it is heard.
     Script {
-        moves: Vec<Move>,
+        moves: Vec<Action>,
         answer: Option<Message>,
     },
 }
@@ -39,13 +38,14 @@ impl Seat {
     }
 
     /// Asks for a move. `turn` is the line that a bot gets, and `played` are the game's moves so far.
-    pub fn ask(&mut self, turn: &[u8], played: &[Move], observer: Observer) -> Result<()> {
+    /// `earlier` seats are asked in the same step.
+    pub fn ask(&mut self, turn: &[u8], played: &[Action], earlier: usize, observer: Observer) -> Result<()> {
         match self {
             Self::Bot(bot) => bot.ask(turn, observer)?,
             Self::Human(human) => human.ask(),
             Self::Script { moves, answer } => {
-                let next = moves.get(played.len()).filter(|_| moves.starts_with(played));
-                *answer = Some(next.map_or(Message::Resign, |&chosen| Message::bare_move(chosen)));
+                let next = moves.get(played.len() + earlier).filter(|_| moves.starts_with(played));
+                *answer = Some(next.map_or(Message::Resign, |chosen| Message::bare_move(chosen.clone())));
             }
         }
         Ok(())
@@ -76,26 +76,48 @@ pub fn hear(
     game: &dyn GameState,
     observer: Observer,
 ) -> Result<(usize, Judged<Message>)> {
+    let mut now = Instant::now();
     loop {
-        // All are polled before any is heard, so that a talkative seat cannot keep the others from their checks.
-        for bot in seats.iter_mut().filter_map(Seat::bot) {
-            bot.tend(observer)?;
-        }
+        // All are checked before any is heard, so that a talkative seat cannot keep the others from their checks.
+        tend(seats, now, observer)?;
+        let mut is_prompting = false;
         for (index, seat) in seats.iter_mut().enumerate() {
+            // People share the terminal, so they type one after another.
+            if matches!(seat, Seat::Human(human) if human.is_asked())
+                && std::mem::replace(&mut is_prompting, true)
+            {
+                continue;
+            }
             if let Some(heard) = seat.poll(game, observer)? {
                 return Ok((index, heard));
             }
         }
-        wait(seats.iter_mut().filter_map(Seat::bot), observer)?;
+        wait(seats.iter_mut().filter_map(Seat::bot).map(|bot| &*bot), now, observer)?;
+        now = Instant::now();
     }
 }
 
+fn tend(seats: &mut [Seat], now: Instant, observer: Observer) -> Result<()> {
+    seats.iter_mut().filter_map(Seat::bot).try_for_each(|bot| bot.tend(now, observer))
+}
+
+/// Serves the bots and holds them to their limits, without waiting.
+pub fn look_after(seats: &mut [Seat], observer: Observer) -> Result<()> {
+    observer(Event::Waiting)?;
+    let now = Instant::now();
+    watch(seats.iter_mut().filter_map(Seat::bot).map(|bot| &*bot), now).wait(now)?;
+    tend(seats, now, observer)
+}
+
 /// Sleeps until one of these bots has something to be served, or is due for a check.
-pub fn wait<'a>(bots: impl Iterator<Item = &'a mut Bot>, observer: Observer) -> Result<()> {
+pub fn wait<'a>(bots: impl Iterator<Item = &'a Bot>, now: Instant, observer: Observer) -> Result<()> {
     observer(Event::Waiting)?;
     interrupt::check()?;
-    let mut living: Vec<_> = bots.map(|bot| &mut bot.process).filter(|process| process.is_alive()).collect();
-    let due =
-        living.iter().map(|process| process.meter.due()).fold(Instant::now() + LONGEST_WAIT, Instant::min);
-    process::wait(&mut living, due)
+    watch(bots, now + LONGEST_WAIT).wait(now)
+}
+
+fn watch<'a>(bots: impl Iterator<Item = &'a Bot>, until: Instant) -> Watch<'a> {
+    let mut watch = Watch::until(until);
+    bots.filter(|bot| bot.process.is_alive()).for_each(|bot| watch.add(&bot.process));
+    watch
 }

@@ -1,6 +1,9 @@
 //! Seats the bots of a game, has it played, and keeps the processes that can play again.
 
 use std::sync::Arc;
+use std::time::Instant;
+
+use referee_bots::Reach;
 
 use super::bot::Bot;
 use super::fault::{Fault, Judged};
@@ -8,47 +11,54 @@ use super::game_loop::{GameLoop, Losers};
 use super::human::Human;
 use super::message::Message;
 use super::seats::{self, Seat};
-use super::stderr::{SHOWN_LINES, last_lines};
 use super::{Event, Observer};
 use crate::error::{Cause, Error, Result, Unfit};
-use crate::game::{BuiltIn, GameState};
+use crate::game::{GameState, Protocol, reason};
 use crate::log::Record;
+use crate::own::{self, Begin, consulted};
 use crate::plan::Fixture;
 use crate::process::shortage;
-use crate::program::Mover;
+use crate::process::stderr::{SHOWN_LINES, last_lines};
+use crate::program::{Entrant, Mover};
+use crate::settings::Setup;
 use crate::text;
+
+const ONLY_PROTOCOL_1: &str =
+    "A likely cause is that it speaks only protocol 1, and this game needs protocol 2.";
+const NEW_STARTER: &str = "`referee new LANGUAGE DIR --game GAME` writes a bot that speaks it";
 
 /// Plays one game at a time. Between games it holds at most the last game's processes, and nobody
 /// watches them: close it rather than let it stand idle.
 #[derive(Default)]
 pub struct Table {
     kept: Vec<Bot>,
+    /// Whether a game without a board is to `show` each state to the observer.
+    pub shows: bool,
 }
 
 impl Table {
     pub fn play(&mut self, fixture: &Fixture, observer: Observer) -> Result<Record> {
-        let mut game = BuiltIn::new(fixture.setup.game, &fixture.setup.start, &fixture.opening)?;
-        self.play_game(&mut game, fixture, observer)
-    }
-
-    /// Plays any game, with a seat for each of the fixture's bots.
-    pub fn play_game(
-        &mut self,
-        game: &mut dyn GameState,
-        fixture: &Fixture,
-        observer: Observer,
-    ) -> Result<Record> {
         let _span = tracing::info_span!("game", id = fixture.id).entered();
+        let Fixture { setup, bots, .. } = fixture;
         shortage::require_own_time()?;
+        bots.iter().try_for_each(|bot| require_reach(bot, setup))?;
+        let begin = Begin {
+            seed: fixture.chance_seed,
+            shows: self.shows && !setup.has_board(),
+            searchers: (0..bots.len()).filter(|&seat| is_searcher(&bots[seat])).collect(),
+        };
+        let game = &mut *own::begin(setup.game, &setup.start, begin)?;
+        let opening = fixture.opening.prepare(game)?;
         let mut seats = self.seat(fixture, observer)?;
         let losers = start(game, fixture, &mut seats, observer)?;
-        let record = GameLoop::new(fixture, game, &mut seats).play(losers, observer)?;
-        tracing::debug!(plies = record.moves.len(), reason = record.result.reason, "ended");
+        let record = GameLoop::new(fixture, game, &mut seats).play(&opening, losers, observer)?;
+        tracing::debug!(plies = record.plies(), reason = record.result.reason, "ended");
 
         let (mut end, mut leaving) = (Vec::new(), Vec::new());
-        game.write_end(&record.result, &mut end)?;
         for seat in seats {
             let Seat::Bot(mut bot) = seat else { continue };
+            end.clear();
+            game.write_end(bot.seat, &record.result, &mut end)?;
             bot.send_after_news(&end, observer)?;
             if bot.can_play_again() { self.kept.push(*bot) } else { leaving.push(*bot) }
         }
@@ -67,7 +77,8 @@ impl Table {
     /// The processes that are not needed again end before any new one is launched.
     fn seat(&mut self, fixture: &Fixture, observer: Observer) -> Result<Vec<Seat>> {
         let mut take_kept = |entrant| {
-            let at = self.kept.iter().position(|bot| Arc::ptr_eq(&bot.entrant, entrant))?;
+            let may_play = |bot: &Bot| Arc::ptr_eq(&bot.entrant, entrant) && bot.may_play(fixture);
+            let at = self.kept.iter().position(may_play)?;
             Some(self.kept.swap_remove(at))
         };
         let reused: Vec<Option<Bot>> = fixture.bots.iter().map(&mut take_kept).collect();
@@ -84,7 +95,12 @@ fn new_seat(fixture: &Fixture, index: usize) -> Result<Seat> {
     let entrant = &fixture.bots[index];
     Ok(match &entrant.mover {
         Mover::Program(program) => {
-            Seat::Bot(Bot::launch(entrant, &program.launch, index, &fixture.setup)?.into())
+            let consulted = fixture.setup.own().filter(|_| is_searcher(entrant));
+            let launch = consulted.map(|game| consulted::launch(&program.launch, game)).transpose()?;
+            let mut bot =
+                Bot::launch(entrant, launch.as_ref().unwrap_or(&program.launch), index, &fixture.setup)?;
+            bot.consults_rules = consulted.is_some();
+            Seat::Bot(bot.into())
         }
         Mover::Human => Seat::Human(Human::new(index)),
         Mover::Script(moves) => Seat::Script { moves: moves.clone(), answer: None },
@@ -98,7 +114,7 @@ fn dismiss(mut bots: Vec<Bot>, observer: Observer) -> Result<()> {
     let mut staying: Vec<&mut Bot> = bots.iter_mut().collect();
     loop {
         for bot in std::mem::take(&mut staying) {
-            bot.tend(observer)?;
+            bot.tend(Instant::now(), observer)?;
             if !bot.has_left(observer)? {
                 staying.push(bot);
             } else if bot.process.is_alive() {
@@ -108,11 +124,11 @@ fn dismiss(mut bots: Vec<Bot>, observer: Observer) -> Result<()> {
         if staying.is_empty() {
             return Ok(());
         }
-        seats::wait(staying.iter_mut().map(|bot| &mut **bot), observer)?;
+        seats::wait(staying.iter().map(|bot| &**bot), Instant::now(), observer)?;
     }
 }
 
-/// Starts all bots side by side, and gives those that fail to. If two do and no seat is left, nobody has won.
+/// Starts all bots side by side, and gives those that fail to. If several do and no seat is left, nobody has won.
 fn start(game: &dyn GameState, fixture: &Fixture, seats: &mut [Seat], observer: Observer) -> Result<Losers> {
     let mut waiting = 0;
     for bot in seats.iter_mut().filter_map(Seat::bot) {
@@ -146,21 +162,28 @@ fn start(game: &dyn GameState, fixture: &Fixture, seats: &mut [Seat], observer: 
         match (failure, seats[seat].bot()) {
             (NotReady::Declines(unfit), _) => return Err(unfit.into()),
             (NotReady::Fault(fault), Some(bot)) => {
-                losers.push((seat, bot.convict(fault.during("starting"), observer)?))
+                let is_likely_old = fault.reason == reason::CRASH && bot.protocol == Protocol::Two;
+                let fault = bot.convict(fault.during("starting"), observer)?;
+                losers.push((seat, fault.with_advice(is_likely_old.then(|| ONLY_PROTOCOL_1.into()))));
             }
             (NotReady::Fault(_), None) => {}
         }
     }
-    if let [one, other, ..] = &losers[..]
-        && losers.len() == seats.len()
-    {
-        let [one, other] = [one, other].map(|(seat, fault)| not_started(&fixture.bots[*seat].name, fault));
-        return Err(one.together_with(other).into());
+    if losers.len() < seats.len().max(2) {
+        return Ok(losers);
     }
-    Ok(losers)
+    let mut all: Vec<_> =
+        losers.iter().map(|(seat, fault)| not_started(&fixture.bots[*seat].name, fault)).collect();
+    let first = all.remove(0);
+    let other = all.iter().position(|other| other.name != first.name).unwrap_or(0);
+    Err(first.together_with(all.remove(other)).into())
 }
 
 fn greet(bot: &mut Bot, game: &dyn GameState, fixture: &Fixture, observer: Observer) -> Result<()> {
+    bot.protocol = game.protocol(bot.seat);
+    if fixture.setup.own().is_some_and(|own| !own.gives_position()) {
+        bot.seen_deals.insert(fixture.chance_seed);
+    }
     let mut line = Vec::new();
     game.write_start(bot.seat, fixture.announced_limits(bot.seat), &mut line)?;
     bot.allow(fixture.setup.limits.start_ms.map(|ms| ms.saturating_mul(1000)))?;
@@ -180,17 +203,19 @@ fn take_ready(
 ) -> Result<Result<(), NotReady>> {
     bot.stop_asking();
     let reuse = match heard {
-        Ok(Message::Ready { reuse }) => reuse,
+        Ok(Message::Ready { protocol: Protocol::One, .. }) if bot.protocol == Protocol::Two => {
+            let why =
+                format!(r#"this game needs protocol 2, and its `ready` lacks "protocol":2. {NEW_STARTER}"#);
+            return Ok(Err(NotReady::Declines(declines(&bot.entrant, &fixture.setup, &why))));
+        }
+        Ok(Message::Ready { reuse, .. }) => reuse,
         Ok(Message::Unsupported { detail }) => {
-            let game = format!("{} on {}", fixture.setup.game.name(), fixture.setup.start.size());
-            let detail = format!("it declines {game}: {}", text::plain(&detail));
-            let unfit = Unfit::new(&bot.entrant.name, Cause::Declines, detail.trim_end_matches([':', ' ']));
-            return Ok(Err(NotReady::Declines(unfit)));
+            return Ok(Err(NotReady::Declines(declines(&bot.entrant, &fixture.setup, &detail))));
         }
         Ok(_) => {
-            return Ok(Err(NotReady::Fault(
-                bot.objection(r#"does not answer `start`: that takes {"type":"ready"}"#),
-            )));
+            let protocol = if bot.protocol == Protocol::Two { r#","protocol":2"# } else { "" };
+            let why = format!(r#"does not answer `start`: that takes {{"type":"ready"{protocol}}}"#);
+            return Ok(Err(NotReady::Fault(bot.objection(&why))));
         }
         Err(fault) => return Ok(Err(NotReady::Fault(fault))),
     };
@@ -204,6 +229,30 @@ fn take_ready(
     bot.reusable = reuse;
     bot.allow(Some(fixture.credit(bot.seat).budget_us()))?;
     observer(Event::Ready { seat: bot.seat, reuse }).map(Ok)
+}
+
+fn declines(bot: &Entrant, setup: &Setup, why: &str) -> Unfit {
+    let size = if setup.has_board() { format!(" on {}", setup.start.size()) } else { String::new() };
+    let detail = format!("it declines {}{size}: {}", setup.game.name(), text::plain(why));
+    Unfit::new(&bot.name, Cause::Declines, detail.trim_end_matches([':', ' ']))
+}
+
+fn is_searcher(bot: &Entrant) -> bool {
+    bot.built_in().is_some_and(|built_in| matches!(built_in.reach, Reach::Searchable))
+}
+
+/// Fails for a built-in bot that cannot play this user's game.
+fn require_reach(bot: &Entrant, setup: &Setup) -> Result<(), Unfit> {
+    let Some((built_in, game)) = bot.built_in().zip(setup.own()) else { return Ok(()) };
+    match built_in.reach {
+        Reach::BuiltInGames => Err(declines(bot, setup, "it knows only built-in games")),
+        Reach::Searchable if !game.is_searchable => Err(declines(
+            bot,
+            setup,
+            "it plays open games of two seats that take turns, and give `legal` and a `position`",
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn not_started(name: &str, fault: &Fault) -> Unfit {

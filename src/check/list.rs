@@ -43,8 +43,21 @@ impl Check {
         }
     }
 
-    pub fn hint(self) -> &'static str {
+    pub fn hint(self, has_board: bool) -> &'static str {
         match self {
+            Self::StartUp if !has_board => {
+                r#"Read the line of type "start", and answer with the line {"type":"ready","protocol":2}. Print nothing else on stdout."#
+            }
+            Self::Answers if !has_board => {
+                r#"Answer each "turn" with one line, {"type":"move","move":…}, whose move is in `legal` if the turn has that. Debug text belongs on stderr."#
+            }
+            Self::BothPlayers if !has_board => {
+                "Take your seat from `seat`. Seats count from 0, and yours may be any of them."
+            }
+            Self::LatePositions if !has_board => {
+                "Take all that you need from `view`, since the referee may have made the earlier moves for you. There may be \
+                 just one legal move."
+            }
             Self::StartUp => {
                 r#"Read the line of type "start", and answer with the line {"type":"ready"}. Print nothing else on stdout."#
             }

@@ -1,14 +1,15 @@
 //! Does a bot follow the protocol? It plays short games first. Each later check changes one thing about
 //! the games that went well, so that one fault fails one check.
 
+pub mod game;
 mod list;
+mod random_game;
 mod scenario;
 mod trial;
 
 use std::collections::BTreeMap;
 
 pub use list::Check;
-use referee_rules::PLAYERS;
 use scenario::Scenario;
 pub use trial::Checker;
 use trial::Trial;
@@ -65,9 +66,9 @@ impl Findings {
     /// Counts a trial towards `check`, and says whether it went well.
     fn judge(&mut self, check: Check, trial: &Trial) -> bool {
         self.cpu_us.extend(&trial.seen.cpu_us);
-        if trial.has_forfeited() {
+        if let Some(fault) = trial.fault() {
             let check = if trial.has_passed_a_limit() { Check::Limits } else { check };
-            self.fail(check, format!("{} {}", trial.record.result.reason, trial.place()), trial.story());
+            self.fail(check, format!("{fault} {}", trial.place()), trial.story());
         }
         !trial.has_forfeited()
     }
@@ -141,11 +142,13 @@ pub fn in_sandbox(spec: &Spec, games: &[Setup], seed: u64) -> Result<Option<Resu
 fn first_moves(checker: &mut Checker, games: &[Setup], findings: &mut Findings) -> Result<Vec<Trial>> {
     let (mut pairs, mut told, mut declined) = (Vec::new(), Vec::new(), None);
     for setup in games {
-        let sides = PLAYERS.map(|side| Scenario::whole_game(setup, side).short());
-        match Unfit::apart(sides.iter().map(|scenario| checker.play(scenario)).collect::<Result<Vec<_>>>())? {
+        let sides = Scenario::whole_games(setup, checker.seed);
+        match Unfit::apart(
+            sides.iter().map(|scenario| checker.play(&scenario.short())).collect::<Result<Vec<_>>>(),
+        )? {
             Ok(pair) => {
                 pairs.push(pair);
-                told.push(format!("plays {} {}", setup.game.name(), setup.start.size()));
+                told.push(format!("plays {}", setup.title()));
             }
             Err(unfit) => {
                 declined = Some(unfit);
@@ -159,7 +162,7 @@ fn first_moves(checker: &mut Checker, games: &[Setup], findings: &mut Findings) 
 
     if pairs.iter().flatten().all(Trial::has_forfeited) {
         let trial = &pairs[0][0];
-        let check = match (trial.record.result.reason == reason::STALLED, trial.seen.was_ready) {
+        let check = match (trial.fault() == Some(reason::STALLED), trial.seen.was_ready) {
             (true, was_ready) if was_ready || checker.answers_at_last(trial)? => Check::Flushing,
             (_, false) => Check::StartUp,
             (_, true) => Check::Answers,
@@ -201,8 +204,8 @@ fn late_positions(
     let (mut whole_games, mut positions) = (Vec::new(), 0);
     for Trial { scenario: short, .. } in good {
         let setup = games.iter().find(|setup| setup.game.name() == short.setup.game.name());
-        let whole = Scenario::whole_game(setup.unwrap_or(&short.setup), short.side);
-        for scenario in whole.late(checker.seed) {
+        let whole = short.with(|short| short.limits = setup.map_or(short.limits, |setup| setup.limits));
+        for scenario in whole.late()? {
             findings.judge(
                 Check::LatePositions,
                 &checker.play(&if is_slow { scenario.short() } else { scenario })?,

@@ -3,29 +3,47 @@
 use std::sync::Arc;
 
 use referee_protocol::Random;
-use referee_rules::{Move, Player, Position};
+use referee_rules::Position;
 
+use super::random_game;
+use crate::error::Result;
+use crate::game::{Action, GameState, Status};
+use crate::plan::Fixture;
 use crate::settings::Setup;
 
-/// Two turns for each side: an answer too many shows only at the next turn.
-const SHORT_PLIES: usize = 4;
-/// The random games among which the position with the fewest moves is sought.
+/// Each seat has so many turns in a short game: an answer too many shows only at the next turn.
+const SHORT_TURNS: usize = 2;
+/// The random games among which the position with the fewest moves is sought. A user's game is much slower.
 const PLAYOUTS: usize = 50;
-/// Only dodgem goes on for longer on a board of its usual size.
+const OWN_PLAYOUTS: usize = 5;
+/// Few games go on for longer on a board of their usual size.
 const PLAYOUT_PLIES: usize = 1000;
 
 #[derive(Clone)]
 pub struct Scenario {
     pub setup: Arc<Setup>,
-    /// The side of the bot.
-    pub side: Player,
-    /// The moves that the referee makes.
-    pub opening: Vec<Move>,
+    /// The seat of the bot.
+    pub seat: usize,
+    pub seed: u64,
+    /// The moves that the referee makes, ply by ply.
+    pub opening: Vec<Vec<Action>>,
+}
+
+/// A turn of the bot in a random game.
+struct Turn {
+    ply: usize,
+    choices: usize,
+    position: Option<Position>,
 }
 
 impl Scenario {
-    pub fn whole_game(setup: &Setup, side: Player) -> Self {
-        Self { setup: Arc::new(setup.clone()), side, opening: Vec::new() }
+    /// One in the first seat, and one in the last.
+    pub fn whole_games(setup: &Setup, seed: u64) -> Vec<Self> {
+        // No process gets one deal twice, so `reuse` could not be tried on a single seed.
+        let has_deals = setup.own().is_some_and(|own| !own.gives_position());
+        let seeds = [seed, seed + u64::from(has_deals)];
+        let game = |(seat, seed)| Self { setup: Arc::new(setup.clone()), seat, seed, opening: Vec::new() };
+        [0, setup.seats() - 1].into_iter().zip(seeds).map(game).collect()
     }
 
     pub fn with(&self, change: impl FnOnce(&mut Setup)) -> Self {
@@ -36,47 +54,42 @@ impl Scenario {
 
     /// Ends the game level after a few moves.
     pub fn short(&self) -> Self {
-        let plies = self.opening.len() + SHORT_PLIES;
+        let plies = self.opening.len() + SHORT_TURNS * self.setup.seats();
         self.with(|setup| {
             setup.limits.max_plies = Some(setup.limits.max_plies.map_or(plies, |most| most.min(plies)))
         })
     }
 
-    /// A crowded board that an opening leads to; then the bot's last turn of that game, and its turn with the
-    /// fewest moves of many games, each as a game's first position.
-    pub fn late(&self, seed: u64) -> Vec<Self> {
-        let mut random = Random::new(seed);
-        let (moves, turns) = self.playout(&mut random);
+    /// A crowded board that an opening leads to. Then, if the game gives positions, the bot's last turn of that
+    /// game, and its turn with the fewest moves of many games, each as a game's first position.
+    pub fn late(&self) -> Result<Vec<Self>> {
+        let mut random = Random::new(self.seed);
+        let (steps, mut turns) = self.playout(&mut random)?;
         let crowded = turns
             .get(turns.len() * 4 / 5)
-            .map(|&(ply, _)| Self { opening: moves[..ply].into(), ..self.clone() });
-        let last = turns.last().map(|(_, position)| position.clone());
-        let narrowest = (0..PLAYOUTS)
-            .flat_map(|_| self.playout(&mut random).1)
-            .map(|(_, position)| position)
-            .min_by_key(|position| self.setup.game.legal(position).len());
-        let starts = last.into_iter().chain(narrowest).map(|start| self.with(|setup| setup.start = start));
-        crowded.into_iter().chain(starts).collect()
+            .map(|turn| Self { opening: steps[..turn.ply].into(), ..self.clone() });
+        let last = turns.pop().and_then(|turn| turn.position);
+        let mut narrowest: Option<Turn> = None;
+        if last.is_some() {
+            for _ in 0..if self.setup.own().is_some() { OWN_PLAYOUTS } else { PLAYOUTS } {
+                narrowest =
+                    narrowest.into_iter().chain(self.playout(&mut random)?.1).min_by_key(|turn| turn.choices);
+            }
+        }
+        let starts = last.into_iter().chain(narrowest.and_then(|turn| turn.position));
+        Ok(crowded.into_iter().chain(starts.map(|start| self.with(|setup| setup.start = start))).collect())
     }
 
-    /// A random game, and the bot's turns in it with their plies.
-    fn playout(&self, random: &mut Random) -> (Vec<Move>, Vec<(usize, Position)>) {
-        let (game, mut position) = (self.setup.game, self.setup.start.clone());
-        let (mut moves, mut turns) = (Vec::new(), Vec::new());
-        while moves.len() < self.setup.limits.max_plies.unwrap_or(usize::MAX).min(PLAYOUT_PLIES) {
-            let legal = game.legal(&position);
-            if legal.is_empty() {
-                break;
+    fn playout(&self, random: &mut Random) -> Result<(Vec<Vec<Action>>, Vec<Turn>)> {
+        let plies = self.setup.limits.max_plies.unwrap_or(usize::MAX).min(PLAYOUT_PLIES);
+        let mut game =
+            random_game::begin(&self.setup, &self.setup.start, Fixture::single_chance_seed(self.seed))?;
+        let mut turns = Vec::new();
+        let steps = random_game::play_out(&mut *game, plies, random, |game: &dyn GameState, ply| {
+            if ply < plies && matches!(game.status(), Status::Ask(asked) if asked.contains(&self.seat)) {
+                turns.push(Turn { ply, choices: game.legal(self.seat).count(), position: game.position() });
             }
-            if position.player == self.side {
-                turns.push((moves.len(), position.clone()));
-            }
-            let chosen = legal[random.below(legal.len())];
-            if game.play(&mut position, chosen).is_err() {
-                break;
-            }
-            moves.push(chosen);
-        }
-        (moves, turns)
+        })?;
+        Ok((steps, turns))
     }
 }

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::scenario::Scenario;
 use crate::arena::{Event, Table};
-use crate::error::{Context, Result};
-use crate::game::reason;
-use crate::log::{Appender, Record};
+use crate::error::{Context, Error, Result};
+use crate::game::{Opening, reason};
+use crate::log::{Appender, Record, seat_name};
 use crate::plan::Fixture;
 use crate::process::{Allowance, Process};
 use crate::program::{Builder, Entrant, Mover, Spec};
@@ -36,18 +36,29 @@ pub struct Observed {
 }
 
 impl Trial {
+    /// Why the bot forfeited, if it did.
+    pub fn fault(&self) -> Option<&str> {
+        let is_its = |seat| self.record.name(seat) == self.record.name(self.scenario.seat);
+        self.record
+            .result
+            .forfeits
+            .iter()
+            .find(|forfeit| is_its(forfeit.seat))
+            .map(|forfeit| &*forfeit.reason)
+    }
+
     pub fn has_forfeited(&self) -> bool {
-        self.record.result.has_forfeited(self.scenario.side.index())
+        self.fault().is_some()
     }
 
     pub fn has_passed_a_limit(&self) -> bool {
-        self.seen.was_ready && [reason::TIMEOUT, reason::MEMORY].contains(&self.record.result.reason.as_str())
+        self.seen.was_ready && matches!(self.fault(), Some(reason::TIMEOUT | reason::MEMORY))
     }
 
     /// `as player 1 in domineering 12x12`.
     pub fn place(&self) -> String {
-        let Scenario { setup, side, .. } = &self.scenario;
-        format!("as player {side} in {} {}", setup.game.name(), setup.start.size())
+        let Scenario { setup, seat, .. } = &self.scenario;
+        format!("as {} in {}", seat_name(setup.has_board(), *seat), setup.title())
     }
 
     /// The board on which it forfeited, and all that is known of why.
@@ -83,10 +94,24 @@ impl Checker {
 
     /// Plays with the process that the table has kept, if any.
     pub fn play_at(&mut self, table: &mut Table, scenario: &Scenario) -> Result<Trial> {
-        let mut fixture =
-            Fixture::facing(&scenario.setup, &self.bot, scenario.side.index(), &self.opponent, self.seed)?;
-        fixture.opening.clone_from(&scenario.opening);
-        let (mut seen, own) = (Observed::default(), scenario.side.index());
+        match self.play_against(self.opponent.clone(), table, scenario) {
+            // Where the game lists no moves, only copies of the bot itself can play it.
+            Err(Error::Unfit(unfit)) if unfit.name == self.opponent.name => {
+                self.play_against(self.bot.clone(), table, scenario)
+            }
+            played => played,
+        }
+    }
+
+    fn play_against(
+        &mut self,
+        opponent: Arc<Entrant>,
+        table: &mut Table,
+        scenario: &Scenario,
+    ) -> Result<Trial> {
+        let (mut seen, own) = (Observed::default(), scenario.seat);
+        let mut fixture = Fixture::facing(&scenario.setup, &self.bot, own, &opponent, scenario.seed)?;
+        fixture.opening = Opening::Moves(scenario.opening.concat());
         let record = table.play(&fixture, &mut |event| {
             match event {
                 Event::Sent(seat, line) if seat == own && seen.start_line.is_empty() => {
@@ -95,7 +120,9 @@ impl Checker {
                 Event::Ready { seat, reuse } if seat == own => {
                     (seen.was_ready, seen.offers_reuse) = (true, reuse)
                 }
-                Event::Moved(ply, _) if ply.seat == own && !ply.is_opening => seen.cpu_us.extend(ply.cpu_us),
+                Event::Moved(ply, _) if ply.seat == own && !ply.is_referees() => {
+                    seen.cpu_us.extend(ply.cpu_us)
+                }
                 Event::Replaced(seat) if seat == own => seen.was_replaced = true,
                 Event::Lingered(seat) if seat == own => seen.lingered = true,
                 _ => {}
@@ -127,7 +154,7 @@ impl Checker {
             if has_answered || is_over {
                 return Ok(has_answered);
             }
-            process.wait(process.meter.due())?;
+            process.wait()?;
             process.stderr.take_all();
         }
     }

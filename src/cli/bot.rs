@@ -1,10 +1,13 @@
 //! `referee bot`.
 
 use clap::Args;
+use referee_bots::Reach;
+use referee_protocol::v2;
 
 use super::Exit;
 use crate::error::{Error, Result};
 use crate::output::say;
+use crate::own::consulted;
 use crate::view;
 
 /// Run a built-in bot on stdin and stdout, or list them
@@ -29,8 +32,16 @@ impl BotCommand {
 }
 
 pub fn serve(name: &str) -> Result<Exit> {
-    let factory = referee_bots::configure(name.trim_start_matches('@')).map_err(Error::Input)?;
-    match referee_protocol::serve(factory) {
+    let name = name.trim_start_matches('@');
+    let board_bot = referee_bots::configure(name).map_err(Error::Input)?;
+    let reach = referee_bots::built_in(name).map_err(Error::Input)?.reach;
+    let mut searcher = consulted::factory(name)?;
+    let other_bot = |start: &v2::Start| match (&mut searcher, reach) {
+        (Some(searcher), _) => searcher(start),
+        (None, Reach::Listed(simple)) => Ok(Box::new(simple) as Box<dyn v2::Bot>),
+        (None, _) => Err(format!("it has no rules for {}; name it as @{name}", start.game)),
+    };
+    match v2::serve_either(board_bot, other_bot) {
         Ok(()) => Ok(Exit::Done),
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Err(Error::ClosedOutput),
         Err(error) => Err(Error::input(format!("the input is not the referee's protocol: {error}"))),

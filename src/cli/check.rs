@@ -8,9 +8,9 @@ use referee_rules::Game;
 use referee_rules::games::{ChainReaction, Domineering};
 use serde::Serialize;
 
-use super::Exit;
 use super::flags::{BOT, LogFlags, SettingsFlags, Style};
-use crate::check::{self, Check, Checker, Findings};
+use super::{Exit, check_game};
+use crate::check::{self, Check, Checker, Finding, Findings};
 use crate::error::{Error, Result};
 use crate::output::{note, say, say_json};
 use crate::program::{Entrant, Spec};
@@ -20,24 +20,30 @@ use crate::{interrupt, units, view};
 
 const SHOWN_FILES: usize = 20;
 
-/// Check that a bot follows the protocol
+/// Check that a bot follows the protocol, or that your own game works
 #[derive(Args)]
 #[command(mut_arg("opening_plies", |flag| flag.hide(true)))]
 #[command(after_help = "Examples:
   referee check mybot.py
   referee check mybot --game domineering --move-time 100ms --sandbox
+  referee check --game mygame
 
-Without --game, both chain-reaction and domineering are tried. The exit code is 1 if a check fails.")]
+Without --game, a bot is tried in both chain-reaction and domineering. Without a bot, the game itself is
+tested by random play. The exit code is 1 if a check fails.")]
 pub struct CheckCommand {
-    #[arg(value_name = "BOT", help = format!("The bot, as {BOT}"))]
-    bot: String,
+    #[arg(value_name = "BOT", required_unless_present = "game", help = format!("The bot, as {BOT}"))]
+    bot: Option<String>,
+
+    /// Without a bot: the number of random games [default: 200, or as many as 5 seconds allow]
+    #[arg(long, value_name = "N", conflicts_with = "bot", value_parser = clap::value_parser!(u32).range(1..))]
+    games: Option<u32>,
 
     /// Decides the positions and every random number
     #[arg(long, value_name = "N", value_parser = units::seed, default_value = "0")]
     seed: u64,
 
     /// For the bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
-    #[arg(long, value_name = "NAME:KEY=VALUE")]
+    #[arg(long, value_name = "NAME:KEY=VALUE", requires = "bot")]
     set: Vec<String>,
 
     #[command(flatten)]
@@ -53,9 +59,17 @@ pub struct CheckCommand {
 impl CheckCommand {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
-        let spec = &Spec::parse_all(std::slice::from_ref(&self.bot), &self.set)?[0];
+        let settings = Settings { quiet: self.style.quiet, ..self.settings.read() };
+        if settings.opening_plies.is_some() {
+            return Err(Error::input("`check` chooses its own openings; leave out --opening-plies"));
+        }
+        let Some(bot) = &self.bot else {
+            return check_game::run(&settings, self.seed, self.games, self.style);
+        };
+        let spec = &Spec::parse_all(std::slice::from_ref(bot), &self.set)?[0];
         spec.require_program()?;
-        let games = self.games()?;
+        let games = games(settings)?;
+        let has_board = games[0].has_board();
         let appender = games[0].open_log(self.log.if_asked())?;
         let builder = games[0].builder(self.style.quiet);
         let bot = Arc::new(Entrant::prepare(spec, &builder)?);
@@ -73,10 +87,10 @@ impl CheckCommand {
 
         let move_ms = bot.move_ms.or(games[0].limits.move_ms).unwrap_or(1);
         if self.style.json {
-            say_json(&as_json(&bot, &findings, move_ms, sandbox))?;
+            say_json(&as_json(&bot, &findings, move_ms, sandbox, has_board))?;
         } else {
             if !self.style.quiet {
-                say!("{}", checks(&findings))?;
+                say!("{}", checks(&findings, has_board))?;
                 facts(&bot, &findings, move_ms).iter().try_for_each(|fact| say!("{fact}"))?;
                 if sandbox == Some(Ok(())) {
                     say!("It also starts and moves in the sandbox.")?;
@@ -89,39 +103,38 @@ impl CheckCommand {
         }
         Ok(Exit::from_success(findings.passed()))
     }
-
-    fn games(&self) -> Result<Vec<Setup>> {
-        let settings = self.settings.read();
-        if settings.opening_plies.is_some() {
-            return Err(Error::input("`check` chooses its own openings; leave out --opening-plies"));
-        }
-        let is_chosen = settings.game.is_some() || settings.position.is_some();
-        let games =
-            if is_chosen { vec![settings.game()?] } else { vec![&ChainReaction as &dyn Game, &Domineering] };
-        let setup = |game: &dyn Game| {
-            let setup = Settings { game: Some(game.name().into()), ..settings.clone() }.setup()?;
-            match setup.game.outcome(&setup.start) {
-                None => Ok(setup),
-                Some(_) => Err(Error::input("on this board nobody can move, so there is nothing to check")),
-            }
-        };
-        games.into_iter().map(setup).collect()
-    }
 }
 
-fn checks(findings: &Findings) -> String {
-    let mut lines = Vec::new();
-    for check in Check::ALL {
-        let finding = findings.checks.get(&check);
-        let is_tried = findings.checks.contains_key(&Check::LatePositions);
-        let detail = finding.map_or(if is_tried { "not offered" } else { "" }, |finding| &finding.detail);
-        let (mark, colon) =
-            (view::mark(finding.map(|finding| finding.passed)), if detail.is_empty() { "" } else { ": " });
-        lines.push(format!("{mark}  {}{colon}{detail}", check.name()));
-        if let Some(finding) = finding.filter(|finding| !finding.passed) {
-            lines.extend(finding.story.lines().map(|line| format!("      {line}")));
-            lines.push(format!("      Hint: {}", check.hint()));
+fn games(settings: Settings) -> Result<Vec<Setup>> {
+    let is_chosen = settings.game.is_some() || settings.position.is_some();
+    let usual = [ChainReaction.name(), Domineering.name()].map(|name| Some(name.into()));
+    let setup = |game| {
+        let setup = Settings { game, ..settings.clone() }.setup()?;
+        match setup.game.outcome(&setup.start) {
+            None => Ok(setup),
+            Some(_) => Err(Error::input("on this board nobody can move, so there is nothing to check")),
         }
+    };
+    if is_chosen { Ok(vec![setup(settings.game.clone())?]) } else { usual.into_iter().map(setup).collect() }
+}
+
+fn checks(findings: &Findings, has_board: bool) -> String {
+    let untried = if findings.checks.contains_key(&Check::LatePositions) { "not offered" } else { "" };
+    let lines = |check: Check| {
+        finding_lines(check.name(), findings.checks.get(&check), untried, check.hint(has_board))
+    };
+    Check::ALL.map(lines).join("\n")
+}
+
+/// `untried` stands in for the detail of a check without a finding.
+pub(super) fn finding_lines(name: &str, finding: Option<&Finding>, untried: &str, hint: &str) -> String {
+    let detail = finding.map_or(untried, |finding| &finding.detail);
+    let (mark, colon) =
+        (view::mark(finding.map(|finding| finding.passed)), if detail.is_empty() { "" } else { ": " });
+    let mut lines = vec![format!("{mark}  {name}{colon}{detail}")];
+    if let Some(finding) = finding.filter(|finding| !finding.passed) {
+        lines.extend(finding.story.lines().map(|line| format!("      {line}")));
+        lines.push(format!("      Hint: {hint}"));
     }
     lines.join("\n")
 }
@@ -179,11 +192,18 @@ pub struct CheckJson<'a> {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-struct FindingJson<'a> {
+pub(super) struct FindingJson<'a> {
     name: &'a str,
     passed: Option<bool>,
     detail: Option<&'a str>,
     hint: Option<&'a str>,
+}
+
+impl<'a> FindingJson<'a> {
+    pub(super) fn new(name: &'a str, finding: Option<&'a Finding>, hint: &'a str) -> Self {
+        let (passed, detail) = finding.map(|finding| (finding.passed, &*finding.detail)).unzip();
+        Self { name, passed, detail, hint: (passed == Some(false)).then_some(hint) }
+    }
 }
 
 #[derive(Serialize)]
@@ -205,13 +225,10 @@ fn as_json<'a>(
     findings: &'a Findings,
     move_ms: u64,
     sandbox: Option<Result<(), String>>,
+    has_board: bool,
 ) -> CheckJson<'a> {
-    let checks = Check::ALL.map(|check| {
-        let finding = findings.checks.get(&check);
-        let passed = finding.map(|finding| finding.passed);
-        let hint = (passed == Some(false)).then(|| check.hint());
-        FindingJson { name: check.name(), passed, detail: finding.map(|finding| &*finding.detail), hint }
-    });
+    let checks = Check::ALL
+        .map(|check| FindingJson::new(check.name(), findings.checks.get(&check), check.hint(has_board)));
     CheckJson {
         name: &bot.name,
         digest: &bot.digest,

@@ -24,7 +24,7 @@ impl Exit {
     pub fn of(error: &Error) -> Self {
         match error {
             Error::Input(_) | Error::Unfit(_) => Self::BadInput,
-            Error::System(_) => Self::CannotGoOn,
+            Error::System(_) | Error::Game(_) | Error::Mismatch(_) => Self::CannotGoOn,
             Error::Interrupted if interrupt::was_terminated() => Self::Terminated,
             Error::Interrupted => Self::Interrupted,
             Error::ClosedOutput => Self::ClosedOutput,

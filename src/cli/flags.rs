@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use referee_rules::{Size, games};
+use serde_json::Value;
 
 use crate::settings::Settings;
 use crate::units;
@@ -40,34 +41,87 @@ pub fn game_name(text: &str) -> Result<String, String> {
     games::by_name(text).map(|game| game.name().into())
 }
 
+/// A built-in game gets its usual spelling. Anything else names a program.
+fn any_game(text: &str) -> Result<String, String> {
+    Ok(game_name(text).unwrap_or_else(|_| text.into()))
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "The game")]
-pub struct GameFlags {
-    #[arg(long, value_parser = game_name, help = game_help())]
+pub struct RulesFlags {
+    #[arg(long, value_name = "WHAT", value_parser = any_game, help = game_help())]
     game: Option<String>,
 
-    /// The board, such as 9x6; 8 means 8x8 [default: the game's own]
+    /// The board, such as 9x6; 8 means 8x8. Your own game gets it as the options rows and cols [default: the game's own]
     #[arg(long, value_name = "ROWSxCOLS")]
     size: Option<Size>,
 
-    /// Begin from the position in this JSON file: {"board": [[0, 1], [-1, 0]], "player": 1}
-    #[arg(long, value_name = "FILE")]
-    position: Option<PathBuf>,
+    /// An option for your own game; VALUE is JSON, or else text. May be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = units::option)]
+    option: Vec<(String, Value)>,
+
+    /// The number of seats in your own game [default: the game's own]
+    #[arg(long, value_name = "N")]
+    seats: Option<usize>,
+
+    /// CPU time in which your own game must answer [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = units::milliseconds)]
+    game_time: Option<u64>,
 }
 
 fn game_help() -> String {
     let names: Vec<_> = games::ALL.iter().map(|game| game.name()).collect();
-    format!("One of {} [default: {}]", names.join(", "), names[0])
+    let own = "a folder with a game.toml, a source file, a program, a command line or openspiel:NAME";
+    format!("One of {}; or your own: {own} [default: {}]", names.join(", "), names[0])
 }
 
-impl GameFlags {
+impl RulesFlags {
     pub fn read(&self) -> Settings {
         Settings {
             game: self.game.clone(),
             size: self.size,
-            position: self.position.clone(),
+            options: self.option.iter().cloned().collect(),
+            seats: self.seats,
+            game_time: self.game_time,
             ..Settings::default()
         }
+    }
+}
+
+/// For the commands that play logged games again.
+#[derive(Args)]
+#[command(mut_arg("seats", |flag| flag.hide(true)))]
+#[command(mut_arg("game", |flag| flag.help("Replay games of your own with this program [default: the one that played them, if you have run it here]")))]
+#[command(mut_arg("size", |flag| flag.help("Override the logged options rows and cols")))]
+#[command(mut_arg("option", |flag| flag.help("Override a logged option; may be repeated")))]
+pub struct ReplayFlags {
+    #[command(flatten)]
+    rules: RulesFlags,
+
+    /// Confine the program that --game names
+    #[arg(long, requires = "game")]
+    sandbox: bool,
+}
+
+impl ReplayFlags {
+    pub fn apply(&self, style: Style) -> crate::error::Result<()> {
+        Settings { sandbox: self.sandbox, quiet: style.quiet, ..self.rules.read() }.use_for_replays()
+    }
+}
+
+#[derive(Args)]
+pub struct GameFlags {
+    #[command(flatten)]
+    rules: RulesFlags,
+
+    /// Begin from the position in this JSON file, such as {"board": [[0, 1], [-1, 0]], "player": 1}
+    #[arg(long, value_name = "FILE")]
+    position: Option<PathBuf>,
+}
+
+impl GameFlags {
+    pub fn read(&self) -> Settings {
+        Settings { position: self.position.clone(), ..self.rules.read() }
     }
 }
 
@@ -76,11 +130,11 @@ pub struct SettingsFlags {
     #[command(flatten)]
     board: GameFlags,
 
-    /// Random moves that the referee plays first [default: 4 where pairs of the two main games are played, else 0]
+    /// Random moves that the referee plays first [default: the game's own where sets are played, else 0]
     #[arg(long, value_name = "N")]
     opening_plies: Option<usize>,
 
-    /// End a game level after this many plies [default: none; 2000 in dodgem]
+    /// End a game level after this many plies [default: none; 2000 in dodgem; 10000 in your own game, unless it says]
     #[arg(long, value_name = "N")]
     max_plies: Option<usize>,
 
@@ -104,7 +158,7 @@ pub struct SettingsFlags {
     #[arg(long, value_name = "SIZE", value_parser = units::bytes, help_heading = "Limits")]
     memory: Option<u64>,
 
-    /// Confine the bots and their builds: own files only, no network, a cap on processes
+    /// Confine the bots, your own game and their builds: own files only, no network, a cap on processes
     #[arg(long, help_heading = "Limits")]
     sandbox: bool,
 

@@ -9,10 +9,11 @@ use super::Exit;
 use super::flags::{BOT, Style};
 use super::run::{RunFlags, conclude};
 use crate::error::{Error, Result};
-use crate::log::{Mismatch, Record};
+use crate::game::RankBy;
+use crate::log::Record;
 use crate::output::{note, say, say_json};
 use crate::plan::Schedule;
-use crate::run::{Run, Runner, Scorer};
+use crate::run::{Length, Run, Runner, Scorer};
 use crate::stats::{Decision, Estimate, MatchScore, Score, Sprt, Stops};
 use crate::text::{self, count, plain};
 use crate::view;
@@ -31,11 +32,11 @@ pub struct Match {
     #[arg(value_name = "A", help = format!("The bot from whose side the result is told, as {BOT}"))]
     first: String,
 
-    /// Its opponent
+    /// Its opponent, whose copies take all other seats
     #[arg(value_name = "B")]
     second: String,
 
-    /// How many games, in pairs with sides swapped [default: 100; no limit with --sprt]
+    /// How many games, in pairs with sides swapped, or in whole sets if there are more seats [default: 100; no limit with --sprt]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
     games: Option<u32>,
 
@@ -77,7 +78,7 @@ fn risk(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Scorer for MatchScore {
-    fn add(&mut self, record: &Record) -> Result<(), Mismatch> {
+    fn add(&mut self, record: &Record) -> Result<()> {
         MatchScore::add(self, record);
         Ok(())
     }
@@ -87,6 +88,9 @@ impl Scorer for MatchScore {
     }
 
     fn status(&self) -> String {
+        if let Some(difference) = self.totals.difference().filter(|_| self.rank_by == RankBy::Score) {
+            return format!("difference {}", view::match_score::difference(difference));
+        }
         let (score, pairs) = (self.totals.score(), self.totals.evidence());
         let llr = self.stops.sprt.map(|sprt| format!("  LLR {:.2}", sprt.llr(&pairs))).unwrap_or_default();
         let elo = view::match_score::elo(Estimate::of(&pairs));
@@ -99,17 +103,26 @@ impl Match {
         let (alpha, beta) = (self.alpha.unwrap_or(0.05), self.beta.unwrap_or(0.05));
         let sprt = self.sprt.map(|(elo0, elo1)| Sprt { elo0, elo1, alpha, beta });
         let games = self.games.map(u64::from).or(sprt.is_none().then_some(100));
-        let run = self.flags.into_run(vec![self.first, self.second], games, self.style);
+        let length = games.map_or(Length::Endless, Length::Games);
+        let run =
+            Run { gauntlet: true, ..self.flags.into_run(vec![self.first, self.second], length, self.style) };
         if run.shard.is_some() && games.is_none() {
             return Err(Error::input("a shard gives no SPRT verdict, so it needs --games"));
         }
         let mut runner = run.prepare()?;
+        let setup = runner.plan.schedule.setup.clone();
+        if sprt.is_some() && (setup.seats() != 2 || setup.ranking().by != RankBy::Place) {
+            return Err(Error::input(
+                "--sprt is for games of two seats that are ranked by place; use --games",
+            ));
+        }
         let stops = Stops {
             sprt: sprt.filter(|_| run.shard.is_none()),
             max_forfeits: self.max_forfeits.or(sprt.map(|_| 10)),
             repeats: games.is_none().then_some(MOST_REPEATS),
         };
-        let mut score = MatchScore::new(&runner.specs[0].name, run.shard.map_or(1, |shard| shard.of), stops);
+        let mut score =
+            MatchScore::new(&runner.specs[0].name, &setup, run.shard.map_or(1, |shard| shard.of), stops);
         let played = runner.play(&mut score);
         conclude(&run, &runner, played, |interrupted| match self.style.json {
             true => say_json(&MatchJson::of(&runner, &score, sprt, interrupted)),
@@ -138,8 +151,12 @@ impl Match {
 fn tell(run: &Run, runner: &Runner, score: &MatchScore, sprt: Option<Sprt>) -> Result<()> {
     let names = [0, 1].map(|bot| plain(&runner.specs[bot].name));
     let Schedule { setup, seed, .. } = &runner.plan.schedule;
-    say!("{} against {}: {} {}, seed {seed}", names[0], names[1], setup.game.name(), setup.start.size())?;
-    say!("{}", view::match_score::summary(&names, &score.totals))?;
+    let opponents = match setup.seats() {
+        seats @ 3.. => format!("{} copies of {}", seats - 1, names[1]),
+        _ => names[1].clone(),
+    };
+    say!("{} against {opponents}: {}, seed {seed}", names[0], setup.title())?;
+    say!("{}", view::match_score::summary(&names, &score.totals, setup))?;
     if let (Some(id), Some(log)) = (&score.totals.first_forfeit, &run.log) {
         say!(
             "See the first forfeit: {}",
@@ -160,14 +177,27 @@ pub struct MatchJson<'a> {
     distinct: u64,
     #[serde(flatten)]
     score: Score,
-    sides: [Score; 2],
+    sides: &'a [Score],
     forfeits: &'a [BTreeMap<String, u64>; 2],
-    pairs: [u64; 5],
+    /// The counts of sets, by A's half-points in them.
+    pairs: &'a [u64],
     distinct_pairs: u64,
     #[serde(flatten)]
     estimate: Estimate,
+    /// Only in a game that is ranked by score.
+    #[serde(flatten)]
+    scores: Option<ScoresJson>,
     sprt: Option<SprtJson>,
     interrupted: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct ScoresJson {
+    mean_scores: [Option<f64>; 2],
+    mean_difference: Option<f64>,
+    difference_low: Option<f64>,
+    difference_high: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -186,16 +216,24 @@ impl<'a> MatchJson<'a> {
             let [lower, upper] = sprt.bounds();
             SprtJson { llr: sprt.llr(&totals.evidence()), lower, upper, verdict: score.decision }
         });
+        let difference = totals.difference();
+        let scores = (score.rank_by == RankBy::Score).then(|| ScoresJson {
+            mean_scores: totals.scores.map(|scores| scores.mean().map(|mean| mean.value)),
+            mean_difference: difference.map(|mean| mean.value),
+            difference_low: difference.and_then(|mean| mean.low),
+            difference_high: difference.and_then(|mean| mean.high),
+        });
         Self {
+            scores,
             bots: [0, 1].map(|bot| &*runner.specs[bot].name),
             seed: runner.plan.schedule.seed,
-            games: totals.score().games(),
+            games: totals.games,
             distinct: totals.distinct(),
             score: totals.score(),
-            sides: totals.sides,
+            sides: &totals.sides,
             forfeits: &totals.forfeits,
-            pairs: totals.pairs,
-            distinct_pairs: totals.distinct_pairs(),
+            pairs: &totals.sets,
+            distinct_pairs: totals.distinct_sets(),
             estimate: Estimate::of(&totals.evidence()),
             sprt,
             interrupted,

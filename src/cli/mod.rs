@@ -2,6 +2,7 @@
 
 mod bot;
 pub(crate) mod check;
+pub(crate) mod check_game;
 pub(crate) mod doctor;
 mod exit;
 mod flags;
@@ -9,6 +10,7 @@ pub(crate) mod learn;
 mod manual;
 pub(crate) mod r#match;
 mod new;
+mod new_game;
 mod pictures;
 mod play;
 pub(crate) mod replay;
@@ -58,6 +60,7 @@ enum Command {
     Test(test::Test),
     Check(check::CheckCommand),
     New(new::New),
+    NewGame(new_game::NewGame),
     Serve(serve::Serve),
     Token(serve::Token),
     Doctor(doctor::Doctor),
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
         }
         Exit::of(&error)
     });
+    crate::own::library::end_processes();
     ExitCode::from(exit as u8)
 }
 
@@ -114,6 +118,7 @@ fn run() -> Result<Exit> {
         Command::Test(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::New(command) => command.run(),
+        Command::NewGame(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Token(command) => command.run(),
         Command::Doctor(command) => command.run(),
@@ -148,7 +153,7 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
             error.remove(ContextKind::SuggestedArg);
             "--rounds N plays N pairs of games between each two bots"
         }
-        (Some("play" | "match" | "check"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
+        (Some("match" | "check"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
             r#"a bot that is a command line needs quotes around it, as in "perl bot.pl""#
         }
         (Some("play"), ErrorKind::UnknownArgument, "--gif") => {

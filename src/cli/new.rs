@@ -1,17 +1,20 @@
 //! `referee new`.
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use referee_bots::starters::{STARTERS, Starter};
+use referee_bots::starters::{self, STARTERS, Starter};
 
 use super::Exit;
-use crate::error::{Context, Error, Result};
+use super::flags::RulesFlags;
+use crate::destination::write_folder;
+use crate::error::{Error, Result};
 use crate::output::say;
-use crate::text::{plain, shell_line};
+use crate::program::path_argument;
+use crate::settings::{Settings, Setup};
+use crate::suite;
+use crate::text::{listed, plain, shell_line};
 
 /// Other names by which people know the languages.
 const ALIASES: [(&str, &str); 7] = [
@@ -26,7 +29,9 @@ const ALIASES: [(&str, &str); 7] = [
 
 /// Write a working bot to begin from
 #[derive(Args)]
-#[command(after_help = "Example:\n  referee new python mybot\n  referee play mybot @grandpa")]
+#[command(
+    after_help = "Examples:\n  referee new python mybot\n  referee new java mybot --game mygame\n  referee play mybot @grandpa"
+)]
 pub struct New {
     /// The bot's language
     #[arg(value_name = "LANGUAGE", value_parser = languages(), ignore_case = true)]
@@ -35,56 +40,89 @@ pub struct New {
     /// The folder to write to. No file in it is overwritten
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+
+    #[command(flatten)]
+    game: RulesFlags,
+}
+
+/// A language with its other names.
+pub fn language(name: &'static str) -> PossibleValue {
+    PossibleValue::new(name).aliases(ALIASES.iter().filter(|alias| alias.0 == name).map(|alias| alias.1))
 }
 
 fn languages() -> impl TypedValueParser<Value = &'static Starter> {
-    let value = |starter: &Starter| {
-        let aliases = ALIASES.iter().filter(|alias| alias.0 == starter.language).map(|alias| alias.1);
-        PossibleValue::new(starter.language).aliases(aliases)
-    };
-    PossibleValuesParser::new(STARTERS.iter().map(value)).try_map(move |name| {
-        STARTERS.iter().find(|starter| value(starter).matches(&name, true)).ok_or("no such language")
+    PossibleValuesParser::new(STARTERS.iter().map(|starter| language(starter.language))).try_map(|name| {
+        STARTERS
+            .iter()
+            .find(|starter| language(starter.language).matches(&name, true))
+            .ok_or("no such language")
     })
+}
+
+/// Prints commands for the user to run.
+pub fn suggest<'a>(commands: impl IntoIterator<Item = Vec<&'a str>>) -> Result<Exit> {
+    commands.into_iter().try_for_each(|words| say!("  referee {}", plain(&shell_line(&words))))?;
+    Ok(Exit::Done)
 }
 
 impl New {
     pub fn run(self) -> Result<Exit> {
-        let Self { starter, folder } = self;
-        // A link that leads nowhere is someone's file too.
-        let is_taken = |name: &&str| folder.join(name).symlink_metadata().is_ok();
-        let taken: Vec<_> = starter.files.iter().map(|file| file.0).filter(is_taken).collect();
-        if !taken.is_empty() {
-            let (folder, taken) = (folder.display(), taken.join(", "));
-            return Err(Error::input(format!(
-                "{folder} already holds {taken}, so nothing was written; name a new folder"
-            )));
+        let (settings, bot) = (self.game.read(), path_argument(&self.folder));
+        let flags = suite::flags(&settings);
+        if flags.is_empty() {
+            self.write(self.starter, Vec::new())?;
+            return suggest([
+                vec!["play", &bot, "@grandpa"],
+                vec!["check", &bot],
+                vec!["test", "@family", "--bot", &bot],
+            ]);
         }
-        // The deepest first, so that a file in the way of a folder is met before anything is written.
-        let mut paths: Vec<_> = starter.files.iter().map(|(name, text)| (folder.join(name), text)).collect();
-        paths.sort_by_key(|(path, _)| std::cmp::Reverse(path.components().count()));
-        let mut created = Vec::new();
-        let written = paths.iter().try_for_each(|(path, text)| {
-            fs::create_dir_all(path.parent().unwrap_or(&folder))
-                .and_then(|()| File::create_new(path))
-                .inspect(|_| created.push(path))
-                .and_then(|mut file| file.write_all(text.as_bytes()))
-                .context(format_args!("cannot write {}", path.display()))
-        });
-        if let Err(error) = written {
-            // Half a bot would be in the way of the next try.
-            for path in created {
-                let _ = fs::remove_file(path);
-            }
-            return Err(error);
-        }
+        let setup = settings.setup()?;
+        self.write(self.starter_for(&setup)?, self.game_files(&settings, &setup)?)?;
+        let opponent = if setup.own().is_none_or(|own| own.lists_moves) { "@random" } else { &bot };
+        let opponents = vec![opponent; setup.seats() - 1];
+        let flags: Vec<_> = flags.iter().map(String::as_str).collect();
+        suggest([
+            [&["play", &bot], &opponents[..], &flags].concat(),
+            [&["check", &bot], &flags[..]].concat(),
+            vec!["test", &bot],
+        ])
+    }
 
-        let bot = crate::program::path_argument(&folder);
-        let strategy = plain(&folder.join(starter.strategy).to_string_lossy());
-        say!("Wrote a {} bot that plays at random. Its strategy is in {strategy}. Next:", starter.language)?;
-        for words in [&["play", &bot, "@grandpa"][..], &["check", &bot], &["test", "@family", "--bot", &bot]]
-        {
-            say!("  referee {}", plain(&shell_line(words)))?;
+    fn starter_for(&self, setup: &Setup) -> Result<&'static Starter> {
+        if setup.own().is_none() {
+            return Ok(self.starter);
         }
-        Ok(Exit::Done)
+        starters::for_own_game(self.starter.language, setup.has_board()).ok_or_else(|| {
+            let languages =
+                STARTERS.iter().filter_map(|starter| starters::for_own_game(starter.language, false));
+            let languages: Vec<_> = languages.map(|starter| starter.language.into()).collect();
+            Error::input(format!(
+                "{} is no board game, so its bots speak protocol 2. There are starters for that in {}",
+                setup.game.name(),
+                listed(&languages)
+            ))
+        })
+    }
+
+    /// A suite for the game, and its rules if it tells them.
+    fn game_files(&self, settings: &Settings, setup: &Setup) -> Result<Vec<(&'static str, String)>> {
+        let rules = setup.own().and_then(|own| own.facts.rules.clone()).map(|rules| ("rules.md", rules));
+        Ok([("suite.toml", suite::example(settings, setup, &self.folder)?)]
+            .into_iter()
+            .chain(rules)
+            .collect())
+    }
+
+    /// `extra` files take the place of the starter's own.
+    fn write(&self, starter: &Starter, extra: Vec<(&'static str, String)>) -> Result<()> {
+        let kept =
+            starter.files.iter().copied().filter(|(name, _)| extra.iter().all(|(other, _)| other != name));
+        write_folder(
+            &self.folder,
+            &kept.chain(extra.iter().map(|(name, text)| (*name, &**text))).collect::<Vec<_>>(),
+        )?;
+        let strategy = plain(&self.folder.join(starter.strategy).to_string_lossy());
+        say!("Wrote a {} bot that plays at random. Its strategy is in {strategy}. Next:", starter.language)
     }
 }

@@ -9,7 +9,8 @@ use super::Exit;
 use super::flags::{BOT, LogFlags, SettingsFlags, Style};
 use crate::arena::{Event, Table};
 use crate::destination::write_file;
-use crate::error::{Error, Result};
+use crate::error::{Error, Mismatch, Result};
+use crate::game::Status;
 use crate::log::{self, BotEntry, Record, Replayer};
 use crate::output::{note, say, say_json};
 use crate::plan::{Fixture, draw_seed};
@@ -17,21 +18,18 @@ use crate::program::{BotKind, Entrant, Spec};
 use crate::settings::{Settings, Setup};
 use crate::view::replay::{Replay, Viewer};
 use crate::view::{self, Narrator, StderrEcho, Transcript, page};
-use crate::{interrupt, text, units};
+use crate::{interrupt, own, text, units};
 
 /// Play one game, and show each move as it happens
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee play mybot.py @sister --seed 1
   referee play @human @grandpa --game domineering --size 6x6
+  referee play @human @random @random --game examples/poker
   referee play mybot.py @sister --from games.jsonl --ply 40 --no-clock --show-stderr")]
 pub struct Play {
-    #[arg(value_name = "A", help = format!("Player 1, as {BOT}"))]
-    first: String,
-
-    /// Player -1
-    #[arg(value_name = "B")]
-    second: String,
+    #[arg(value_name = "BOT", required = true, help = format!("A bot for each seat, player 1 first, each as {BOT}"))]
+    bots: Vec<String>,
 
     /// Decides every random number [default: drawn, and printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
@@ -62,7 +60,7 @@ pub struct Play {
 #[command(next_help_heading = "Debugging")]
 struct Debugging {
     /// Go on from a game in this log, with its settings and random numbers
-    #[arg(long, value_name = "LOG", conflicts_with_all = ["game", "size", "position", "seed", "opening_plies"])]
+    #[arg(long, value_name = "LOG", conflicts_with_all = ["game", "size", "option", "seats", "position", "seed", "opening_plies"])]
     from: Option<PathBuf>,
 
     /// The game whose id begins like this [default: the last game]
@@ -81,7 +79,7 @@ struct Debugging {
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
 
-    /// Show what the bots write to stderr, as it comes
+    /// Show what the bots and your own game write to stderr, as it comes
     #[arg(long)]
     show_stderr: bool,
 }
@@ -89,7 +87,8 @@ struct Debugging {
 impl Play {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
-        let mut specs = Spec::parse_all(&[self.first.clone(), self.second.clone()], &self.set)?;
+        let mut specs = Spec::parse_all(&self.bots, &self.set)?;
+        own::echo_stderr(self.debugging.show_stderr);
         let earlier = self
             .debugging
             .from
@@ -99,7 +98,7 @@ impl Play {
         let earlier = earlier.map(|logged| logged.record);
         let (mut setup, kept) = match &earlier {
             Some(record) => self.setup_as_in(record)?,
-            None => (self.settings.read().setup()?, 0),
+            None => (self.setup()?, 0),
         };
         if let Some(record) = earlier.as_ref().filter(|_| self.settings.read().move_time.is_none()) {
             for (spec, side) in specs.iter_mut().zip(0..) {
@@ -110,14 +109,19 @@ impl Play {
         let mut appender = setup.open_log(self.log.path())?;
 
         let prepare = |spec| Entrant::prepare(spec, &setup.builder(self.style.quiet)).map(Arc::new);
-        let bots = vec![prepare(&specs[0])?, prepare(&specs[1])?];
+        let bots = specs.iter().map(prepare).collect::<Result<_>>()?;
         let seed =
             self.seed.or(earlier.as_ref().and_then(|record| record.seed)).map_or_else(draw_seed, Ok)?;
         let mut fixture = Fixture::single(&Arc::new(setup), bots, seed)?;
         if let Some(record) = &earlier {
             fixture.go_on_from(record, kept);
-            if (0..2).any(|side| specs[side].name == record.bots[1 - side].name) {
-                note!("warning: in the logged game, the bots sat the other way round");
+            if specs
+                .iter()
+                .zip(0..)
+                .any(|(spec, seat)| logged_as(record, &spec.name, seat).name != record.name(seat))
+            {
+                let how = if specs.len() == 2 { "the other way round" } else { "in other seats" };
+                note!("warning: in the logged game, the bots sat {how}");
             }
             self.warn_of_missing_flags(record, &specs, &fixture);
         }
@@ -171,13 +175,14 @@ impl Play {
         if self.html.is_none() && !self.style.is_chatty() {
             return Ok(());
         }
-        let replay = Replay::of(record, Viewer::Owner)?;
-        let written =
-            match &self.html {
-                Some(path) => Ok(write_file(path, page::document(&page::data(&replay)?).as_bytes())
-                    .map(|()| path.clone())?),
-                None => page::keep(&replay),
-            };
+        let replay = Replay::of(record, Viewer::Owner);
+        let written = match &self.html {
+            Some(path) => {
+                write_file(path, page::document(&page::data(&replay?)?).as_bytes())?;
+                Ok(path.clone())
+            }
+            None => replay.and_then(|replay| page::keep(&replay)),
+        };
         match written {
             Ok(path) if self.style.is_chatty() => say!("Watch it: {}", page::link(&path)?)?,
             Ok(_) => {}
@@ -187,19 +192,44 @@ impl Play {
         Ok(())
     }
 
-    /// The setup of a recorded game, and how many of its moves are kept.
-    fn setup_as_in(&self, record: &Record) -> Result<(Setup, usize)> {
-        let untrue = |mismatch| Error::input(format!("that game is not as recorded: {mismatch}"));
-        let mut replay = Replayer::new(record).map_err(untrue)?;
-        let settings = self.settings.read().or(&Settings::as_in(record));
-        let setup = settings.setup_from(settings.host()?, replay.game, replay.position.clone())?;
-        let kept = self.debugging.ply.unwrap_or(record.moves.len());
-        for _ in 0..kept.min(record.moves.len()) {
-            replay.step().map_err(untrue)?;
+    /// The game has a seat for each bot that is named.
+    fn setup(&self) -> Result<Setup> {
+        let (settings, named) =
+            (Settings { quiet: self.style.quiet, ..self.settings.read() }, self.bots.len());
+        if settings.program_name().is_none() {
+            let setup = settings.setup()?;
+            return self.require_bots(setup.seats()).map(|()| setup);
         }
-        let is_over = replay.game.outcome(&replay.position).is_some();
-        if kept > record.moves.len() || is_over || setup.limits.max_plies.is_some_and(|limit| limit <= kept) {
-            let plies = record.moves.len().min(setup.limits.max_plies.unwrap_or(usize::MAX));
+        self.require_bots(settings.seats.unwrap_or(named))?;
+        Settings { seats: Some(named), ..settings }.setup()
+    }
+
+    fn require_bots(&self, seats: usize) -> Result<()> {
+        let named = self.bots.len();
+        if named == seats {
+            return Ok(());
+        }
+        let tip = r#". A bot that is a command line needs quotes around it, as in "perl bot.pl""#;
+        let (bots, tip) = (text::count(seats as u64, "bot"), if named > seats { tip } else { "" });
+        Err(Error::input(format!("this game takes {bots}, not {named}{tip}")))
+    }
+
+    /// The setup of a recorded game, and how many of its plies are kept.
+    fn setup_as_in(&self, record: &Record) -> Result<(Setup, usize)> {
+        self.require_bots(record.bots.len())?;
+        let first_forfeit = record.result.out().first().and_then(|forfeit| forfeit.ply);
+        let kept = self.debugging.ply.or(first_forfeit).unwrap_or(record.plies());
+        let replayed = Replayer::new(record).and_then(|mut replay| {
+            record.moves_before(kept).iter().try_for_each(|_| replay.step().map(drop))?;
+            Ok(replay)
+        });
+        let replay = Mismatch::apart(replayed)?
+            .map_err(|mismatch| Error::input(format!("that game is not as recorded: {mismatch}")))?;
+        let settings = self.settings.read().or(&Settings::as_in(record));
+        let setup = settings.setup_from(settings.host()?, replay.game, replay.start.clone())?;
+        let is_over = matches!(replay.state.status(), Status::Over(_));
+        if kept > record.plies() || is_over || setup.limits.max_plies.is_some_and(|limit| limit <= kept) {
+            let plies = record.plies().min(setup.limits.max_plies.unwrap_or(usize::MAX));
             return Err(Error::input(format!(
                 "that game is over at ply {plies}; give an earlier one with --ply"
             )));
@@ -209,13 +239,16 @@ impl Play {
 
     /// Plays the game, and passes on as much of it as was asked for.
     fn watch(&self, fixture: &Fixture, has_human: bool) -> Result<Record> {
-        let names: Vec<_> = fixture.bots.iter().map(|bot| bot.name.clone()).collect();
-        let narrator = Narrator::new(fixture.setup.game, names.clone()).numbered(has_human);
-        let mut transcript = self.debugging.transcript.as_deref().map(Transcript::create).transpose()?;
+        let (setup, names) =
+            (&fixture.setup, Vec::from_iter(fixture.bots.iter().map(|bot| bot.name.clone())));
+        let narrator = Narrator::new(setup.game, names.clone()).numbered(has_human);
+        let transcript = self.debugging.transcript.as_deref();
+        let mut transcript =
+            transcript.map(|path| Transcript::create(path, setup.has_board())).transpose()?;
         let mut echo = self.debugging.show_stderr.then(|| StderrEcho::new(names.clone()));
         let is_told = self.style.is_chatty() || has_human;
         // A human needs the board even where stdout is kept for the result.
-        let tell = |story: String| {
+        let tell = |story: &String| {
             if self.style.is_chatty() {
                 say!("{story}")
             } else {
@@ -223,15 +256,22 @@ impl Play {
                 Ok(())
             }
         };
+        // A game with secrets is told once it is over, and a human gets no seed from which to foresee chance.
+        let mut held_back = Vec::new();
+        let mut tell_in_time = |story: String| {
+            if setup.is_open() {
+                return tell(&story);
+            }
+            held_back.push(story);
+            Ok(())
+        };
+        let has_chance = setup.own().is_some_and(|own| !own.gives_position());
+        let seed = Some(fixture.seed).filter(|_| !(has_human && has_chance && setup.is_open()));
         let mut observer = |event: Event| {
             transcript.as_mut().map_or(Ok(()), |transcript| transcript.add(&event))?;
             match (event, &mut echo) {
-                (Event::Began, _) if is_told => {
-                    tell(narrator.beginning(&fixture.setup.start, Some(fixture.seed)))?
-                }
-                (Event::Moved(ply, game), _) if is_told => {
-                    game.board().map_or(Ok(()), |(after, effect)| tell(narrator.ply(&ply, after, effect)))?
-                }
+                (Event::Began(game), _) if is_told => tell_in_time(narrator.beginning(game, seed))?,
+                (Event::Moved(ply, game), _) if is_told => tell_in_time(narrator.ply(&ply, game))?,
                 (Event::Stderr(seat, bytes), Some(echo)) => echo.add(seat, bytes),
                 (Event::Warning(seat, what), _) => {
                     note!("warning: {}: {what}", text::plain(&names[seat]))
@@ -241,6 +281,7 @@ impl Play {
             Ok(())
         };
         let mut table = Table::default();
+        table.shows = is_told;
         let record = table.play(fixture, &mut observer)?;
         match table.close(&mut observer) {
             Ok(()) | Err(Error::Interrupted) => {}
@@ -249,14 +290,14 @@ impl Play {
         if let Some(echo) = &mut echo {
             (0..names.len()).for_each(|seat| echo.finish_line(seat));
         }
-        Ok(record)
+        held_back.iter().try_for_each(tell).map(|()| record)
     }
 }
 
 /// The logged bot of this name, or else the one that had this side.
 fn logged_as<'a>(record: &'a Record, name: &str, side: usize) -> &'a BotEntry {
-    let other = &record.bots[1 - side];
-    if other.name == name { other } else { &record.bots[side] }
+    let is_in_place = record.name(side) == name;
+    &record.bots[record.seat_of(name).filter(|_| !is_in_place).unwrap_or(side)]
 }
 
 /// The words that the logged command has after the last word of `command`, if it has that word. Folders are

@@ -8,10 +8,11 @@ use referee_solver::{Mistake, Value};
 use serde::Serialize;
 
 use super::Exit;
-use super::flags::Style;
+use super::flags::{ReplayFlags, Style};
 use super::pictures::{PictureFlags, Pictures};
-use crate::error::Result;
-use crate::log::{Mismatch, Record, Replayer, Source};
+use crate::error::{Mismatch, Result};
+use crate::game::{Action, Show};
+use crate::log::{Record, Replayer, Source};
 use crate::output::{note, say, say_json};
 use crate::solving::Analysis;
 use crate::view::replay::{Replay, Viewer};
@@ -45,6 +46,9 @@ pub struct ReplayCommand {
     analyse_time: u64,
 
     #[command(flatten)]
+    game: ReplayFlags,
+
+    #[command(flatten)]
     pictures: PictureFlags,
 
     #[command(flatten)]
@@ -53,10 +57,11 @@ pub struct ReplayCommand {
 
 impl ReplayCommand {
     pub fn run(self) -> Result<Exit> {
+        self.game.apply(self.style)?;
         let (mut is_true, mut pictures) = (true, self.pictures.begin());
         for found in Source::parse(&self.source).games(self.id.as_deref(), self.all)? {
             let (place, record) = found?;
-            if let Err(mismatch) = self.show(&record, pictures.as_mut())? {
+            if let Err(mismatch) = Mismatch::apart(self.show(&record, pictures.as_mut()))? {
                 note!("error: {}", text::plain(&format!("{place}, {mismatch}")));
                 is_true = false;
             }
@@ -67,41 +72,26 @@ impl ReplayCommand {
         Ok(Exit::from_success(is_true))
     }
 
-    fn show(&self, record: &Record, pictures: Option<&mut Pictures>) -> Result<Result<(), Mismatch>> {
+    fn show(&self, record: &Record, pictures: Option<&mut Pictures>) -> Result<()> {
         let analysis =
             if self.analyse { Analysis::of(record, Duration::from_millis(self.analyse_time))? } else { None };
         if let Some(pictures) = pictures {
-            let mut replay = match Replay::of(record, Viewer::Owner) {
-                Ok(replay) => replay,
-                Err(mismatch) => return Ok(Err(mismatch)),
-            };
-            analysis.iter().for_each(|analysis| solution::annotate(&mut replay, analysis));
+            let mut replay = Replay::of(record, Viewer::Owner)?;
+            if let (Replay::Board(replay), Some(analysis)) = (&mut replay, &analysis) {
+                solution::annotate(replay, analysis);
+            }
             pictures.add(&replay)?;
             if !self.style.json {
-                return Ok(Ok(()));
+                return Ok(());
             }
         }
-        if self.style.json {
-            return ReplayJson::of(record, analysis)
-                .map_or_else(|mismatch| Ok(Err(mismatch)), |frames| say_json(&frames).map(Ok));
-        }
-        if !self.style.quiet
-            && let Ok(mut replayer) = Replayer::new(record)
-        {
-            let narrator = Narrator::new(replayer.game, record.names());
-            say!("{}", narrator.beginning(&replayer.position, record.seed))?;
-            while let Ok(Some(ply)) = replayer.step() {
-                let mistake = analysis.as_ref().and_then(|analysis| analysis.mistake_at(ply.number));
-                let mark = mistake.map(|mistake| format!("?? That {}.\n", solution::mistake(mistake)));
-                say!(
-                    "{}{}",
-                    narrator.ply(&ply, &replayer.position, replayer.effect),
-                    mark.unwrap_or_default()
-                )?;
+        match self.style {
+            Style { json: true, .. } if record.has_board() => {
+                return say_json(&ReplayJson::of(record, analysis)?);
             }
-        }
-        if let Err(mismatch) = Replayer::verify(record) {
-            return Ok(Err(mismatch));
+            Style { json: true, .. } => return say_json(&StepsJson::of(record)?),
+            Style { quiet: true, .. } => Replayer::verify(record)?,
+            _ => narrate(record, analysis.as_ref())?,
         }
         say!("{}", view::ending(record))?;
         if let Some(analysis) = &analysis {
@@ -110,7 +100,57 @@ impl ReplayCommand {
         if self.all && !self.style.quiet {
             say!("")?;
         }
-        Ok(Ok(()))
+        Ok(())
+    }
+}
+
+fn narrate(record: &Record, analysis: Option<&Analysis>) -> Result<()> {
+    let mut replayer = Replayer::for_spectator(record)?;
+    let narrator = Narrator::new(replayer.game, record.names());
+    say!("{}", narrator.beginning(&*replayer.state, record.seed))?;
+    while let Some(ply) = replayer.step()? {
+        let mistake = analysis.and_then(|analysis| analysis.mistake_at(ply.number));
+        let mark = mistake.map(|mistake| format!("?? That {}.\n", solution::mistake(mistake)));
+        say!("{}{}", narrator.ply(&ply, &*replayer.state), mark.unwrap_or_default())?;
+    }
+    replayer.check_end()
+}
+
+/// For a game without a board.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct StepsJson<'a> {
+    id: Option<&'a str>,
+    /// Before the first step, and after each.
+    shows: Vec<Option<Show>>,
+    steps: Vec<Vec<SeatsMoveJson<'a>>>,
+    scores: Option<&'a [f64]>,
+    places: &'a [usize],
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct SeatsMoveJson<'a> {
+    seat: usize,
+    #[cfg_attr(test, schemars(with = "serde_json::Value"))]
+    r#move: &'a Action,
+}
+
+impl<'a> StepsJson<'a> {
+    fn of(record: &'a Record) -> Result<Self> {
+        let mut replayer = Replayer::for_spectator(record)?;
+        let mut shows = vec![replayer.state.show().cloned()];
+        let (mut steps, mut step) = (Vec::new(), Vec::new());
+        while let Some(ply) = replayer.step()? {
+            step.push(SeatsMoveJson { seat: ply.seat, r#move: ply.chosen });
+            if ply.is_last {
+                steps.push(std::mem::take(&mut step));
+                shows.push(replayer.state.show().cloned());
+            }
+        }
+        replayer.check_end()?;
+        let (scores, places) = (record.result.scores.as_deref(), &record.result.places);
+        Ok(Self { id: record.id.as_deref(), shows, steps, scores, places })
     }
 }
 
@@ -121,7 +161,7 @@ pub struct ReplayJson<'a> {
     #[cfg_attr(test, schemars(with = "Vec<Vec<Vec<i8>>>"))]
     boards: Vec<Board>,
     #[cfg_attr(test, schemars(with = "Vec<Vec<i16>>"))]
-    moves: &'a [Move],
+    moves: &'a [Action],
     players: Vec<i8>,
     winner: Option<i8>,
     #[serde(flatten)]
@@ -156,16 +196,16 @@ struct MistakeJson {
 }
 
 impl<'a> ReplayJson<'a> {
-    fn of(record: &'a Record, analysis: Option<Analysis>) -> Result<Self, Mismatch> {
+    fn of(record: &'a Record, analysis: Option<Analysis>) -> Result<Self> {
         let mut replayer = Replayer::new(record)?;
-        let mut boards = vec![replayer.position.board.clone()];
+        let mut boards = vec![replayer.start.board.clone()];
         let (mut players, mut chains) = (Vec::new(), ChainsJson::default());
         while let Some(ply) = replayer.step()? {
-            boards.push(replayer.position.board.clone());
+            boards.push(replayer.position().board.clone());
             players.push(PLAYERS[ply.seat].sign());
-            chains.waves.push(replayer.effect.waves);
-            chains.overflows.push(replayer.effect.overflows);
-            chains.captured.push(replayer.effect.captured);
+            chains.waves.push(replayer.effect().waves);
+            chains.overflows.push(replayer.effect().overflows);
+            chains.captured.push(replayer.effect().captured);
         }
         replayer.check_end()?;
         let mistake = |(_, Mistake { ply, before, after, better })| MistakeJson {

@@ -13,7 +13,7 @@ use crate::report::Selection;
 use crate::site::{Export, Served};
 use crate::stats::{Standings, Tally};
 use crate::view::{page, standings};
-use crate::{destination, log, text, units};
+use crate::{destination, text, units};
 
 /// Print standings and statistics from logs
 #[derive(Args)]
@@ -26,7 +26,7 @@ pub struct Report {
     #[arg(value_name = "LOG", required_unless_present = "csv")]
     logs: Vec<PathBuf>,
 
-    /// Only games in which both bots are at their latest version
+    /// Only games in which all bots are at their latest version
     #[arg(long)]
     latest: bool,
 
@@ -54,7 +54,7 @@ impl Report {
     pub fn run(mut self) -> Result<Exit> {
         // In `report --csv games.jsonl` the file is meant to be read.
         let is_log = |file: &mut PathBuf| {
-            log::is_log(file)
+            text::is_log(file)
                 || file.extension().is_some_and(|end| end == "jsonl")
                 || Served::log_in(file).is_some()
         };
@@ -105,10 +105,8 @@ impl Report {
         for group in groups {
             parts.push(standings::ranking(group));
             if !self.style.quiet {
-                parts.extend(
-                    [standings::cross_table, standings::statistics, standings::longest_games]
-                        .map(|part| part(group)),
-                );
+                parts.extend((group.conditions.seats() > 1).then(|| standings::cross_table(group)));
+                parts.extend([standings::statistics(group), standings::longest_games(group)]);
             }
         }
         if parts.is_empty() { say!("There is no game to report.") } else { say!("{}", parts.join("\n\n")) }

@@ -10,14 +10,14 @@ use crate::error::{Error, Result};
 use crate::output::note;
 use crate::plan::Shard;
 use crate::run::slurm::{self, Cluster};
-use crate::run::{Run, Runner};
+use crate::run::{Length, Run, Runner};
 use crate::settings::Settings;
 use crate::{text, units};
 
 #[derive(Args)]
 #[command(next_help_heading = "The run")]
 pub struct RunFlags {
-    /// Decides every opening and random number [default: drawn, and printed]
+    /// Decides every opening, deal and random number [default: drawn, and printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
@@ -61,7 +61,7 @@ pub struct RunFlags {
 }
 
 impl RunFlags {
-    pub fn into_run(self, bots: Vec<String>, games: Option<u64>, style: Style) -> Run {
+    pub fn into_run(self, bots: Vec<String>, length: Length, style: Style) -> Run {
         let file_delay = Duration::from_secs(self.internal_file_delay);
         Run {
             bots,
@@ -70,9 +70,10 @@ impl RunFlags {
                 seed: self.seed,
                 jobs: self.jobs,
                 fresh: self.fresh,
+                quiet: style.quiet,
                 ..self.settings.read()
             },
-            games,
+            length,
             gauntlet: false,
             lists_failures: false,
             shard: self.shard,
@@ -96,7 +97,7 @@ pub fn conclude(
     played: Result<()>,
     tell: impl FnOnce(bool) -> Result<()>,
 ) -> Result<()> {
-    if matches!(played, Err(Error::Interrupted | Error::System(_))) && run.log.is_some() {
+    if matches!(played, Err(Error::Interrupted | Error::System(_) | Error::Game(_))) && run.log.is_some() {
         let mut words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
         let seed =
             run.settings.seed.is_none().then(|| ["--seed".into(), runner.plan.schedule.seed.to_string()]);

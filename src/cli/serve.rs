@@ -31,11 +31,11 @@ pub struct Serve {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
 
-    /// Pairs of games between each two entrants
+    /// Sets of games between each two entrants. A set has a game for each seat
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     rounds: u32,
 
-    /// A suite that an entry must pass, or `none` [default: beat @grandpa once as each player]
+    /// A suite that an entry must pass, or `none` [default: in a board game, beat @grandpa once as each player; in any other, do not forfeit]
     #[arg(long, value_name = "SUITE")]
     qualify: Option<String>,
 

@@ -16,8 +16,10 @@ use super::flags::{GameFlags, Style};
 use crate::destination;
 use crate::error::{Context, Error, Result};
 use crate::output::{note, say, say_json};
+use crate::own::{Graph, OwnGame};
 use crate::process::machine;
-use crate::solving::{self, SolverStatus};
+use crate::settings::Settings;
+use crate::solving::{self, SolverStatus, explain};
 use crate::view::solution;
 use crate::{interrupt, units};
 
@@ -26,7 +28,8 @@ use crate::{interrupt, units};
 #[command(after_help = "Examples:
   referee solve --game tic-tac-toe
   referee solve --size 3x3 --csv positions.csv
-  referee solve --game domineering --size 8x8 --weak")]
+  referee solve --game domineering --size 8x8 --weak
+  referee solve --game mygame --size 4x4")]
 pub struct Solve {
     /// Only who wins, and a best move: reaches much larger boards, in games without cycles
     #[arg(long)]
@@ -40,7 +43,7 @@ pub struct Solve {
     #[arg(long, value_name = "SIZE", value_parser = units::bytes)]
     max_memory: Option<u64>,
 
-    /// Threads for Domineering with --weak; all else uses one [default: one for each core]
+    /// Threads for Domineering with --weak, or processes of your own game without it [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
 
@@ -53,8 +56,11 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result<Exit> {
-        let settings = self.board.read();
+        let settings = Settings { quiet: self.style.quiet, ..self.board.read() };
         let (game, position) = (settings.game()?, settings.start()?);
+        if OwnGame::of(game).is_some_and(|own| !own.facts.board) {
+            return Err(Error::input(format!("`solve` is for board games, and {} is none", game.name())));
+        }
         if self
             .csv
             .as_ref()
@@ -105,9 +111,13 @@ impl Solve {
         say!("{}\n{result}\nNodes: {}", solution::heading(game, position), HumanCount(verdict.nodes))
     }
 
-    fn solve_strongly(&self, game: &dyn Game, position: &Position) -> Result<()> {
-        let solved =
-            strong::solve(game, position, &mut self.limits("positions")).map_err(|why| explain(game, why))?;
+    fn solve_strongly(&self, game: &'static dyn Game, position: &Position) -> Result<()> {
+        let mut limits = self.limits("positions");
+        let explored = OwnGame::of(game).map(|own| Graph::explore(own, position, &mut limits)).transpose()?;
+        let graph = explored.transpose().map_err(|why| explain(game, why))?;
+        let rules = graph.as_ref().map_or(game, |graph| graph);
+        let solved = strong::solve(rules, position, &mut limits).map_err(|why| explain(game, why))?;
+        drop(limits);
         // The file comes first: a reader who closes the output early still wants it.
         let written = self.csv.as_deref().map_or(Ok(()), |path| self.write_csv(&solved, path));
         let result = solution::score(solved.root(), position.player);
@@ -191,25 +201,4 @@ fn as_json(solved: &Solution, position: &Position) -> StrongJson {
         solved.moves(position).into_iter().map(|(r#move, score)| MoveJson { r#move, value: value(score) });
     let (root, line) = (value(solved.root()), solved.line(position));
     StrongJson { root, positions: counts.positions(), win, lose, tie, draw, moves: moves.collect(), line }
-}
-
-fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
-    use referee_solver::Error::{Cancelled, Cycles, Memory, Rules};
-    match why {
-        Cancelled => Error::Interrupted,
-        Cycles { game } => Error::input(format!("positions of {game} can repeat; solve it without --weak")),
-        Memory { limit, positions } => {
-            let weak = match game.default_max_plies() {
-                None => "--weak finds only who wins, but reaches further",
-                Some(_) => "--weak cannot help, since its positions can repeat",
-            };
-            Error::System(format!(
-                "this game has more than {} positions, too many for {} of memory.\n\
-                 Try a smaller --size or a larger --max-memory; {weak}.",
-                HumanCount(positions),
-                ByteSize(limit as u64),
-            ))
-        }
-        Rules(bug) => Error::System(bug.to_string()),
-    }
 }

@@ -149,6 +149,7 @@ impl Test {
             seed: self.seed,
             max_forfeits: self.max_forfeits,
             fresh: self.fresh,
+            quiet: self.style.quiet,
             ..self.settings.read()
         }
     }
@@ -235,12 +236,9 @@ impl Test {
             plain(&text::shell_line(&words.collect::<Vec<_>>()))
         };
         let (mut story, argument) = (outcome.story.clone(), bot.argument());
-        if let Some((seat, opponent, flags)) = &outcome.watch {
-            let [first, second] = if *seat == 0 { [&argument, opponent] } else { [opponent, &argument] };
-            story += &format!(
-                "\nWatch that game: {}",
-                command(&["referee", "play", first, second], flags.clone())
-            );
+        if let Some((seat, mut bots, flags)) = outcome.watch.clone() {
+            bots.insert(seat, argument.clone());
+            story += &format!("\nWatch that game: {}", command(&["referee", "play"], [bots, flags].concat()));
         }
         let mut words = vec!["referee", "test", &suite.name, "--filter", &outcome.case];
         words.extend(["--bot", &argument].into_iter().filter(|_| !self.bots.is_empty()));

@@ -7,9 +7,9 @@ use super::Exit;
 use super::flags::{BOT, Style};
 use super::run::{RunFlags, conclude};
 use crate::error::{Error, Result};
-use crate::log::{Mismatch, Record};
+use crate::log::Record;
 use crate::output::{say, say_json};
-use crate::run::{Run, Scorer};
+use crate::run::{Length, Run, Scorer};
 use crate::stats::{Facts, Standings, Tally};
 use crate::text;
 use crate::view::standings::{self, Failed};
@@ -27,7 +27,7 @@ pub struct Tournament {
     #[arg(long)]
     gauntlet: bool,
 
-    /// Pairs of games between each two bots
+    /// Sets of games in which each two bots meet. A set has a game for each seat
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     rounds: u32,
 
@@ -39,11 +39,11 @@ pub struct Tournament {
 }
 
 impl Scorer for Tally {
-    fn add(&mut self, record: &Record) -> Result<(), Mismatch> {
+    fn add(&mut self, record: &Record) -> Result<()> {
         Facts::of(record).map(|facts| Tally::add(self, record, Some(&facts)))
     }
 
-    fn add_logged(&mut self, record: &Record) -> Result<(), Mismatch> {
+    fn add_logged(&mut self, record: &Record) -> Result<()> {
         Scorer::add(self, record)
     }
 }
@@ -62,7 +62,7 @@ impl Tournament {
         if self.bots.len() < 2 {
             return Err(Error::input("a tournament needs two bots or more"));
         }
-        let run = self.flags.into_run(self.bots, Some(2 * u64::from(self.rounds)), self.style);
+        let run = self.flags.into_run(self.bots, Length::Rounds(self.rounds.into()), self.style);
         let run = Run { gauntlet: self.gauntlet, lists_failures: true, ..run };
         let (mut runner, mut tally) = (run.prepare()?, Tally::default());
         let played = runner.play(&mut tally);
@@ -81,7 +81,7 @@ impl Tournament {
 fn tell(result: &TournamentJson, style: Style) -> Result<()> {
     for group in &result.groups {
         say!("{}", standings::ranking(group))?;
-        if !style.quiet {
+        if !style.quiet && group.conditions.seats() > 1 {
             say!("\n{}", standings::cross_table(group))?;
         }
     }

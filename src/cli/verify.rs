@@ -6,18 +6,21 @@ use clap::Args;
 use serde::Serialize;
 
 use super::Exit;
-use super::flags::Style;
-use crate::error::{Error, Result};
+use super::flags::{ReplayFlags, Style};
+use crate::error::{Error, Mismatch, Result};
 use crate::log::{Logged, Reader, Replayer};
 use crate::output::{note, say, say_json};
 use crate::text;
 
 /// Replay every game of some logs, and name each that is not what its record says
 #[derive(Args)]
-#[command(after_help = "Example:\n  referee verify games.jsonl")]
+#[command(after_help = "Examples:\n  referee verify games.jsonl\n  referee verify games.jsonl --game mygame")]
 pub struct Verify {
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
+
+    #[command(flatten)]
+    game: ReplayFlags,
 
     #[command(flatten)]
     style: Style,
@@ -35,6 +38,7 @@ pub struct MismatchJson<'a> {
 
 impl Verify {
     pub fn run(self) -> Result<Exit> {
+        self.game.apply(self.style)?;
         let (mut games, mut wrong, mut unreadable) = (0, 0, 0);
         for path in &self.logs {
             let log = path.to_string_lossy();
@@ -49,7 +53,7 @@ impl Verify {
                     other => other?,
                 };
                 games += 1;
-                let Err(mismatch) = Replayer::verify(&record) else { continue };
+                let Err(mismatch) = Mismatch::apart(Replayer::verify(&record))? else { continue };
                 wrong += 1;
                 if self.style.json {
                     say_json(&MismatchJson {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::hash::Hash;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Limits {
@@ -25,5 +27,12 @@ pub const DEFAULT_LIMITS: Limits = Limits {
 impl Limits {
     pub fn has_credit(&self) -> bool {
         self.credit != Some(false)
+    }
+
+    pub(crate) fn add_to(&self, hash: Hash) -> Hash {
+        let plies = self.max_plies.map(|plies| plies as u64);
+        let all =
+            [plies, self.move_ms, self.credit.map(u64::from), self.start_ms, self.idle_ms, self.memory_bytes];
+        all.into_iter().map(|limit| limit.unwrap_or(0)).fold(hash, Hash::number)
     }
 }

@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::{Ending, Ranking};
+
 /// Why a game ended. Readers take any other word for a forfeit too.
 pub mod reason {
     pub const WON: &str = "won";
@@ -32,14 +34,30 @@ pub struct Verdict {
     pub places: Vec<usize>,
     pub reason: String,
     pub detail: String,
+    /// The seats that are out by a fault of their own, and those that gave up.
     pub forfeits: Vec<Forfeit>,
+    pub resignations: Vec<Forfeit>,
 }
 
-/// A seat that lost by a fault of its own.
-#[derive(Clone, Debug)]
+/// How a seat went out of the game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Forfeit {
     pub seat: usize,
+    /// The first ply that it did not play.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ply: Option<usize>,
+    pub reason: String,
+    #[serde(default)]
+    pub detail: String,
     pub evidence: Option<Evidence>,
+}
+
+impl Forfeit {
+    /// The end of its stderr.
+    pub fn stderr(&self) -> &str {
+        self.evidence.as_ref().map_or("", |evidence| evidence.stderr.trim_end())
+    }
 }
 
 /// What shows a forfeit to be just.
@@ -67,17 +85,9 @@ pub enum Finish {
 }
 
 impl Verdict {
-    pub fn by_scores(scores: Vec<f64>, reason: &str, detail: String) -> Self {
-        let place = |own: &f64| 1 + scores.iter().filter(|&other| other > own).count();
-        let places = scores.iter().map(place).collect();
-        Self { scores: Some(scores), places, reason: reason.into(), detail, forfeits: Vec::new() }
-    }
-
-    /// For a game that was cut short: the `losers` come last, and all others are level.
-    pub fn cut_short(seats: usize, losers: &[usize], reason: &str, detail: String) -> Self {
-        let place = |seat| if losers.contains(&seat) { 1 + seats - losers.len() } else { 1 };
-        let places = (0..seats).map(place).collect();
-        Self { scores: None, places, reason: reason.into(), detail, forfeits: Vec::new() }
+    /// For a game that ended by its rules, with all seats in it.
+    pub fn by_scores(scores: Vec<f64>) -> Self {
+        Ranking::default().verdict(scores.len(), Ending::Rules { scores, detail: String::new() }, Vec::new())
     }
 
     /// The seat that is first, if only one is.
@@ -86,9 +96,9 @@ impl Verdict {
         firsts.next().filter(|_| firsts.next().is_none())
     }
 
-    /// The winner as two-player formats write it: 1 for seat 0, -1 for seat 1, and 0 for a level game.
+    /// The winner as two-player formats write it: 1 for seat 0, -1 for seat 1, and otherwise 0.
     pub fn winner_sign(&self) -> i8 {
-        self.winner().map_or(0, |seat| referee_rules::PLAYERS[seat].sign())
+        self.winner().filter(|_| self.places.len() == 2).map_or(0, |seat| referee_rules::PLAYERS[seat].sign())
     }
 
     /// The first seat that forfeited.
@@ -96,18 +106,19 @@ impl Verdict {
         self.forfeits.first().map(|forfeit| forfeit.seat)
     }
 
-    /// The evidence against that seat.
-    pub fn evidence(&self) -> Option<&Evidence> {
-        self.forfeits.first()?.evidence.as_ref()
-    }
-
-    /// The end of that seat's stderr.
-    pub fn stderr(&self) -> &str {
-        self.evidence().map_or("", |evidence| evidence.stderr.trim_end())
+    pub fn forfeit_of(&self, seat: usize) -> Option<&Forfeit> {
+        self.forfeits.iter().find(|forfeit| forfeit.seat == seat)
     }
 
     pub fn has_forfeited(&self, seat: usize) -> bool {
-        self.forfeits.iter().any(|forfeit| forfeit.seat == seat)
+        self.forfeit_of(seat).is_some()
+    }
+
+    /// The forfeits and resignations, in the order of play.
+    pub fn out(&self) -> Vec<&Forfeit> {
+        let mut out: Vec<_> = self.forfeits.iter().chain(&self.resignations).collect();
+        out.sort_by_key(|forfeit| (forfeit.ply, forfeit.seat));
+        out
     }
 
     pub fn against(&self, seat: usize, other: usize) -> Finish {
@@ -116,6 +127,12 @@ impl Verdict {
             Ordering::Equal => Finish::Draw,
             Ordering::Greater => Finish::Loss,
         }
+    }
+
+    /// Two for each other seat that this one beat, and one for each that it is level with.
+    pub fn half_points(&self, seat: usize) -> usize {
+        let others = (0..self.places.len()).filter(|&other| other != seat);
+        others.map(|other| self.against(seat, other) as usize).sum()
     }
 
     /// How a seat did against the best of the others.

@@ -65,7 +65,7 @@ pub fn from_logs<'a>(out: &'a Path, logs: &[PathBuf], settings: &Settings) -> Re
             if (settings.game.is_none() || encoding == preferred)
                 && settings.size.is_none_or(|given| given == size)
             {
-                Replayer::verify(&record).map_err(|mismatch| mismatch.in_log(log, line))?;
+                Replayer::verify(&record).map_err(|error| error.in_log(log, line))?;
                 let Record { game, rows, cols, position, opening, moves, .. } = record;
                 let bare = Record { game, rows, cols, position, opening, moves, ..Record::default() };
                 variants.entry((encoding.game().name(), size)).or_default().push(bare);
@@ -136,11 +136,11 @@ impl<'a> DataSet<'a> {
         let mut replay = Replayer::new(record)?;
         let mut lines = Vec::new();
         let mut examples = 0;
-        let mut position = replay.position.clone();
+        let mut position = replay.start.clone();
         while let Some(ply) = replay.step()? {
-            let before = std::mem::replace(&mut position, replay.position.clone());
-            if !ply.is_opening {
-                write_example(&mut lines, self.encoding, &Example { position: before, chosen: ply.chosen });
+            let before = std::mem::replace(&mut position, replay.position().clone());
+            if let Some(chosen) = ply.chosen.on_board().filter(|_| !ply.is_opening) {
+                write_example(&mut lines, self.encoding, &Example { position: before, chosen });
                 examples += 1;
             }
         }

@@ -8,6 +8,7 @@ use referee_rules::Size;
 
 use crate::arena::Pool;
 use crate::error::{Cause, Error, Result};
+use crate::game::Action;
 use crate::log::Record;
 use crate::output::note;
 use crate::plan::{Batch, Fixture, Schedule};
@@ -40,7 +41,13 @@ impl Teacher {
         let bot = Arc::new(Entrant::prepare(&spec, &setup.builder(quiet))?);
         Ok(Self {
             bot,
-            schedule: Schedule { setup: setup.into(), run: "learn".into(), seed, games: None },
+            schedule: Schedule {
+                setup: setup.into(),
+                run: "learn".into(),
+                seed,
+                games: None,
+                deals_anew: false,
+            },
             pool,
             quiet,
         })
@@ -53,7 +60,7 @@ impl Teacher {
     /// Plays against itself.
     pub fn play_alone(&self, games: u64, mut take: impl FnMut(Record) -> Result<()> + Send) -> Result<()> {
         // Only the first game of each pair: the second would have the same opening.
-        self.play(games, |game| self.schedule.fixture([&self.bot; 2], 2 * game), |_, record| take(record))
+        self.play(games, |game| self.schedule.fixture(&[&self.bot; 2], 2 * game), |_, record| take(record))
     }
 
     /// The percentage of `examples` in which it plays their move.
@@ -63,13 +70,14 @@ impl Teacher {
             setup.start = examples[index as usize].position.clone();
             setup.opening_plies = 0;
             setup.limits.max_plies = Some(1);
-            Schedule { setup: setup.into(), ..self.schedule.clone() }.fixture([&self.bot; 2], index)
+            Schedule { setup: setup.into(), ..self.schedule.clone() }.fixture(&[&self.bot; 2], index)
         };
         let forfeits =
             |why| Error::input(format!("the teacher forfeits a test position, so it has no accuracy. {why}"));
         let mut agreed = 0;
         let played = self.play(examples.len() as u64, fixture, |index, record| {
-            agreed += u32::from(record.moves.first() == Some(&examples[index as usize].chosen));
+            agreed +=
+                u32::from(record.moves.first() == Some(&Action::Board(examples[index as usize].chosen)));
             record.result.forfeiter().map_or(Ok(()), |_| Err(forfeits(view::ending(&record))))
         });
         match played {
@@ -90,7 +98,7 @@ impl Teacher {
             record.seat_of(&pupil.name).inspect(|&seat| score.add(record.result.finish(seat)));
             Ok(())
         };
-        self.play(games, |index| self.schedule.fixture([&self.bot, &pupil], index), count)?;
+        self.play(games, |index| self.schedule.fixture(&[&self.bot, &pupil], index), count)?;
         Ok(score)
     }
 

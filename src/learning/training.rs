@@ -40,7 +40,7 @@ fn wrong(data: &Path, why: impl std::fmt::Display) -> Error {
 pub fn read(data: &Path, encoding: Encoding, size: Option<Size>) -> Result<Vec<Example>> {
     size.map(|size| encoding.game().checked_start(size)).transpose().map_err(Error::Input)?;
     let file = File::open(data).context(format_args!("cannot read {}", data.display()))?;
-    if crate::log::is_log(data) {
+    if text::is_log(data) {
         return Err(wrong(data, "it is a log; make examples of it with `referee learn data --from`"));
     }
     read_examples(BufReader::new(text::decoded(file)), encoding, size).map_err(|why| wrong(data, why))

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::BotEntry;
-use crate::game::{Evidence, Forfeit, Verdict, reason};
+use super::{BotEntry, Record};
+use crate::game::{Ending, Evidence, Forfeit, Ranking, Verdict, reason};
 
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -16,6 +16,10 @@ pub struct StoredResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<Evidence>,
 }
+
+/// Reads a record in format 1.
+#[derive(Deserialize)]
+pub struct Format1(#[serde(with = "Record")] pub Record);
 
 pub fn read_bots<'de, D: Deserializer<'de>>(stored: D) -> Result<Vec<BotEntry>, D::Error> {
     <[BotEntry; 2]>::deserialize(stored).map(Vec::from)
@@ -31,13 +35,16 @@ pub fn read_result<'de, D: Deserializer<'de>>(stored: D) -> Result<Verdict, D::E
         _ => return Ok(Verdict { places: vec![2, 2], reason, detail, ..Verdict::default() }),
     };
     if [reason::WON, reason::TIE].contains(&reason.as_str()) {
-        return Ok(Verdict::by_scores(scores.into(), &reason, detail));
+        return Ok(Verdict { reason, detail, ..Verdict::by_scores(scores.into()) });
     }
-    let mut verdict = Verdict::cut_short(2, loser.as_slice(), &reason, detail);
-    verdict
-        .forfeits
-        .extend(loser.filter(|_| reason::is_fault(&reason)).map(|seat| Forfeit { seat, evidence }));
-    Ok(verdict)
+    let out = loser.map(|seat| Forfeit {
+        seat,
+        ply: None,
+        reason: reason.clone(),
+        detail: detail.clone(),
+        evidence,
+    });
+    Ok(Verdict { reason, detail, ..Ranking::default().verdict(2, Ending::Forfeits, Vec::from_iter(out)) })
 }
 
 pub fn write_result<S: Serializer>(verdict: &Verdict, serializer: S) -> Result<S::Ok, S::Error> {
@@ -45,7 +52,7 @@ pub fn write_result<S: Serializer>(verdict: &Verdict, serializer: S) -> Result<S
         winner: verdict.winner_sign(),
         reason: verdict.reason.clone(),
         detail: verdict.detail.clone(),
-        evidence: verdict.evidence().cloned(),
+        evidence: verdict.forfeits.first().and_then(|forfeit| forfeit.evidence.clone()),
     };
     stored.serialize(serializer)
 }

@@ -6,11 +6,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::{FORMAT, RECORD_START, Record};
+use super::format1::Format1;
+use super::{FORMAT, Format2, Record};
 use crate::error::{Context, Error, Result};
 use crate::output::note;
-use crate::text;
+use crate::text::{self, RECORD_START};
 
 /// More than the longest game with the largest `info` on every move.
 const MAX_LINE: u64 = 64 << 20;
@@ -110,17 +112,14 @@ impl Reader {
         self.record_start = start;
         self.at = start + length;
         let part = &rest[..length];
-        #[derive(Deserialize)]
-        struct Header {
-            format: u64,
-        }
         let format = match &parsed {
             Ok(record) => Some(record.format.into()),
             Err(_) => serde_json::from_slice(part).ok().map(|header: Header| header.format),
         };
         if let Some(format) = format.filter(|&format| !(1..=FORMAT.into()).contains(&format)) {
-            let why =
-                format!("it has format {format}, and this referee reads format {FORMAT}; use a newer one");
+            let why = format!(
+                "it has format {format}, and this referee reads formats up to {FORMAT}; use a newer one"
+            );
             return Err(self.error(why));
         }
         match parsed {
@@ -150,11 +149,31 @@ fn trimmed(part: &[u8]) -> &[u8] {
     &part[..part.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 
+#[derive(Deserialize)]
+struct Header {
+    format: u64,
+}
+
 /// The record with which these bytes begin, and how many of them to pass over.
 fn first_record(bytes: &[u8]) -> (serde_json::Result<Record>, usize) {
-    let mut records = serde_json::Deserializer::from_slice(bytes).into_iter();
-    match records.next() {
-        Some(Ok(record)) => (Ok(record), records.byte_offset()),
+    // A line as we write it is parsed only once.
+    let is_format_2 = match bytes.strip_prefix(RECORD_START) {
+        Some([digit, b',', ..]) => *digit == b'2',
+        _ => first::<Header>(bytes).0.is_ok_and(|header| header.format == 2),
+    };
+    if is_format_2 {
+        let (stored, length) = first::<Format2>(bytes);
+        (stored.and_then(|stored| stored.into_record().map_err(serde::de::Error::custom)), length)
+    } else {
+        let (stored, length) = first::<Format1>(bytes);
+        (stored.map(|Format1(record)| record), length)
+    }
+}
+
+fn first<T: DeserializeOwned>(bytes: &[u8]) -> (serde_json::Result<T>, usize) {
+    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter();
+    match values.next() {
+        Some(Ok(value)) => (Ok(value), values.byte_offset()),
         _ => (serde_json::from_slice(trimmed(bytes)), bytes.len()),
     }
 }

@@ -3,20 +3,30 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use referee_rules::{Board, Move, Player, Size};
-use serde::{Deserialize, Serialize};
+use referee_rules::{Board, Player, Size};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::format1;
-use crate::game::{Limits, Verdict};
+use super::{Format2, format1};
+use crate::game::{Action, Limits, Ranking, Verdict, reason};
+use crate::own::Options;
 
+/// A game whose moves and their `info` take more than this stops at once, so that it fits on a line of the log.
+const MAX_STEP_BYTES: usize = 48 << 20;
+/// More than the names of the fields and the times that go with a move.
+const STEP_OVERHEAD: usize = 100;
+
+/// The attributes give format 1, which built-in games are written in.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(remote = "Self")]
 pub struct Record {
     pub format: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     pub game: String,
+    /// Both are 0 in a game without a board.
     pub rows: usize,
     pub cols: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,11 +44,11 @@ pub struct Record {
     pub bots: Vec<BotEntry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Start>,
-    /// How many of the moves the referee made.
+    /// How many of the first plies the referee made.
     #[serde(default)]
     pub opening: usize,
     #[cfg_attr(test, schemars(with = "Vec<Vec<i16>>"))]
-    pub moves: Vec<Move>,
+    pub moves: Vec<Action>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cpu_us: Option<Vec<u64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,9 +73,78 @@ pub struct Record {
     /// True while it is played, and for a course link that stops short. No log holds such a game.
     #[serde(skip)]
     pub is_unfinished: bool,
+    /// Only in a user's game.
+    #[serde(skip)]
+    pub own: Option<Box<OwnFields>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct OwnFields {
+    pub digest: String,
+    pub options: Options,
+    /// The first position, if it is not the game's own.
+    pub position: Option<Box<RawValue>>,
+    /// The game's `seed`, which all games of a set share.
+    pub chance_seed: u64,
+    pub ranking: Ranking,
+    /// If so, the game has no chance and no secrets.
+    pub gives_position: bool,
+    /// For each of the record's `moves`. In a built-in game they follow from the rules.
+    pub turns: Vec<Turn>,
+    /// About what its moves take in the log.
+    pub step_bytes: usize,
+}
+
+/// Whose move one was, and when.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    pub ply: usize,
+    pub seat: usize,
+    /// Whether the referee made it for a seat that was out of the game.
+    pub is_forced: bool,
+}
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.own {
+            Some(own) => Format2::of(self, own).serialize(serializer),
+            None => Record::serialize(self, serializer),
+        }
+    }
 }
 
 impl Record {
+    pub fn has_board(&self) -> bool {
+        self.rows > 0
+    }
+
+    pub fn ranking(&self) -> Ranking {
+        self.own.as_ref().map(|own| own.ranking).unwrap_or_default()
+    }
+
+    /// The number of steps. Several seats may have moved in one.
+    pub fn plies(&self) -> usize {
+        self.own.as_ref().map_or(self.moves.len(), |own| own.turns.last().map_or(0, |turn| turn.ply + 1))
+    }
+
+    /// The moves of the first `plies` steps.
+    pub fn moves_before(&self, plies: usize) -> &[Action] {
+        let count = self.own.as_ref().map_or(plies, |own| own.turns.partition_point(|turn| turn.ply < plies));
+        &self.moves[..count.min(self.moves.len())]
+    }
+
+    /// Whether another step could make it too long for the log.
+    pub fn is_full(&self) -> bool {
+        self.own.as_ref().is_some_and(|own| own.step_bytes > MAX_STEP_BYTES)
+    }
+
+    /// A user's game's sentence on why it ended, if its rules ended it.
+    pub fn games_own_words(&self) -> Option<&str> {
+        let is_by_rules = [reason::WON, reason::TIE].contains(&self.result.reason.as_str());
+        Some(self.result.detail.as_str())
+            .filter(|words| self.own.is_some() && is_by_rules && !words.is_empty())
+    }
+
     pub fn name(&self, seat: usize) -> &str {
         &self.bots[seat].name
     }
@@ -88,8 +167,22 @@ impl Record {
         bot.move_ms.or(self.clock.and_then(|clock| clock.move_ms)).filter(|_| !bot.no_clock)
     }
 
-    /// Adds what went with the next of its `moves`.
-    pub fn note_move(&mut self, cpu_us: u64, wall_us: u64, info: Value) {
+    /// What the bot said with the move at this index.
+    pub fn info_of(&self, index: usize) -> Option<&Value> {
+        self.info.as_ref()?.get(index).filter(|info| !info.is_null())
+    }
+
+    pub fn add_untimed_move(&mut self, turn: Turn, chosen: Action) {
+        self.own.iter_mut().for_each(|own| own.turns.push(turn));
+        self.moves.push(chosen);
+    }
+
+    pub fn add_move(&mut self, turn: Turn, chosen: Action, [cpu_us, wall_us]: [u64; 2], info: Value) {
+        if let Some(own) = &mut self.own {
+            own.step_bytes +=
+                STEP_OVERHEAD + chosen.size() + if info.is_null() { 0 } else { info.to_string().len() };
+        }
+        self.add_untimed_move(turn, chosen);
         let times = self.cpu_us.get_or_insert_default();
         if !info.is_null() {
             let all = self.info.get_or_insert_default();

@@ -1,175 +1,178 @@
-//! Plays a record again under the rules, trusting nothing in it.
+//! Plays a record again under the rules, trusting nothing in it. An untrue one gives an [`Error::Mismatch`].
 
-use std::path::Path;
+use std::ops::Range;
 
-use referee_rules::{Effect, Game, Move, Outcome, Position, games};
+use referee_rules::{Effect, Game, PLAYERS, Position, games};
 
-use super::Record;
-use crate::error::Error;
-use crate::game::{Credit, Ply, reason};
-use crate::text;
+use super::{Record, audit};
+use crate::error::{Error, Mismatch, Result};
+use crate::game::{Action, Credit, GameState, Ply, Status};
+use crate::own::{self, Begin, library};
+use crate::{interrupt, text};
 
-/// Where and how a record is not what it says.
-#[derive(Debug, thiserror::Error)]
-#[error("ply {ply}: {what}")]
-pub struct Mismatch {
-    pub ply: usize,
-    pub what: String,
-}
-
-impl Mismatch {
-    /// For a command that cannot go on with an untrue record.
-    pub fn in_log(self, log: &Path, line: u64) -> Error {
-        let log = log.display();
-        Error::input(format!("{log}, line {line}, {self}; `referee verify` lists all such games"))
-    }
-}
-
-/// For a game that was just played, or has been verified before.
-impl From<Mismatch> for Error {
-    fn from(mismatch: Mismatch) -> Self {
-        Self::System(format!("a game does not replay: {mismatch}"))
-    }
-}
-
-/// A game being replayed, a ply at a time.
+/// A game being replayed, a move at a time.
 pub struct Replayer<'a> {
     pub game: &'static dyn Game,
-    pub position: Position,
-    /// What the last move set off.
-    pub effect: Effect,
+    pub start: Position,
+    pub state: Box<dyn GameState>,
     record: &'a Record,
+    /// The steps that have been made.
     ply: usize,
-    credits: [Option<Credit>; 2],
-    legal: Vec<Move>,
+    /// The moves of the last step that are yet to be given, by their indexes in the record.
+    ungiven: Range<usize>,
+    /// The seats and moves of that step.
+    asked: Vec<usize>,
+    step: Vec<Action>,
+    credits: Vec<Option<Credit>>,
+}
+
+pub(super) fn wrong<T>(ply: usize, what: String) -> Result<T> {
+    Err(Mismatch { ply, what: text::shortened(&what, 300) }.into())
+}
+
+/// `player -1` in a board game, and `seat 1` in any other.
+pub fn seat_name(has_board: bool, seat: usize) -> String {
+    if has_board { format!("player {}", PLAYERS[seat]) } else { format!("seat {seat}") }
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(record: &'a Record) -> Result<Self, Mismatch> {
-        let wrong = |what: String| Mismatch { ply: 0, what: text::shortened(&what, 300) };
-        let game = games::by_name(&record.game).map_err(wrong)?;
-        let size = record.size();
-        let position = match &record.position {
-            None => game.checked_start(size),
-            Some(start) => game.position(start.board.clone(), start.player),
-        };
-        let position = position.map_err(wrong)?;
-        if position.size() != size {
-            return Err(wrong(format!("the position is {}, but the size is {size}", position.size())));
+    pub fn new(record: &'a Record) -> Result<Self> {
+        Self::begin(record, false)
+    }
+
+    /// The state then has a `show`, unless the game has a board.
+    pub fn for_spectator(record: &'a Record) -> Result<Self> {
+        Self::begin(record, !record.has_board())
+    }
+
+    fn begin(record: &'a Record, shows: bool) -> Result<Self> {
+        let (game, start) = rules_of(record)?;
+        if start.size() != record.size() {
+            return wrong(0, format!("the position is {}, but the size is {}", start.size(), record.size()));
         }
+        let seed = record.own.as_ref().map_or(0, |own| own.chance_seed);
+        let state = own::begin(game, &start, Begin { seed, shows, ..Begin::default() })?;
         let has_credit = record.clock.unwrap_or_default().has_credit();
-        let credits = [0, 1].map(|seat| Some(Credit::new(record.move_ms(seat)?, has_credit)));
-        Ok(Self { game, position, effect: Effect::default(), record, ply: 0, credits, legal: Vec::new() })
+        let credit = |seat| Some(Credit::new(record.move_ms(seat)?, has_credit));
+        let (credits, (asked, step)) = ((0..record.bots.len()).map(credit).collect(), Default::default());
+        Ok(Self { game, start, state, record, ply: 0, ungiven: 0..0, asked, step, credits })
     }
 
     /// Checks a whole record.
-    pub fn verify(record: &Record) -> Result<(), Mismatch> {
+    pub fn verify(record: &Record) -> Result<()> {
         let mut replay = Replayer::new(record)?;
         while replay.step()?.is_some() {}
         replay.check_end()
     }
 
-    fn wrong<T>(&self, what: String) -> Result<T, Mismatch> {
-        Err(Mismatch { ply: self.ply, what: text::shortened(&what, 300) })
+    /// Has an empty board unless this is a board game.
+    pub fn position(&self) -> &Position {
+        self.state.board().map_or(&self.start, |(position, _)| position)
     }
 
-    /// Plays the next move. After the last, call [`Replayer::check_end`].
-    pub fn step(&mut self) -> Result<Option<Ply<'a>>, Mismatch> {
+    /// What the last move set off.
+    pub fn effect(&self) -> Effect {
+        self.state.board().map(|(_, effect)| effect).unwrap_or_default()
+    }
+
+    /// Gives the next move, with the state after its step. After the last, call [`Replayer::check_end`].
+    pub fn step(&mut self) -> Result<Option<Ply<'a>>> {
         let record = self.record;
-        let number = self.ply;
-        let player = self.position.player;
-        let Some(&chosen) = record.moves.get(number) else { return Ok(None) };
-        if self.game.outcome(&self.position).is_some() || self.max_plies() == Some(number) {
-            return self.wrong(format!("{chosen} is played after the game is over"));
+        if self.ungiven.is_empty() {
+            if self.ungiven.end == record.moves.len() {
+                return Ok(None);
+            }
+            self.make_step()?;
         }
-        self.legal.clear();
-        self.game.push_legal(&self.position, &mut self.legal);
-        if !self.legal.contains(&chosen) {
-            let why = self.game.why_illegal(&self.position, chosen);
-            return self.wrong(format!("player {player}'s move {chosen} is illegal: {why}"));
-        }
-        let is_opening = number < record.opening;
-        let cpu_us = record.cpu_us.as_ref().and_then(|times| times.get(number).copied());
-        let mut credit_us = None;
-        if let (Some(used), Some(credit), false) = (cpu_us, &mut self.credits[player.index()], is_opening) {
+        let index = self.ungiven.start;
+        let (number, seat) = (self.ply - 1, self.asked[self.asked.len() - self.ungiven.len()]);
+        self.ungiven.start += 1;
+        let mut ply = Ply {
+            number,
+            seat,
+            chosen: &record.moves[index],
+            is_opening: number < record.opening,
+            is_forced: record.own.as_ref().is_some_and(|own| own.turns[index].is_forced),
+            is_last: self.ungiven.is_empty(),
+            cpu_us: record.cpu_us.as_ref().and_then(|times| times.get(index).copied()),
+            credit_us: None,
+            info: record.info_of(index),
+        };
+        if let (Some(used), Some(credit), false) = (ply.cpu_us, &mut self.credits[seat], ply.is_referees()) {
             let budget = credit.budget_us();
             if used > budget {
-                return self.wrong(format!(
-                    "player {player} used {used} µs of a budget of {budget} µs, yet played on"
-                ));
+                let who = seat_name(record.has_board(), seat);
+                return wrong(
+                    number,
+                    format!("{who} used {used} µs of a budget of {budget} µs, yet played on"),
+                );
             }
             credit.spend(used);
-            credit_us = credit.saved_us();
+            ply.credit_us = credit.saved_us();
         }
-        self.effect =
-            self.game.play(&mut self.position, chosen).or_else(|bug| self.wrong(bug.to_string()))?;
-        let info = record.info.as_ref().and_then(|all| all.get(number)).filter(|info| !info.is_null());
-        self.ply += 1;
-        Ok(Some(Ply { number, seat: player.index(), chosen, is_opening, cpu_us, credit_us, info }))
+        Ok(Some(ply))
     }
 
-    fn max_plies(&self) -> Option<usize> {
-        self.record.clock.and_then(|clock| clock.max_plies)
+    fn make_step(&mut self) -> Result<()> {
+        let (record, first) = (self.record, self.ungiven.end);
+        match self.state.status() {
+            Status::Ask(asked) if record.clock.and_then(|clock| clock.max_plies) != Some(self.ply) => {
+                asked.clone_into(&mut self.asked);
+            }
+            _ => return wrong(self.ply, format!("{} is played after the game is over", record.moves[first])),
+        }
+        if let Some(own) = &record.own {
+            let logged =
+                own.turns[first..].iter().take_while(|turn| turn.ply == self.ply).map(|turn| turn.seat);
+            if !logged.clone().eq(self.asked.iter().copied()) {
+                let logged = Vec::from_iter(logged);
+                return wrong(
+                    self.ply,
+                    format!("the seats {logged:?} move, but the game asks {:?}", self.asked),
+                );
+            }
+        }
+        let illegal = |seat, why: &str| {
+            let chosen = &record.moves[first + self.asked.partition_point(|&asked| asked < seat)];
+            wrong(
+                self.ply,
+                format!("{}'s move {chosen} is illegal: {why}", seat_name(record.has_board(), seat)),
+            )
+        };
+        self.step.clear();
+        for (&seat, chosen) in self.asked.iter().zip(&record.moves[first..]) {
+            match self.state.legal(seat).find(chosen) {
+                Some(legal) => self.step.push(legal),
+                None => return illegal(seat, &self.state.why_illegal(seat, chosen)),
+            }
+        }
+        if let Some(refusal) = self.state.step(&self.step, &mut interrupt::check)? {
+            return illegal(refusal.seat, &refusal.detail);
+        }
+        self.ungiven = first..first + self.step.len();
+        self.ply += 1;
+        Ok(())
     }
 
     /// Checks all that the record says of the game as a whole.
-    pub fn check_end(&self) -> Result<(), Mismatch> {
-        let (record, plies) = (self.record, self.ply);
-        let beside = [
-            ("cpu_us", record.cpu_us.as_ref().map(Vec::len)),
-            ("wall_us", record.wall_us.as_ref().map(Vec::len)),
-            ("info", record.info.as_ref().map(Vec::len)),
-            ("opening", Some(record.opening.max(plies))),
-        ];
-        for (field, length) in beside {
-            if let Some(length) = length.filter(|&length| length != plies) {
-                return self.wrong(format!("`{field}` covers {length} plies, but there are {plies} moves"));
-            }
-        }
-        if record.board.as_ref().is_some_and(|board| *board != self.position.board) {
-            return self.wrong("the moves lead to another board than the recorded one".into());
-        }
-        if record.is_unfinished { Ok(()) } else { self.check_result() }
+    pub fn check_end(&self) -> Result<()> {
+        audit::check(self.record, self.game, &*self.state).or_else(|what| wrong(self.ply, what))
     }
+}
 
-    fn check_result(&self) -> Result<(), Mismatch> {
-        let (result, mover) = (&self.record.result, self.position.player);
-        if !result.places.contains(&1) {
-            return self.wrong("the record's winner is not 1, -1 or 0".into());
-        }
-        let said = (result.winner_sign(), result.reason.as_str());
-        let is_rule = [reason::WON, reason::TIE, reason::PLY_LIMIT].contains(&said.1);
-        let at_limit = self.max_plies().map_or(said.1 == reason::PLY_LIMIT, |limit| limit == self.ply);
-        let true_result = match self.game.outcome(&self.position) {
-            Some(Outcome::Won(player)) => (player.sign(), reason::WON),
-            Some(Outcome::Tie) => (0, reason::TIE),
-            None if at_limit => (0, reason::PLY_LIMIT),
-            None if is_rule => {
-                return self.wrong(format!("the result is {:?}, but the game is not over", said.1));
-            }
-            // Either bot can fail to start. Later, a fault is judged only on the bot's own turn.
-            None if self.ply == self.record.opening && result.winner().is_some() && !self.needs_turn() => {
-                said
-            }
-            None => (mover.opponent().sign(), said.1),
+/// The game and its first position.
+fn rules_of(record: &Record) -> Result<(&'static dyn Game, Position)> {
+    if let Some(own) = &record.own {
+        let game = library::of_record(&record.game, &own.digest, &own.options, record.bots.len())?;
+        return match own.position.as_deref().map(|json| game.position_from(json)).transpose() {
+            Err(Error::Input(why)) => wrong(0, why),
+            start => Ok((game, start?.unwrap_or_else(|| game.start.clone()))),
         };
-        if said != true_result {
-            let (winner, reason) = true_result;
-            let recorded = format!("the record has winner {} ({:?})", said.0, said.1);
-            return self.wrong(format!("{recorded}, but the moves give winner {winner} ({reason:?})"));
-        }
-        let attempted = result.evidence().and_then(|evidence| evidence.attempted.clone());
-        let attempted = attempted.and_then(|value| serde_json::from_value::<Move>(value).ok());
-        match attempted
-            .filter(|mv| said.1 == reason::ILLEGAL_MOVE && self.game.legal(&self.position).contains(mv))
-        {
-            Some(legal) => self.wrong(format!("{legal} is recorded as an illegal move, but it is legal")),
-            None => Ok(()),
-        }
     }
-
-    /// Whether the recorded end can only come about on the loser's turn.
-    fn needs_turn(&self) -> bool {
-        [reason::ILLEGAL_MOVE, reason::RESIGNED].contains(&self.record.result.reason.as_str())
-    }
+    let game = games::by_name(&record.game).or_else(|why| wrong(0, why))?;
+    let start = match &record.position {
+        None => game.checked_start(record.size()),
+        Some(start) => game.position(start.board.clone(), start.player),
+    };
+    Ok((game, start.or_else(|why| wrong(0, why))?))
 }

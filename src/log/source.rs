@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use referee_rules::games::ChainReaction;
-use referee_rules::{Game, Outcome, PLAYERS, link};
+use referee_rules::{Game, link};
 
-use super::{BotEntry, FORMAT, Logged, Reader, Record, Replayer, find};
-use crate::error::{Error, Result};
-use crate::game::{Verdict, reason};
+use super::{BotEntry, Logged, Reader, Record, Replayer, find};
+use crate::error::{Error, Mismatch, Result};
+use crate::game::{Action, Ending, Status, Verdict};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -47,16 +47,13 @@ fn of_link(text: &str) -> Result<Record> {
     let bots =
         ["player 1", "player -1"].map(|name| BotEntry { name: name.into(), ..BotEntry::default() }).into();
     let (game, rows, cols) = (ChainReaction.name().into(), size.rows, size.cols);
-    let mut record = Record { format: FORMAT, game, rows, cols, bots, moves, ..Record::default() };
-    let mut replay =
-        Replayer::new(&record).map_err(|mismatch| Error::input(format!("the link: {}", mismatch.what)))?;
+    let moves = moves.into_iter().map(Action::Board).collect();
+    let record = Record { format: 1, game, rows, cols, bots, moves, ..Record::default() };
+    let mut replay = Mismatch::apart(Replayer::new(&record))?
+        .map_err(|mismatch| Error::input(format!("the link: {}", mismatch.what)))?;
     while let Ok(Some(_)) = replay.step() {}
-    match replay.game.outcome(&replay.position) {
-        Some(Outcome::Won(winner)) => {
-            let scores = PLAYERS.map(|player| f64::from(player == winner));
-            record.result = Verdict::by_scores(scores.into(), reason::WON, String::new());
-        }
-        _ => record.is_unfinished = true,
-    }
-    Ok(record)
+    Ok(match replay.state.status() {
+        Status::Over(Ending::Rules { scores, .. }) => Record { result: Verdict::by_scores(scores), ..record },
+        _ => Record { is_unfinished: true, ..record },
+    })
 }

@@ -5,13 +5,10 @@
 
 use std::sync::Arc;
 
-use referee_protocol::Random;
-use referee_rules::Move;
-
 use crate::error::{Error, Result};
-use crate::game::{Credit, Limits};
+use crate::game::{Credit, Limits, Opening};
 use crate::hash::Hash;
-use crate::log::{self, BotEntry, Record};
+use crate::log::{BotEntry, OwnFields, Record};
 use crate::program::{Entrant, Mover};
 use crate::settings::Setup;
 use crate::units::SEED_LIMIT;
@@ -25,9 +22,11 @@ pub struct Fixture {
     pub run: String,
     pub seed: u64,
     pub index: u64,
+    /// Decides the bots' random numbers.
     pub game_seed: u64,
-    /// The moves that the referee makes.
-    pub opening: Vec<Move>,
+    /// Decides the game's own chance. All games of a set share it.
+    pub chance_seed: u64,
+    pub opening: Opening,
 }
 
 /// A seed that nobody can foresee.
@@ -40,6 +39,7 @@ pub fn draw_seed() -> Result<u64> {
 impl Fixture {
     /// A game by itself, whose numbers do not depend on who plays it. Its id is new each time.
     pub fn single(setup: &Arc<Setup>, bots: Vec<Arc<Entrant>>, seed: u64) -> Result<Self> {
+        let set_seed = single_set_seed(seed);
         Ok(Self {
             setup: setup.clone(),
             id: Hash::new("single").number(draw_seed()?).number(draw_seed()?).hex(),
@@ -48,11 +48,17 @@ impl Fixture {
             seed,
             index: 0,
             game_seed: Hash::new("game").number(seed).number(0).seed(),
-            opening: opening(setup, Hash::new("opening").number(seed).number(0).seed()),
+            chance_seed: chance_seed(set_seed),
+            opening: opening(setup, set_seed),
         })
     }
 
-    /// A [`Fixture::single`] in which `bot` takes this seat.
+    /// The chance seed of a [`Fixture::single`] with this seed.
+    pub fn single_chance_seed(seed: u64) -> u64 {
+        chance_seed(single_set_seed(seed))
+    }
+
+    /// A [`Fixture::single`] in which `bot` takes this seat, and copies of its opponent all others.
     pub fn facing(
         setup: &Arc<Setup>,
         bot: &Arc<Entrant>,
@@ -60,14 +66,15 @@ impl Fixture {
         opponent: &Arc<Entrant>,
         seed: u64,
     ) -> Result<Self> {
-        let mut bots = vec![opponent.clone()];
+        let mut bots = vec![opponent.clone(); setup.seats() - 1];
         bots.insert(seat, bot.clone());
         Self::single(setup, bots, seed)
     }
 
-    /// Makes this the recorded game over again, with its random numbers and its first `plies` moves.
+    /// Makes this the recorded game over again, with its random numbers and its first `plies` steps.
     pub fn go_on_from(&mut self, record: &Record, plies: usize) {
-        self.opening = record.moves[..plies].to_vec();
+        self.opening = Opening::Moves(record.moves_before(plies).to_vec());
+        self.chance_seed = record.own.as_ref().map_or(self.chance_seed, |own| own.chance_seed);
         self.game_seed = record.game_seed.unwrap_or(self.game_seed);
     }
 
@@ -102,8 +109,18 @@ impl Fixture {
             move_ms: bot.move_ms,
             no_clock: !self.has_clock(seat),
         };
+        let own = self.setup.own().map(|game| OwnFields {
+            digest: game.digest.clone(),
+            options: game.request.options.clone(),
+            position: game.custom_start(&self.setup.start),
+            chance_seed: self.chance_seed,
+            ranking: game.facts.ranking(),
+            gives_position: game.gives_position(),
+            ..OwnFields::default()
+        });
         Record {
-            format: log::FORMAT,
+            format: if own.is_some() { 2 } else { 1 },
+            own: own.map(Box::new),
             id: Some(self.id.clone()),
             game: self.setup.game.name().into(),
             rows: self.setup.start.board.rows(),
@@ -115,7 +132,6 @@ impl Fixture {
             clock: Some(self.setup.limits),
             bots: self.bots.iter().enumerate().map(entry).collect(),
             position: self.setup.custom_start(),
-            opening: self.opening.len(),
             cpu_us: Some(Vec::new()),
             wall_us: Some(Vec::new()),
             version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -126,23 +142,22 @@ impl Fixture {
         }
     }
 
-    pub fn turn_seed(&self, ply: usize) -> u64 {
-        Hash::new("turn").number(self.game_seed).number(ply as u64).seed()
+    /// `has_board` is the setup's. Without a board, several seats may move in one ply.
+    pub fn turn_seed(&self, ply: usize, seat: usize, has_board: bool) -> u64 {
+        let hash = Hash::new("turn").number(self.game_seed).number(ply as u64);
+        if has_board { hash.seed() } else { hash.number(seat as u64).seed() }
     }
 }
 
-/// Random moves that leave the game unfinished: fewer than asked for if there are no more such.
-pub(super) fn opening(setup: &Setup, seed: u64) -> Vec<Move> {
-    let (mut position, mut random, mut moves) = (setup.start.clone(), Random::new(seed), Vec::new());
+fn single_set_seed(seed: u64) -> u64 {
+    Hash::new("opening").number(seed).number(0).seed()
+}
+
+pub(super) fn chance_seed(set_seed: u64) -> u64 {
+    Hash::new("chance").number(set_seed).seed()
+}
+
+pub(super) fn opening(setup: &Setup, set_seed: u64) -> Opening {
     let plies = setup.opening_plies.min(setup.limits.max_plies.map_or(usize::MAX, |limit| limit - 1));
-    let mut untried = setup.game.legal(&position);
-    while moves.len() < plies && !untried.is_empty() {
-        let (chosen, mut next) = (untried.remove(random.below(untried.len())), position.clone());
-        if setup.game.play(&mut next, chosen).is_ok() && setup.game.outcome(&next).is_none() {
-            moves.push(chosen);
-            position = next;
-            untried = setup.game.legal(&position);
-        }
-    }
-    moves
+    Opening::Random { plies, seed: set_seed }
 }

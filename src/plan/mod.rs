@@ -2,13 +2,14 @@
 
 mod batch;
 mod fixture;
+mod line_ups;
 mod round_robin;
 mod schedule;
 
 pub use batch::Batch;
 pub use fixture::{Fixture, draw_seed};
 pub use round_robin::{Order, RoundRobin, Shard};
-pub use schedule::{Schedule, Slot, Version};
+pub use schedule::{Ids, Schedule, Slot, Version};
 
 use crate::error::{Error, Result};
 use crate::log::Record;

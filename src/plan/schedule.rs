@@ -1,9 +1,13 @@
-//! The numbered games that any two bots of a run play, and how to know them again in a log.
+//! The numbered games that a line-up of bots plays in a run, and how to know them again in a log.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
+use referee_protocol::Random;
+
 use super::Fixture;
+use super::fixture::{chance_seed, opening};
 use crate::hash::Hash;
 use crate::log::{BotEntry, Record};
 use crate::program::{Entrant, Spec};
@@ -27,20 +31,30 @@ impl Version {
     }
 }
 
-/// One game of a schedule: its two bots, the lower version first, and its number between them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// One game of a schedule: its line-up in ascending order of versions, and its number among their games.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Slot {
-    pub bots: [Version; 2],
+    pub bots: Vec<Version>,
     pub index: u64,
 }
 
 impl Slot {
-    pub fn new([one, other]: [Version; 2], index: u64) -> Self {
-        Self { bots: [one.min(other), one.max(other)], index }
+    pub fn new(bots: impl Iterator<Item = Version>, index: u64) -> Self {
+        let mut bots = Vec::from_iter(bots);
+        bots.sort_unstable();
+        Self { bots, index }
     }
 
     pub fn of(record: &Record) -> Self {
-        Self::new([0, 1].map(|seat| Version::logged(&record.bots[seat])), record.index.unwrap_or_default())
+        Self::new(record.bots.iter().map(Version::logged), record.index.unwrap_or_default())
+    }
+
+    pub fn is_between(&self, versions: &HashSet<Version>) -> bool {
+        self.bots.iter().all(|version| versions.contains(version))
+    }
+
+    pub fn planned(fixture: &Fixture) -> Self {
+        Self::new(fixture.bots.iter().map(|bot| Version::of(bot)), fixture.index)
     }
 }
 
@@ -50,8 +64,18 @@ pub struct Schedule {
     /// See [`Schedule::run_hash`].
     pub run: String,
     pub seed: u64,
-    /// Games between each two bots. `None` is no end.
+    /// Games of each line-up. `None` is no end.
     pub games: Option<u64>,
+    /// Whether a new version of a bot gets new deals, as it must where entrants see the old ones.
+    pub deals_anew: bool,
+}
+
+/// The ids of a schedule's games.
+#[derive(Clone)]
+pub struct Ids {
+    /// A hash of the setup and the seed.
+    start: Hash,
+    games: Option<u64>,
 }
 
 impl Schedule {
@@ -64,44 +88,62 @@ impl Schedule {
             .hex()
     }
 
-    /// Game `index` between two bots, in whichever order they are given.
-    pub fn fixture(&self, [one, other]: [&Arc<Entrant>; 2], index: u64) -> Fixture {
-        let by_name = if one.name <= other.name { [one, other] } else { [other, one] };
-        let names = by_name.map(|bot| &bot.name);
-        let seated = if index.is_multiple_of(2) { by_name } else { [by_name[1], by_name[0]] };
-        let opening_seed = Hash::new("opening").number(self.seed).number(index / 2).fields(names).seed();
+    /// Game `index` of a line-up, in whichever order it is given. A set has a game for each seat, on one seed,
+    /// and from each of them to the next all bots move on by a seat.
+    pub fn fixture(&self, line_up: &[&Arc<Entrant>], index: u64) -> Fixture {
+        let mut bots: Vec<Arc<Entrant>> = line_up.iter().map(|&bot| bot.clone()).collect();
+        bots.sort_by(|one, other| one.name.cmp(&other.name));
+        let seats = bots.len() as u64;
+        let seed = |purpose: &str, number: u64| {
+            // Bots that play alone are compared on the same seeds.
+            let names = bots.iter().filter(|_| seats > 1).map(|bot| &bot.name);
+            let digests = bots.iter().filter(|_| self.deals_anew).map(|bot| &bot.digest);
+            Hash::new(purpose).number(self.seed).number(number).fields(names).fields(digests).seed()
+        };
+        let (set_seed, game_seed) = (seed("opening", index / seats), seed("game", index));
+        if seats > 2 {
+            // Or else each bot would always have the same neighbours.
+            let mut random = Random::new(Hash::new("seating").number(set_seed).seed());
+            (1..bots.len()).for_each(|at| bots.swap(at, random.below(at + 1)));
+        }
+        bots.rotate_right((index % seats) as usize);
         Fixture {
             setup: self.setup.clone(),
-            bots: seated.map(Arc::clone).into(),
-            id: self.id(index, seated.map(|bot| (&*bot.name, &*bot.digest, bot.move_ms))),
+            id: self.ids().of(index, bots.iter().map(|bot| (&*bot.name, &*bot.digest, bot.move_ms))),
+            bots,
             run: self.run.clone(),
             seed: self.seed,
             index,
-            game_seed: Hash::new("game").number(self.seed).number(index).fields(names).seed(),
-            opening: super::fixture::opening(&self.setup, opening_seed),
+            game_seed,
+            chance_seed: chance_seed(set_seed),
+            opening: opening(&self.setup, set_seed),
         }
     }
 
-    /// Whether the record is of a game that this schedule gives its two bots.
+    pub fn ids(&self) -> Ids {
+        Ids::new(|hash| self.setup.describe(hash), self.seed, self.games)
+    }
+}
+
+impl Ids {
+    /// `describe` does what the setup's function of that name does.
+    pub(crate) fn new(describe: impl FnOnce(Hash) -> Hash, seed: u64, games: Option<u64>) -> Self {
+        Self { start: describe(Hash::new("id")).number(seed), games }
+    }
+
+    /// Whether the record is of a game that the schedule gives its bots.
     pub fn has(&self, record: &Record) -> bool {
         let bots = record
             .bots
             .iter()
             .map(|bot| (&*bot.name, bot.digest.as_deref().unwrap_or_default(), bot.move_ms));
         let index = record.index.filter(|&index| self.games.is_none_or(|games| index < games));
-        index.is_some_and(|index| record.id == Some(self.id(index, bots)))
+        index.is_some_and(|index| record.id == Some(self.of(index, bots)))
     }
 
     /// `seated` has each bot's name, digest and own time a move.
-    fn id<'a>(
-        &self,
-        index: u64,
-        seated: impl IntoIterator<Item = (&'a str, &'a str, Option<u64>)>,
-    ) -> String {
-        let id = self.setup.describe(Hash::new("id")).number(self.seed).number(index);
-        seated
-            .into_iter()
-            .fold(id, |id, (name, digest, ms)| id.field(name).field(digest).number(ms.unwrap_or(0)))
-            .hex()
+    fn of<'a>(&self, index: u64, seated: impl Iterator<Item = (&'a str, &'a str, Option<u64>)>) -> String {
+        let id = self.start.clone().number(index);
+        seated.fold(id, |id, (name, digest, ms)| id.field(name).field(digest).number(ms.unwrap_or(0))).hex()
     }
 }

@@ -9,6 +9,7 @@ use std::time::Instant;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, ppoll};
 use nix::sys::signal::Signal;
+use smallvec::SmallVec;
 
 use super::linux::clock::Clock;
 use super::linux::machine;
@@ -54,7 +55,7 @@ pub struct Process {
     pub meter: Meter,
     /// Set once the first process has ended.
     pub status: Option<ExitStatus>,
-    ready: Vec<Channel>,
+    ready: Ready,
     killed: bool,
     program: String,
     supervisor: Supervisor,
@@ -70,28 +71,47 @@ enum Channel {
     Supervisor,
 }
 
-/// Sleeps until a pipe of one of these processes is ready to be served, or `until` has come.
-pub fn wait(processes: &mut [&mut Process], until: Instant) -> Result<()> {
-    let (mut sources, mut polled) = (Vec::with_capacity(8), Vec::with_capacity(8));
-    for (at, process) in processes.iter().enumerate() {
-        for channel in [Channel::Supervisor, Channel::Stdin, Channel::Stderr, Channel::Stdout] {
+/// In the order in which they are served.
+const CHANNELS: [Channel; 4] = [Channel::Stdout, Channel::Stderr, Channel::Stdin, Channel::Supervisor];
+
+/// The pipes that one wait watches.
+pub struct Watch<'a> {
+    polled: SmallVec<[PollFd<'a>; 8]>,
+    /// For each of them: where to note that it is ready, and as what.
+    sources: SmallVec<[(&'a Ready, Channel); 8]>,
+    until: Instant,
+}
+
+/// For each channel of a process, whether it is ready to be served.
+type Ready = [std::cell::Cell<bool>; 4];
+
+impl<'a> Watch<'a> {
+    pub fn until(until: Instant) -> Self {
+        Self { polled: SmallVec::new(), sources: SmallVec::new(), until }
+    }
+
+    /// The wait also ends when this process is due for a check.
+    pub fn add(&mut self, process: &'a Process) {
+        self.until = self.until.min(process.meter.due());
+        for channel in CHANNELS {
             if let Some(interest) = process.interest(channel) {
-                sources.push((at, channel));
-                polled.push(interest);
+                self.polled.push(interest);
+                self.sources.push((&process.ready, channel));
             }
         }
     }
-    let timeout = until.saturating_duration_since(Instant::now());
-    match ppoll(&mut polled, Some(timeout.into()), None) {
-        Err(Errno::EINTR) => return Ok(()),
-        result => result.system("cannot wait for a bot")?,
-    };
-    let mut events = polled.iter();
-    sources.retain(|_| events.next().and_then(PollFd::any) != Some(false));
-    for (at, channel) in sources {
-        processes[at].ready.push(channel);
+
+    /// Sleeps until a pipe is ready to be served, or the time has come.
+    pub fn wait(mut self, now: Instant) -> Result<()> {
+        match ppoll(&mut self.polled, Some(self.until.saturating_duration_since(now).into()), None) {
+            Err(Errno::EINTR) => return Ok(()),
+            result => result.system("cannot wait for a bot")?,
+        };
+        for (polled, &(ready, channel)) in self.polled.iter().zip(&self.sources) {
+            ready[channel as usize].set(polled.any() != Some(false));
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 impl Process {
@@ -125,7 +145,7 @@ impl Process {
             stderr,
             meter: Meter::new(tree, clock, Memory::new(confined), watched.map(|watched| (watched, notices))),
             status: None,
-            ready: Vec::new(),
+            ready: Ready::default(),
             killed: false,
             program: launch.argv[0].clone(),
             supervisor,
@@ -134,9 +154,11 @@ impl Process {
         })
     }
 
-    /// Waits for this process alone, and serves it.
-    pub fn wait(&mut self, until: Instant) -> Result<()> {
-        wait(&mut [self], until)?;
+    /// Waits for this process alone, at most until it is due for a check, and serves it.
+    pub fn wait(&mut self) -> Result<()> {
+        let mut watch = Watch::until(self.meter.due());
+        watch.add(self);
+        watch.wait(Instant::now())?;
         self.serve()
     }
 
@@ -153,10 +175,11 @@ impl Process {
         Some(PollFd::new(readable, PollFlags::POLLIN))
     }
 
-    /// Reads and writes what the last [`wait`] found ready.
+    /// Reads and writes what the last wait found ready.
     pub fn serve(&mut self) -> Result<()> {
-        while let Some(channel) = self.ready.pop() {
+        for channel in CHANNELS {
             let served = match channel {
+                _ if !self.ready[channel as usize].take() => continue,
                 Channel::Stdin => self.stdin.flush(),
                 Channel::Stdout => self.stdout.fill().map(drop),
                 Channel::Stderr => self.stderr.fill().map(drop),

@@ -193,6 +193,13 @@ impl Meter {
         self.schedule();
     }
 
+    /// Asks for a reply within these limits, whatever was used before.
+    pub fn renew(&mut self, allowance: Allowance) {
+        self.ask(Instant::now());
+        self.charged = self.seen;
+        self.allowance = allowance;
+    }
+
     pub fn begin_game(&mut self) -> Result<()> {
         self.clock.rebase().system(CANNOT_READ)
     }

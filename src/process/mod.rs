@@ -6,10 +6,11 @@ mod child;
 mod linux;
 mod meter;
 mod pipes;
+pub mod stderr;
 
 use std::path::PathBuf;
 
-pub use child::{ExitStatus, Process, wait};
+pub use child::{ExitStatus, Process, Watch};
 pub use linux::clock::ClockMethod;
 pub use linux::sandbox::{self, Sandbox};
 pub use linux::{fork_server, machine, shortage, ulimit};

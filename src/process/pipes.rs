@@ -106,12 +106,12 @@ impl Inbox {
         Ok(false)
     }
 
-    /// The next line without its newline. One that has passed [`MAX_LINE`] is given unfinished.
-    pub fn take_line(&mut self) -> Option<&[u8]> {
+    /// The next line without its newline. One that is longer than `most` is given unfinished.
+    pub fn take_line(&mut self, most: usize) -> Option<&[u8]> {
         let newline = memchr::memchr(b'\n', &self.buffer[self.searched..self.filled]);
         let Some(end) = newline.map(|at| self.searched + at) else {
             self.searched = self.filled;
-            return (self.filled - self.taken > MAX_LINE).then(|| self.take_all());
+            return (self.filled - self.taken > most).then(|| self.take_all());
         };
         let start = std::mem::replace(&mut self.taken, end + 1);
         self.searched = self.taken;

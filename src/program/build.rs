@@ -194,7 +194,7 @@ fn run(process: &mut Process, allowance: Allowance) -> Result<(Option<Failed>, V
     let mut output = Vec::new();
     loop {
         crate::interrupt::check()?;
-        process.wait(process.meter.due())?;
+        process.wait()?;
         for pipe in [&mut process.stdout, &mut process.stderr] {
             if process.status.is_some() {
                 pipe.fill().system("cannot read a build's output")?;

@@ -10,11 +10,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::error::{Context, Error, Result};
-use crate::file::LockFile;
+use crate::file::{LockFile, Replacement};
 use crate::process::sandbox::folder_size;
 
 /// Beyond this, the entries that have gone unused the longest are removed.
 const MAX_BYTES: u64 = 4 << 30;
+/// The limits of a folder of single files.
+const KEPT_FILES: usize = 200;
+const KEPT_BYTES: u64 = 64 << 20;
 
 /// A folder of this name in `$XDG_CACHE_HOME/referee` or `~/.cache/referee`, made if need be.
 pub fn folder(name: &str) -> Result<PathBuf> {
@@ -26,6 +29,26 @@ pub fn folder(name: &str) -> Result<PathBuf> {
         .join(name);
     let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(&path);
     made.system(format_args!("cannot make {} (XDG_CACHE_HOME moves it)", path.display()))?;
+    Ok(path)
+}
+
+/// Writes a file to a [`folder`] that keeps only its newest ones, and gives its path.
+pub fn keep(folder_name: &str, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+    let folder = folder(folder_name)?;
+    let path = folder.join(name);
+    let written = Replacement::new(&path).and_then(|file| file.finish_with(bytes));
+    written.context(format_args!("cannot write {}", path.display()))?;
+    let files = fs::read_dir(&folder).into_iter().flatten().flatten();
+    let mut files: Vec<_> = files.filter_map(|file| Some((file.metadata().ok()?, file.path()))).collect();
+    files.sort_by_key(|(file, other)| std::cmp::Reverse((*other == path, file.modified().ok())));
+    let mut bytes = 0;
+    for (newer, (file, other)) in files.iter().enumerate() {
+        bytes += file.len();
+        if newer >= KEPT_FILES || (newer > 0 && bytes > KEPT_BYTES) {
+            // Another referee may have been quicker.
+            let _ = fs::remove_file(other);
+        }
+    }
     Ok(path)
 }
 
@@ -51,6 +74,10 @@ impl Entry {
                 lease => return Ok(Self { _lease: lease.system("cannot use the cache")?.into(), path }),
             }
         }
+    }
+
+    pub fn key(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
     pub fn files(&self) -> PathBuf {

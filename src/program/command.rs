@@ -38,7 +38,7 @@ pub fn prepare(text: &str, base: &Path) -> Result<Prepared> {
     let launch = Launch { argv, readable, ..Launch::default() };
     // An interpreter that is named by its path is part of the system, not of the bot.
     let own_files = own_files.into_iter().filter(|file| !is_on_path(file)).collect();
-    Ok(Prepared { program: Program { launch, stamps, _build: None }, digest, own_files })
+    Ok(Prepared { program: Program { launch, stamps, ..Program::default() }, digest, own_files })
 }
 
 fn is_on_path(file: &Path) -> bool {

@@ -1,4 +1,4 @@
-//! Bots that are a folder with a `bot.toml`.
+//! Bots that are a folder with a `bot.toml`, and games that are one with a `game.toml`.
 
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -16,6 +16,7 @@ use crate::process::Launch;
 use crate::text;
 
 pub const MANIFEST: &str = "bot.toml";
+pub const GAME_MANIFEST: &str = "game.toml";
 /// As words of their own and unquoted, these are surely meant for a shell.
 const SHELL_WORDS: [&str; 6] = ["&&", "||", "|", ";", ">", "<"];
 /// The limits of a bot's folder.
@@ -30,17 +31,18 @@ struct Manifest {
     files: Option<Vec<String>>,
 }
 
-pub fn prepare(path: &Path, builder: &Builder) -> Result<Prepared> {
+pub fn prepare(path: &Path, manifest_name: &str, builder: &Builder) -> Result<Prepared> {
     let root = path.canonicalize().context(format_args!("cannot open {}", path.display()))?;
     let confined = builder.host.sandbox.is_some();
-    let manifest_path = path.join(MANIFEST);
+    let manifest_path = path.join(manifest_name);
     if !manifest_path.is_file() {
+        let script = manifest_name.replace(".toml", ".py");
         return Err(Error::input(format!(
-            "the folder {} has no {MANIFEST}; write one with a line such as: run = \"python3 bot.py\"",
+            "the folder {} has no {manifest_name}; write one with a line such as: run = \"python3 {script}\"",
             path.display()
         )));
     }
-    require_inside(&root, Path::new(MANIFEST), confined)?;
+    require_inside(&root, Path::new(manifest_name), confined)?;
     let manifest: Manifest = text::parse_toml(&manifest_path, &text::read_file(&manifest_path)?)?;
     let words = |key: &str, text: &str| {
         let wrong = |why| Error::input(format!("{}: `{key}`: {why}", manifest_path.display()));
@@ -58,7 +60,7 @@ pub fn prepare(path: &Path, builder: &Builder) -> Result<Prepared> {
     let argv = words("run", &manifest.run)?;
     let build = manifest.build.as_deref().map(|text| words("build", text)).transpose()?;
 
-    let names = list(&root, manifest.files.as_deref(), confined)?;
+    let names = list(&root, manifest_name, manifest.files.as_deref(), confined)?;
     if names.is_empty() && manifest.files.as_ref().is_some_and(|globs| !globs.is_empty()) {
         return Err(Error::input(format!("{}: `files` matches no file", manifest_path.display())));
     }
@@ -68,7 +70,7 @@ pub fn prepare(path: &Path, builder: &Builder) -> Result<Prepared> {
     for name in &names {
         let content = super::files::content_hash(&root.join(name))?;
         // The manifest counts by what it says, not by how it was saved.
-        if name != Path::new(MANIFEST) {
+        if name != Path::new(manifest_name) {
             digest = digest.field(name.as_os_str().as_bytes()).field(content);
         }
         files.push((name.clone(), Source::File { path: root.join(name), content }));
@@ -79,15 +81,15 @@ pub fn prepare(path: &Path, builder: &Builder) -> Result<Prepared> {
     readable.push(build.files());
     let launch = Launch { argv, folder: Some(build.files()), readable, ..Launch::default() };
     let own_files = names.iter().map(|name| root.join(name)).collect();
-    Ok(Prepared { program: Program { launch, stamps: Vec::new(), _build: Some(build) }, digest, own_files })
+    Ok(Prepared { program: Program { launch, build: Some(build), ..Program::default() }, digest, own_files })
 }
 
 /// The bot's files, relative to its folder and in order.
-fn list(root: &Path, globs: Option<&[String]>, confined: bool) -> Result<Vec<PathBuf>> {
+fn list(root: &Path, manifest_name: &str, globs: Option<&[String]>, confined: bool) -> Result<Vec<PathBuf>> {
     let mut walk = WalkBuilder::new(root);
     walk.standard_filters(false).follow_links(!confined).sort_by_file_name(Ord::cmp);
     let bad_glob = |error: ignore::Error| {
-        Error::input(format!("{MANIFEST}: `files`: {}", text::shortened(&error.to_string(), 300)))
+        Error::input(format!("{manifest_name}: `files`: {}", text::shortened(&error.to_string(), 300)))
     };
     if let Some(globs) = globs {
         let mut chosen = OverrideBuilder::new(root);
@@ -124,7 +126,7 @@ fn list(root: &Path, globs: Option<&[String]>, confined: bool) -> Result<Vec<Pat
         names.push(name.to_owned());
         if names.len() > MAX_FILES || bytes > MAX_BYTES {
             return Err(Error::input(format!(
-                "the folder holds more than {MAX_FILES} files or {} MiB; list the bot's under `files` in {MANIFEST}",
+                "the folder holds more than {MAX_FILES} files or {} MiB; list those that it needs under `files` in {manifest_name}",
                 MAX_BYTES >> 20
             )));
         }
@@ -158,7 +160,7 @@ fn require_inside(root: &Path, name: &Path, confined: bool) -> Result<()> {
 fn is_log(path: &Path) -> bool {
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("log") => true,
-        Some("jsonl") => crate::log::is_log(path) || path.metadata().is_ok_and(|file| file.len() == 0),
+        Some("jsonl") => text::is_log(path) || path.metadata().is_ok_and(|file| file.len() == 0),
         _ => false,
     }
 }

@@ -77,8 +77,8 @@ pub fn prepare(path: &Path, builder: &Builder) -> Result<Prepared> {
         readable.extend(command::locate(&argv[0], &folder)?.into_iter().chain([folder, file.clone()]));
         Program {
             launch: Launch { argv, readable, ..Launch::default() },
-            stamps: Vec::new(),
-            _build: Some(build),
+            build: Some(build),
+            ..Program::default()
         }
     } else {
         let mut readable = match interpreter {
@@ -87,7 +87,11 @@ pub fn prepare(path: &Path, builder: &Builder) -> Result<Prepared> {
         };
         readable.push(file.clone());
         let argv = interpreter.map(String::from).into_iter().chain([file.to_string_lossy().into()]).collect();
-        Program { launch: Launch { argv, readable, ..Launch::default() }, stamps: vec![stamp], _build: None }
+        Program {
+            launch: Launch { argv, readable, ..Launch::default() },
+            stamps: vec![stamp],
+            ..Program::default()
+        }
     };
     Ok(Prepared { program, digest, own_files: vec![file] })
 }

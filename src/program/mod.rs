@@ -1,4 +1,4 @@
-//! From a bot as the user names it to one that is built and ready to launch.
+//! From a bot or a game as the user names it to one that is built and ready to launch.
 
 mod build;
 pub mod cache;
@@ -6,6 +6,7 @@ mod command;
 mod course;
 mod files;
 mod folder;
+mod game;
 mod imports;
 mod java;
 mod language;
@@ -20,13 +21,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use build::Builder;
 use files::Stamp;
 pub use folder::{MAX_BYTES, MAX_FILES};
+pub use game::{GameProgram, OPENSPIEL};
 pub use imports::stray_import;
 pub use language::extensions as source_extensions;
 pub use language::is_source;
-use referee_rules::Move;
+use referee_bots::BuiltIn;
 pub use spec::{BotKind, Spec, path_argument};
 
 use crate::error::{Error, Result, Unfit};
+use crate::game::Action;
 use crate::hash::Hash;
 use crate::output::note;
 use crate::process::Launch;
@@ -50,8 +53,8 @@ pub struct Entrant {
 pub enum Mover {
     Program(Program),
     Human,
-    /// Follows this game, both sides' moves from ply 0, and resigns when the game leaves it.
-    Script(Vec<Move>),
+    /// Follows this game, all seats' moves from ply 0, and resigns when the game leaves it.
+    Script(Vec<Action>),
 }
 
 #[derive(Debug, Default)]
@@ -60,7 +63,22 @@ pub struct Program {
     /// The files that are run where they lie, and so could be edited in mid-run.
     stamps: Vec<Stamp>,
     /// Keeps its build in the cache.
-    _build: Option<cache::Entry>,
+    build: Option<cache::Entry>,
+    /// For one of our own bots: its entry in their list.
+    pub built_in: Option<&'static BuiltIn>,
+}
+
+impl Program {
+    /// Fails if a new launch would no longer be what the digest stands for.
+    fn require_unchanged(&self, manifest_name: &str) -> Result<()> {
+        match self.stamps.iter().find(|stamp| stamp.has_changed()) {
+            None => Ok(()),
+            Some(stamp) => Err(Error::System(format!(
+                "{} was changed in mid-run. Name a folder with a {manifest_name} to go on editing during a run",
+                stamp.path.display()
+            ))),
+        }
+    }
 }
 
 /// What each kind of bot comes to, before the user's `--set` is applied.
@@ -97,7 +115,7 @@ impl Entrant {
         let Prepared { mut program, digest, mut own_files } = match &spec.kind {
             BotKind::Human => return Ok(Self::without_program(&spec.name, Mover::Human)),
             BotKind::BuiltIn(text) => built_in(text, &spec.base)?,
-            BotKind::Folder(path) => folder::prepare(path, builder)?,
+            BotKind::Folder(path) => folder::prepare(path, folder::MANIFEST, builder)?,
             BotKind::File(path) => language::prepare(path, builder)?,
             BotKind::Command(text) => command::prepare(text, &spec.base)?,
         };
@@ -122,7 +140,7 @@ impl Entrant {
     }
 
     /// An opponent that needs no process: see [`Mover::Script`].
-    pub fn script(name: &str, moves: Vec<Move>) -> Self {
+    pub fn script(name: &str, moves: Vec<Action>) -> Self {
         Self::without_program(name, Mover::Script(moves))
     }
 
@@ -147,13 +165,12 @@ impl Entrant {
     /// Fails if a new launch would no longer be the bot that the digest stands for.
     pub fn require_unchanged(&self) -> Result<()> {
         let Mover::Program(program) = &self.mover else { return Ok(()) };
-        match program.stamps.iter().find(|stamp| stamp.has_changed()) {
-            None => Ok(()),
-            Some(stamp) => Err(Error::System(format!(
-                "{} was changed in mid-run. Name a folder with a bot.toml to go on editing during a run",
-                stamp.path.display()
-            ))),
-        }
+        program.require_unchanged(folder::MANIFEST)
+    }
+
+    pub fn built_in(&self) -> Option<&'static BuiltIn> {
+        let Mover::Program(program) = &self.mover else { return None };
+        program.built_in
     }
 }
 
@@ -161,13 +178,13 @@ fn built_in(text: &str, base: &Path) -> Result<Prepared> {
     drop(referee_bots::configure(text).map_err(Error::Input)?);
     // An option may name a file, such as a model.
     let words: Vec<String> = text.split([':', ',']).map(String::from).collect();
-    let version =
-        referee_bots::BUILT_INS.iter().find(|bot| bot.name == words[0]).map_or(0, |bot| bot.version);
+    let built_in = referee_bots::built_in(text).ok();
+    let version = built_in.filter(|bot| bot.name == words[0]).map_or(0, |bot| bot.version);
     let version = Hash::new("built-in").number(version.into()).field(&words[0]);
     let options: Vec<String> = words[1..].to_vec();
     let (digest, own_files) = command::digest_words(version, &options, base)?;
     let argv = vec![OWN_PROGRAM.into(), "bot".into(), text.into()];
     let launch = Launch { argv, readable: own_files.clone(), ..Launch::default() };
     let stamps = own_files.iter().map(|file| Stamp::new(file)).collect::<Result<_>>()?;
-    Ok(Prepared { program: Program { launch, stamps, _build: None }, digest, own_files })
+    Ok(Prepared { program: Program { launch, stamps, build: None, built_in }, digest, own_files })
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arena::Pool;
 use crate::error::{Error, Result, Unfit};
-use crate::log::{self, Appender, Logged, Mismatch, Reader, Record, Replayer};
+use crate::log::{self, Appender, Logged, Reader, Record, Replayer};
 use crate::output::note;
 use crate::plan::{Fixture, Next, Order, Planner, RoundRobin, Schedule, Shard, Slot, draw_seed};
 use crate::program::{BotKind, Entrant, Spec, stray_import};
@@ -28,8 +28,7 @@ pub struct Run {
     pub bots: Vec<String>,
     pub set: Vec<String>,
     pub settings: Settings,
-    /// For each pairing. `None` is no end.
-    pub games: Option<u64>,
+    pub length: Length,
     pub gauntlet: bool,
     /// Whether a bot that cannot play is listed as failed, instead of stopping the run.
     pub lists_failures: bool,
@@ -40,15 +39,40 @@ pub struct Run {
     pub quiet: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Length {
+    /// Of a match, in all.
+    Games(u64),
+    /// Sets for each line-up.
+    Rounds(u64),
+    Endless,
+}
+
+impl Length {
+    /// The games of each line-up. Only a pair may be cut short.
+    fn games_each(self, seats: u64) -> Option<u64> {
+        match self {
+            Self::Games(games) if seats == 1 => Some(games.div_ceil(2)),
+            Self::Games(games) if seats == 2 => Some(games),
+            Self::Games(games) => Some(games.next_multiple_of(seats)),
+            Self::Rounds(rounds) => Some(rounds * seats),
+            Self::Endless => None,
+        }
+    }
+}
+
 /// Takes the games of a run, those from the log first. By default it does nothing with them.
 pub trait Scorer: Send {
-    fn add(&mut self, _record: &Record) -> Result<(), Mismatch> {
+    fn add(&mut self, _record: &Record) -> Result<()> {
         Ok(())
     }
 
     /// For a record that is not to be trusted. A scorer that replays every game anyway need not do so twice.
-    fn add_logged(&mut self, record: &Record) -> Result<(), Mismatch> {
-        Replayer::verify(record)?;
+    /// A user's game may be slow, and is not replayed.
+    fn add_logged(&mut self, record: &Record) -> Result<()> {
+        if record.own.is_none() {
+            Replayer::verify(record)?;
+        }
         self.add(record)
     }
 
@@ -99,7 +123,8 @@ impl Run {
             .sort_by_cached_key(|bot| bot.as_ref().map_or_else(|unfit| &unfit.name, |bot| &bot.name).clone());
         let first = specs.iter().filter(|spec| spec.name < specs[0].name).count();
         let order = if self.gauntlet { Order::Gauntlet(first) } else { Order::ByRound };
-        let schedule = Schedule { setup: Arc::new(setup), run, seed, games: self.games };
+        let games = self.length.games_each(setup.seats() as u64);
+        let schedule = Schedule { setup: Arc::new(setup), run, seed, games, deals_anew: false };
         let mut plan = RoundRobin::new(schedule, order, self.shard.unwrap_or(Shard::WHOLE));
         entrants.iter().filter_map(|bot| bot.as_ref().err()).for_each(|unfit| plan.withdraw(unfit));
         plan.enter(entrants.into_iter().map(|bot| bot.ok().map(Arc::new)));
@@ -162,7 +187,7 @@ impl Runner<'_> {
             interrupt::check()?;
             let Logged { line, record } = logged?;
             if self.plan.lacks(&record) {
-                scorer.add_logged(&record).map_err(|mismatch| mismatch.in_log(path, line))?;
+                scorer.add_logged(&record).map_err(|error| error.in_log(path, line))?;
                 self.plan.mark_finished(Slot::of(&record));
                 games += 1;
             } else if record.seed == Some(self.plan.schedule.seed) {

@@ -91,7 +91,8 @@ impl Export {
             let record = logged?.record;
             let replay = Replay::of(&record, Viewer::Public)?;
             let id = record.id.unwrap_or_default();
-            let (path, has_gif) = (Page::game(&id).path(), animated.contains(&id));
+            let (path, has_gif) =
+                (Page::game(&id).path(), animated.contains(&id) && gif::can_render(&replay));
             write(&path, Pages::new(&snapshot, &path).game(&replay, has_gif)?.as_bytes())?;
             if has_gif {
                 write(&route::gif_path(&route::slug(&id)), &gif::render(&replay)?)?;

@@ -170,11 +170,13 @@ fn content(competition: &Competition, path: &str, route: Route) -> Result<Option
     match route {
         Route::Asset((_, kind, parts)) => Ok(Some((kind, parts.concat().into_bytes()))),
         Route::Gif(id) => {
-            competition.replay(&id)?.map(|replay| Ok(("image/gif", gif::render(&replay)?))).transpose()
+            let replay = competition.replay(&id)?.filter(gif::can_render);
+            replay.map(|replay| Ok(("image/gif", gif::render(&replay)?))).transpose()
         }
-        Route::Html(Page::Game(id)) => {
-            competition.replay(&id)?.map(|replay| pages.game(&replay, true).map(html)).transpose()
-        }
+        Route::Html(Page::Game(id)) => competition
+            .replay(&id)?
+            .map(|replay| pages.game(&replay, gif::can_render(&replay)).map(html))
+            .transpose(),
         Route::Json(Page::Game(id)) => {
             competition.replay(&id)?.map(|replay| json(serde_json::to_vec(&replay))).transpose()
         }

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use referee_rules::Player;
 use serde::Serialize;
 
 use super::route::slug;
+use crate::game::Forfeit;
 use crate::log::Record;
 use crate::stats::{Facts, Standing, Standings};
 use crate::text::plain;
@@ -25,19 +25,34 @@ pub struct GameSummary {
     pub rows: usize,
     pub cols: usize,
     pub bots: Vec<String>,
+    /// 0 unless the game has two seats.
     pub winner: i8,
+    /// Both by seat. Only a user's game has scores.
+    pub places: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<Vec<f64>>,
+    /// The seats that forfeited or resigned.
+    #[serde(skip)]
+    pub out: Vec<Out>,
     pub reason: String,
     pub plies: usize,
     pub played: Option<String>,
-    pub cpu_us: [u64; 2],
+    pub cpu_us: Vec<u64>,
     /// In waves.
     pub longest_chain: u32,
     /// The most cells by which the winner was behind.
     pub deficit: u32,
 }
 
+#[derive(Clone)]
+pub struct Out {
+    pub seat: usize,
+    pub reason: String,
+}
+
 impl GameSummary {
     pub fn of(record: &Record, facts: &Facts) -> Self {
+        let out = |out: &Forfeit| Out { seat: out.seat, reason: plain(&public::text(&out.reason)) };
         Self {
             id: record.id.clone().unwrap_or_default(),
             game: record.game.clone(),
@@ -45,21 +60,26 @@ impl GameSummary {
             cols: record.cols,
             bots: record.names(),
             winner: record.result.winner_sign(),
+            places: record.result.places.clone(),
+            scores: record.own.as_ref().and(record.result.scores.clone()),
+            out: record.result.out().into_iter().map(out).collect(),
             reason: plain(&public::text(&record.result.reason)),
-            plies: record.moves.len(),
+            plies: record.plies(),
             played: record.played.clone(),
-            cpu_us: facts.activity.map(|activity| activity.cpu_us),
-            longest_chain: facts.activity[0].longest_chain.max(facts.activity[1].longest_chain),
+            cpu_us: facts.activity.iter().map(|activity| activity.cpu_us).collect(),
+            longest_chain: facts.activity.iter().map(|activity| activity.longest_chain).max().unwrap_or(0),
             deficit: facts.deficit,
         }
     }
 
-    pub fn winner(&self) -> Option<&str> {
-        Some(&self.bots[Player::try_from(self.winner).ok()?.index()])
+    pub fn has_board(&self) -> bool {
+        self.rows > 0
     }
 
-    pub fn loser(&self) -> Option<&str> {
-        Some(&self.bots[Player::try_from(self.winner).ok()?.opponent().index()])
+    /// Whether this seat did better than every other, of which there is at least one.
+    pub fn is_won_by(&self, seat: usize) -> bool {
+        self.places.len() > 1
+            && self.places.iter().enumerate().all(|(other, &place)| (place == 1) == (other == seat))
     }
 }
 
@@ -126,10 +146,15 @@ impl Participant {
 pub struct CompetitionState {
     /// The game and the clock, in words.
     pub conditions: String,
+    /// What a user's game tells its players, in Markdown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rules: Option<String>,
     /// What an entry must do to get in, in words.
     pub qualifying: String,
     pub played: u64,
     pub planned: u64,
+    /// The planned games that have no result, because the program of a user's game failed in them.
+    pub set_aside: u64,
     pub close: Option<String>,
     pub closed: bool,
     #[serde(rename = "final")]
@@ -177,11 +202,11 @@ impl Snapshot {
     ) -> Self {
         let mut tallies: HashMap<&str, (Vec<usize>, u64, u64)> = HashMap::new();
         for (place, game) in games.iter().enumerate() {
-            for (side, sign) in [(0, 1), (1, -1)] {
-                let (places, wins, cpu_us) = tallies.entry(&game.bots[side]).or_default();
+            for (seat, name) in game.bots.iter().enumerate() {
+                let (places, wins, cpu_us) = tallies.entry(name).or_default();
                 places.extend((places.last() != Some(&place)).then_some(place));
-                *wins += u64::from(game.winner == sign);
-                *cpu_us = cpu_us.saturating_add(game.cpu_us[side]);
+                *wins += u64::from(game.is_won_by(seat));
+                *cpu_us = cpu_us.saturating_add(game.cpu_us[seat]);
             }
         }
         let mut participants: BTreeMap<_, _> =

@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use referee_solver::{Limits, Mistake, Value};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Mismatch, Result};
+use crate::game::Action;
 use crate::log::{Record, Replayer};
+use crate::text;
 
 pub struct Analysis {
     /// For each move, what its player had before it; `None` where that was too hard to solve.
@@ -17,15 +19,24 @@ pub struct Analysis {
 impl Analysis {
     /// `None` unless the record is true to the rules.
     pub fn of(record: &Record, time: Duration) -> Result<Option<Self>> {
-        let Ok(mut replayer) = Replayer::new(record) else { return Ok(None) };
-        let start = replayer.position.clone();
-        let seats: Vec<_> = std::iter::from_fn(|| Some(replayer.step().ok()??.seat)).collect();
-        if seats.len() < record.moves.len() || replayer.check_end().is_err() {
-            return Ok(None);
+        if !record.has_board() {
+            return Err(Error::input(format!(
+                "--analyse is for board games, and {} is none",
+                text::quoted(&record.game)
+            )));
         }
+        let replayed = Replayer::new(record).and_then(|mut replayer| {
+            let mut seats = Vec::new();
+            while let Some(ply) = replayer.step()? {
+                seats.push(ply.seat);
+            }
+            replayer.check_end().map(|()| (replayer.game, replayer.start, seats))
+        });
+        let Ok((game, start, seats)) = Mismatch::apart(replayed)? else { return Ok(None) };
+        let moves: Vec<_> = record.moves.iter().filter_map(Action::on_board).collect();
         let mut limits = Limits::new(super::default_memory()).time(time);
-        let found = referee_solver::analyse(replayer.game, &start, &record.moves, &mut limits)
-            .map_err(|bug| Error::System(bug.to_string()))?;
+        let found = referee_solver::analyse(game, &start, &moves, &mut limits)
+            .map_err(|why| super::explain(game, why))?;
         let unknown = std::iter::repeat_n(None, found.first_ply);
         let mistakes = found.mistakes.into_iter().filter(|mistake| mistake.ply >= record.opening);
         Ok(Some(Self {

@@ -4,11 +4,36 @@ mod analysis;
 mod progress;
 
 pub use analysis::Analysis;
+use bytesize::ByteSize;
+use indicatif::HumanCount;
 pub use progress::SolverStatus;
+use referee_rules::Game;
 
+use crate::error::Error;
 use crate::process::machine;
 
 /// Half of what is free, so that the machine does not swap.
 pub fn default_memory() -> usize {
     usize::try_from(machine::available_memory() / 2).unwrap_or(usize::MAX)
+}
+
+pub fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
+    use referee_solver::Error::{Cancelled, Cycles, Memory, Rules};
+    match why {
+        Cancelled => Error::Interrupted,
+        Cycles { game } => Error::input(format!("positions of {game} can repeat; solve it without --weak")),
+        Memory { limit, positions } => {
+            let weak = match game.default_max_plies() {
+                None => "--weak finds only who wins, but reaches further",
+                Some(_) => "--weak cannot help, since its positions can repeat",
+            };
+            Error::System(format!(
+                "this game has more than {} positions, too many for {} of memory.\n\
+                 Try a smaller --size or a larger --max-memory; {weak}.",
+                HumanCount(positions),
+                ByteSize(limit as u64),
+            ))
+        }
+        Rules(bug) => bug.into(),
+    }
 }

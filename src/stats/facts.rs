@@ -1,6 +1,7 @@
-//! What can be told of each player from replaying one game.
+//! What can be told of each seat from one game.
 
-use crate::log::{Mismatch, Record, Replayer};
+use crate::error::Result;
+use crate::log::{OwnFields, Record, Replayer};
 
 /// What one bot did, in one game or summed over many.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,55 +43,75 @@ impl Activity {
         self.held += other.held;
         self.comebacks += other.comebacks;
     }
+
+    fn add_move(&mut self, cpu_us: u64, move_ms: Option<u64>) {
+        let granted_us = move_ms.map_or(0, |ms| ms.saturating_mul(1000));
+        let used_us = if granted_us > 0 { cpu_us } else { 0 };
+        self.add(&Self {
+            timed_moves: 1,
+            cpu_us,
+            longest_move_us: cpu_us,
+            granted_us,
+            used_us,
+            ..Self::default()
+        });
+    }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Facts {
     /// By seat.
-    pub activity: [Activity; 2],
+    pub activity: Vec<Activity>,
     pub has_chains: bool,
     /// In a game with chains: the most cells by which the winner was behind.
     pub deficit: u32,
 }
 
 impl Facts {
-    /// Fails for a record that is not what it says.
-    pub fn of(record: &Record) -> Result<Self, Mismatch> {
+    /// A built-in game is replayed, and fails if it is not what it says. A user's game needs only its record.
+    pub fn of(record: &Record) -> Result<Self> {
+        let one_game = Activity { games: 1, plies: record.plies() as u64, ..Activity::default() };
+        let activity = vec![one_game; record.bots.len()];
+        match &record.own {
+            Some(own) => Ok(Self::from_times(record, own, activity)),
+            None => Self::from_replay(record, activity),
+        }
+    }
+
+    fn from_times(record: &Record, own: &OwnFields, mut activity: Vec<Activity>) -> Self {
+        for (turn, &cpu_us) in own.turns.iter().zip(record.cpu_us.iter().flatten()) {
+            if turn.ply >= record.opening && !turn.is_forced {
+                activity[turn.seat].add_move(cpu_us, record.move_ms(turn.seat));
+            }
+        }
+        Self { activity, has_chains: false, deficit: 0 }
+    }
+
+    fn from_replay(record: &Record, mut activity: Vec<Activity>) -> Result<Self> {
         let mut replay = Replayer::new(record)?;
         let has_chains = replay.game.has_chains();
-        let mut activity =
-            [Activity { games: 1, plies: record.moves.len() as u64, ..Activity::default() }; 2];
         let winner = record.result.winner();
         let mut deficit = 0;
         while let Some(ply) = replay.step()? {
-            let own = &mut activity[ply.seat];
+            let (own, effect) = (&mut activity[ply.seat], replay.effect());
             if let Some(cpu_us) = ply.cpu_us.filter(|_| !ply.is_opening) {
-                let granted_us = record.move_ms(ply.seat).map_or(0, |ms| ms.saturating_mul(1000));
-                let used_us = if granted_us > 0 { cpu_us } else { 0 };
-                own.add(&Activity {
-                    timed_moves: 1,
-                    cpu_us,
-                    longest_move_us: cpu_us,
-                    granted_us,
-                    used_us,
-                    ..Activity::default()
-                });
+                own.add_move(cpu_us, record.move_ms(ply.seat));
             }
             if !has_chains {
                 continue;
             }
-            own.captured += u64::from(replay.effect.captured);
-            own.overflows += u64::from(replay.effect.overflows);
-            own.longest_chain = own.longest_chain.max(replay.effect.waves);
-            activity[1 - ply.seat].lost += u64::from(replay.effect.captured);
-            let cells = replay.position.board.cells();
+            own.captured += u64::from(effect.captured);
+            own.overflows += u64::from(effect.overflows);
+            own.longest_chain = own.longest_chain.max(effect.waves);
+            activity[1 - ply.seat].lost += u64::from(effect.captured);
+            let cells = replay.position().board.cells();
             let held = [1, -1].map(|sign| cells.iter().filter(|cell| cell.signum() == sign).count() as u32);
             for (own, held) in activity.iter_mut().zip(held) {
                 own.held += f64::from(held) / cells.len() as f64;
             }
             if let Some(winner) = winner {
                 deficit = held[1 - winner].saturating_sub(held[winner]).max(deficit);
-                let is_down_to_one = ply.seat != winner && replay.effect.captured > 0 && held[winner] == 1;
+                let is_down_to_one = ply.seat != winner && effect.captured > 0 && held[winner] == 1;
                 activity[winner].comebacks |= u64::from(is_down_to_one);
             }
         }

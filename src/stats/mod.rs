@@ -1,22 +1,28 @@
 //! Ratings, tests and game statistics: pure functions of records. `docs/statistics.md` gives the methods.
 
 mod components;
+mod conditions;
 mod elo;
 mod facts;
 mod match_score;
+mod meetings;
 mod ratings;
+mod sample;
 #[cfg(test)]
 mod simulation;
 mod sprt;
 mod standings;
 mod tally;
+mod totals;
 
+pub use conditions::{Conditions, OwnConditions};
 pub use elo::Estimate;
 pub use facts::{Activity, Facts};
 pub use match_score::{MatchScore, MatchTotals, Stops};
+pub use sample::{Mean, Sample};
 pub use sprt::{Decision, Sprt};
-pub use standings::{Component, CrossTable, Standing, Standings, versioned};
-pub use tally::{Conditions, Contestant, LongGame, Score, Tally};
+pub use standings::{Component, CrossTable, Merit, Standing, Standings, versioned};
+pub use tally::{Contestant, LongGame, Score, Tally};
 
 /// The half-width of a 95% interval, in standard deviations.
 const Z_95: f64 = 1.959_963_984_540_054;

@@ -12,10 +12,12 @@ const SOLVES: usize = 256;
 pub type Pairing = ([usize; 2], Score);
 
 /// Elo above the mean of all, and the half-width of its 95% interval.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Rating {
     pub elo: f64,
     pub margin: f64,
+    /// The variance of the bot's points, on which that margin rests.
+    pub scatter: f64,
 }
 
 /// Each bot also gets one drawn game against a bot of rating 0, which keeps every figure finite.
@@ -24,11 +26,12 @@ pub fn rate(bots: usize, pairings: &[Pairing]) -> Vec<Rating> {
     let curvature = Curvature::at(&logits, pairings);
     let variances = if bots <= SOLVES { curvature.exact_variances() } else { curvature.sampled_variances() };
     let middle = mean(&logits);
-    let rating = |(logit, variance): (&f64, f64)| Rating {
+    let rating = |((logit, variance), scatter): ((&f64, f64), f64)| Rating {
+        scatter,
         elo: ELO_PER_LOGIT * (logit - middle),
         margin: ELO_PER_LOGIT * Z_95 * variance.sqrt(),
     };
-    logits.iter().zip(variances).map(rating).collect()
+    logits.iter().zip(variances).zip(curvature.own_scatters()).map(rating).collect()
 }
 
 /// The likeliest strengths, as log-odds.
@@ -123,6 +126,15 @@ impl<'a> Curvature<'a> {
         self.pairings.iter().zip(&self.weights).map(scatter).collect()
     }
 
+    /// The variance of each bot's points.
+    fn own_scatters(&self) -> Vec<f64> {
+        let mut own_scatters = self.priors.clone();
+        for ((pair, _), scatter) in self.pairings.iter().zip(self.scatters()) {
+            pair.iter().for_each(|&bot| own_scatters[bot] += scatter);
+        }
+        own_scatters
+    }
+
     /// The variance of each bot's distance from the mean.
     fn exact_variances(&self) -> Vec<f64> {
         let (bots, scatters) = (self.priors.len(), self.scatters());
@@ -144,10 +156,7 @@ impl<'a> Curvature<'a> {
     /// its opponents. Only the rest is sampled.
     fn sampled_variances(&self) -> Vec<f64> {
         let (bots, scatters) = (self.priors.len(), self.scatters());
-        let mut own_scatters = self.priors.clone();
-        for ((pair, _), scatter) in self.pairings.iter().zip(&scatters) {
-            pair.iter().for_each(|&bot| own_scatters[bot] += scatter);
-        }
+        let own_scatters = self.own_scatters();
         let mut random = Random::new(0);
         let mut sums = vec![0.0; bots];
         for _ in 0..SOLVES {

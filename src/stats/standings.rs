@@ -1,14 +1,16 @@
 //! The standings of one group of games, as `--json` prints them.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use serde::Serialize;
 
 use super::components::{Linked, components};
-use super::tally::{Conditions, Group, LongGame, Meetings};
-use super::{Activity, Contestant, Score, ratings};
+use super::ratings::Rating;
+use super::tally::{Group, LongGame};
+use super::totals::{Total, Totals, lower_first};
+use super::{Activity, Conditions, Contestant, Score};
+use crate::game::RankBy;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -31,8 +33,25 @@ pub struct Standings {
 pub struct Component {
     /// Their places in the standings.
     pub places: Range<usize>,
-    /// If so, they are ranked by points, and otherwise by rating.
-    pub is_round_robin: bool,
+    pub ranked_by: Merit,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Merit {
+    /// In a game of two seats, if all have met equally often.
+    Points,
+    Elo,
+    MeanScore,
+}
+
+impl Merit {
+    fn of(self, bot: &Standing) -> f64 {
+        match self {
+            Self::Points => bot.score.points(),
+            Self::Elo => bot.elo,
+            Self::MeanScore => bot.mean_score.map_or(0.0, |mean| mean.mean_score),
+        }
+    }
 }
 
 pub struct CrossTable {
@@ -69,7 +88,22 @@ pub struct Standing {
     pub elo: f64,
     pub elo_low: f64,
     pub elo_high: f64,
+    /// Only in a game of more than two seats.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_place: Option<f64>,
+    /// Only in a game that is ranked by score.
+    #[serde(flatten)]
+    pub mean_score: Option<MeanScore>,
     pub statistics: Statistics,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct MeanScore {
+    pub mean_score: f64,
+    /// Its 95% interval, which takes two sets.
+    pub score_low: Option<f64>,
+    pub score_high: Option<f64>,
 }
 
 /// What is `None` is not in the log.
@@ -124,70 +158,74 @@ impl Statistics {
     }
 }
 
-/// One bot's part in the games that count.
-#[derive(Default)]
-struct Total {
-    score: Score,
-    forfeits: u64,
-    activity: Activity,
-}
-
 impl Standings {
     pub(super) fn of(conditions: &Conditions, group: &Group, counts: impl Fn(&Contestant) -> bool) -> Self {
-        let is_counted: Vec<bool> = group.contestants.iter().map(counts).collect();
-        let meetings: Vec<_> =
-            group.meetings.iter().filter(|(bots, _)| bots.iter().all(|&bot| is_counted[bot])).collect();
-        let (unranked, pairings) = by_name(group, &meetings);
+        let totals = Totals::of(group, counts);
+        let mut linked = components(totals.bots.len(), &totals.pairings);
+        let mut ratings = totals.ratings(&linked);
+        totals.allow_for_sets(&mut ratings, conditions.seats());
+        if conditions.rank_by() == RankBy::Score {
+            // Scores can be compared without any game between the bots.
+            linked =
+                vec![Linked { bots: (0..totals.bots.len()).collect(), pairings: totals.pairings.clone() }];
+        }
+        let mut namesakes: HashMap<&str, usize> = HashMap::new();
+        totals.bots.iter().for_each(|total| *namesakes.entry(&total.bot.name).or_default() += 1);
+        let standing = |(total, rating): (&Total, Rating)| Standing {
+            label: label(total.bot, namesakes[total.bot.name.as_str()] > 1),
+            ..Standing::of(total, rating, conditions, group.has_chains)
+        };
+        let unranked: Vec<_> = totals.bots.iter().zip(ratings).map(standing).collect();
         let mut all = Self {
             conditions: conditions.clone(),
-            games: meetings.iter().map(|(_, met)| met.score.games()).sum(),
-            distinct: meetings.iter().map(|(_, met)| met.distinct).sum(),
+            games: totals.meetings.iter().map(|(_, met)| met.games).sum(),
+            distinct: totals.meetings.iter().map(|(_, met)| met.distinct).sum(),
             standings: Vec::new(),
             components: Vec::new(),
             pairings: Vec::new(),
             longest: group.longest.clone(),
         };
-        for linked in components(unranked.len(), &pairings) {
-            all.add_component(&linked, &unranked);
-        }
+        linked
+            .iter()
+            .filter(|linked| !linked.bots.is_empty())
+            .for_each(|linked| all.add_component(linked, &unranked));
         all.pairings.sort_by_key(|pairing| pairing.bots);
         all
     }
 
-    /// Rates and ranks these bots among themselves.
+    /// Ranks these bots among themselves.
     fn add_component(&mut self, linked: &Linked, unranked: &[Standing]) {
         let component = self.components.len() + 1;
-        let rated = |(&bot, rating): (&usize, ratings::Rating)| Standing {
-            component,
-            elo: rounded(rating.elo, 1),
-            elo_low: rounded(rating.elo - rating.margin, 1),
-            elo_high: rounded(rating.elo + rating.margin, 1),
-            ..unranked[bot].clone()
-        };
-        let ratings = ratings::rate(linked.bots.len(), &linked.pairings);
-        let bots: Vec<Standing> = linked.bots.iter().zip(ratings).map(rated).collect();
-
+        let bots: Vec<&Standing> = linked.bots.iter().map(|&bot| &unranked[bot]).collect();
         // A bot's games against itself add to its points, but are in no pairing.
         let is_round_robin = linked.is_round_robin() && bots.iter().all(|bot| bot.games == bots[0].games);
-        let merit = |bot: usize| {
-            let figure = if is_round_robin { bots[bot].score.points() } else { bots[bot].elo };
-            (10.0 * figure).round() as i64
+        let ranked_by = match self.conditions.rank_by() {
+            RankBy::Score => Merit::MeanScore,
+            RankBy::Place if is_round_robin && self.conditions.seats() == 2 => Merit::Points,
+            RankBy::Place => Merit::Elo,
         };
+        let merit = |bot: usize| ranked_by.of(bots[bot]);
         let mut order: Vec<usize> = (0..bots.len()).collect();
-        order.sort_by_key(|&bot| (Reverse((merit(bot), bots[bot].score.wins)), &bots[bot].bot));
+        order.sort_by(|&one, &other| {
+            let by_wins = bots[other].score.wins.cmp(&bots[one].score.wins);
+            merit(other)
+                .total_cmp(&merit(one))
+                .then(by_wins)
+                .then_with(|| bots[one].bot.cmp(&bots[other].bot))
+        });
 
         let first = self.standings.len();
         let mut places = vec![0; bots.len()];
         for &bot in &order {
             places[bot] = self.standings.len();
             let rank = 1 + order.partition_point(|&other| merit(other) > merit(bot));
-            self.standings.push(Standing { rank, ..bots[bot].clone() });
+            self.standings.push(Standing { rank, component, ..bots[bot].clone() });
         }
         for &(pair, score) in &linked.pairings {
             let (bots, score) = lower_first(pair.map(|bot| places[bot]), score);
             self.pairings.push(Pairing { bots, score });
         }
-        self.components.push(Component { places: first..self.standings.len(), is_round_robin });
+        self.components.push(Component { places: first..self.standings.len(), ranked_by });
     }
 
     /// The cross table of the bots at these places. Its columns are they and their opponents, so that a table of
@@ -212,45 +250,34 @@ impl Standings {
     }
 }
 
-/// The bots of these meetings without rank or rating, and their pairings. Both go by name, so that no figure
-/// depends on the order of the log.
-fn by_name(group: &Group, meetings: &[(&[usize; 2], &Meetings)]) -> (Vec<Standing>, Vec<ratings::Pairing>) {
-    let mut totals: BTreeMap<usize, Total> = BTreeMap::new();
-    for (bots, met) in meetings {
-        for (side, score) in [met.score, met.score.reversed()].into_iter().enumerate() {
-            let total = totals.entry(bots[side]).or_default();
-            total.score = total.score + score;
-            total.forfeits += met.forfeits[side];
-            total.activity.add(&met.activity[side]);
+impl Standing {
+    /// Without its rank and its label.
+    fn of(
+        Total { bot, part, scores }: &Total,
+        rating: Rating,
+        conditions: &Conditions,
+        has_chains: bool,
+    ) -> Self {
+        let games = part.score.games();
+        let mean = scores.mean().filter(|_| conditions.rank_by() == RankBy::Score);
+        Self {
+            bot: (*bot).clone(),
+            games,
+            score: part.score,
+            forfeits: part.forfeits,
+            elo: rounded(rating.elo, 1),
+            elo_low: rounded(rating.elo - rating.margin, 1),
+            elo_high: rounded(rating.elo + rating.margin, 1),
+            mean_place: (conditions.seats() > 2).then(|| rounded(part.places as f64 / games as f64, 3)),
+            mean_score: mean.map(|mean| MeanScore {
+                mean_score: mean.value,
+                score_low: mean.low,
+                score_high: mean.high,
+            }),
+            statistics: Statistics::of(&part.activity, has_chains),
+            ..Self::default()
         }
     }
-    let mut order: Vec<usize> = totals.keys().copied().collect();
-    order.sort_by_key(|&bot| &group.contestants[bot]);
-    let places: HashMap<usize, usize> = order.iter().copied().zip(0..).collect();
-    let mut pairings: Vec<_> =
-        meetings.iter().map(|(bots, met)| lower_first(bots.map(|bot| places[&bot]), met.score)).collect();
-    pairings.retain(|([one, other], _)| one != other);
-    pairings.sort_by_key(|(bots, _)| *bots);
-
-    let mut namesakes: HashMap<&str, usize> = HashMap::new();
-    order.iter().for_each(|&bot| *namesakes.entry(&group.contestants[bot].name).or_default() += 1);
-    let standing = |number: usize| {
-        let (bot, total) = (&group.contestants[number], &totals[&number]);
-        Standing {
-            label: label(bot, namesakes[bot.name.as_str()] > 1),
-            bot: bot.clone(),
-            games: total.score.games(),
-            score: total.score,
-            forfeits: total.forfeits,
-            statistics: Statistics::of(&total.activity, group.has_chains),
-            ..Standing::default()
-        }
-    };
-    (order.into_iter().map(standing).collect(), pairings)
-}
-
-fn lower_first([one, other]: [usize; 2], score: Score) -> ratings::Pairing {
-    if one > other { ([other, one], score.reversed()) } else { ([one, other], score) }
 }
 
 /// `mybot#3fa9c1`.

@@ -1,12 +1,14 @@
-//! Sums up any number of games, apart for each game, size and clock, and for each version of a bot.
+//! Sums up any number of games, apart for each game, its settings and its clock, and for each version of a bot.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 
-use super::{Activity, Facts, Standings};
-use crate::game::{Finish, Limits};
+use super::meetings::Meetings;
+use super::{Conditions, Facts, Standings};
+use crate::game::Finish;
 use crate::log::{BotEntry, Record};
 
 const LONGEST_GAMES: usize = 5;
@@ -83,17 +85,11 @@ pub(super) fn fingerprint(record: &Record) -> u64 {
     let start = record.position.as_ref().map(|start| (&start.board, start.player));
     record.bots.iter().for_each(|bot| (&bot.name, &bot.digest).hash(&mut hasher));
     (start, &record.moves).hash(&mut hasher);
+    if let Some(own) = &record.own {
+        let deal = (!own.gives_position).then_some(own.chance_seed);
+        (own.position.as_deref().map(RawValue::get), deal).hash(&mut hasher);
+    }
     hasher.finish()
-}
-
-/// What games must share to be compared.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Conditions {
-    pub game: String,
-    pub rows: usize,
-    pub cols: usize,
-    pub clock: Option<Limits>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -103,22 +99,15 @@ pub struct LongGame {
     pub plies: usize,
     pub bots: Vec<String>,
     pub winner: i8,
-}
-
-/// The games between two contestants, as the one with the lower number sees them.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Meetings {
-    pub score: Score,
-    pub forfeits: [u64; 2],
-    pub activity: [Activity; 2],
-    pub distinct: u64,
+    pub places: Vec<usize>,
 }
 
 #[derive(Default)]
 pub(super) struct Group {
     numbers: HashMap<Contestant, usize>,
     pub contestants: Vec<Contestant>,
-    pub meetings: BTreeMap<[usize; 2], Meetings>,
+    /// By line-up: the number of the contestant in each seat, in ascending order.
+    pub meetings: BTreeMap<Vec<usize>, Meetings>,
     pub has_chains: bool,
     pub longest: Vec<LongGame>,
     fingerprints: HashSet<u64>,
@@ -132,39 +121,27 @@ pub struct Tally {
 impl Tally {
     /// The standings need only the record. `facts` add the statistics.
     pub fn add(&mut self, record: &Record, facts: Option<&Facts>) {
-        let conditions = Conditions {
-            game: record.game.clone(),
-            rows: record.rows,
-            cols: record.cols,
-            clock: record.clock,
-        };
-        let group = self.groups.entry(conditions).or_default();
+        let group = self.groups.entry(Conditions::of(record)).or_default();
         group.has_chains |= facts.is_some_and(|facts| facts.has_chains);
         let is_distinct = group.fingerprints.insert(fingerprint(record));
-        let mut seats: Vec<_> =
-            record.bots.iter().map(|bot| group.number(Contestant::of(bot))).zip(0..).collect();
-        seats.sort_unstable();
-        // A game of more seats counts as one between each two of them.
-        for (at, &(lower, seat)) in seats.iter().enumerate() {
-            for &(higher, other) in &seats[at + 1..] {
-                let meetings = group.meetings.entry([lower, higher]).or_default();
-                meetings.score.add(record.result.against(seat, other));
-                meetings.distinct += u64::from(is_distinct);
-                for (side, seat) in [seat, other].into_iter().enumerate() {
-                    meetings.forfeits[side] += u64::from(record.result.has_forfeited(seat));
-                    facts.inspect(|facts| meetings.activity[side].add(&facts.activity[seat]));
-                }
-            }
-        }
+        let numbers: Vec<_> = record.bots.iter().map(|bot| group.number(Contestant::of(bot))).collect();
+        let mut line_up = numbers.clone();
+        line_up.sort_unstable();
+        let mut bots = line_up.clone();
+        bots.dedup();
+        let seated: Vec<_> = numbers.iter().map(|number| bots.partition_point(|bot| bot < number)).collect();
+        let meetings = group.meetings.entry(line_up).or_insert_with(|| Meetings::new(bots.len()));
+        meetings.add(record, &seated, facts, is_distinct);
 
         // By id among equals, so that the list does not depend on which game finished first.
-        let plies = record.moves.len();
+        let plies = record.plies();
         let place = group.longest.partition_point(|game| (game.plies, &record.id) >= (plies, &game.id));
         if place < LONGEST_GAMES {
-            let winner = record.result.winner_sign();
-            group
-                .longest
-                .insert(place, LongGame { id: record.id.clone(), plies, bots: record.names(), winner });
+            let (winner, places) = (record.result.winner_sign(), record.result.places.clone());
+            group.longest.insert(
+                place,
+                LongGame { id: record.id.clone(), plies, bots: record.names(), winner, places },
+            );
             group.longest.truncate(LONGEST_GAMES);
         }
     }
@@ -172,7 +149,14 @@ impl Tally {
     /// The standings of each group, from the games between contestants that `counts` accepts.
     pub fn standings(&self, counts: impl Fn(&Contestant) -> bool) -> Vec<Standings> {
         let all = self.groups.iter().map(|(conditions, group)| Standings::of(conditions, group, &counts));
-        all.filter(|standings| standings.games > 0).collect()
+        let mut all: Vec<_> = all.filter(|standings| standings.games > 0).collect();
+        for same_game in all.chunk_by_mut(|one, next| one.conditions.game == next.conditions.game) {
+            let first = &same_game[0].conditions;
+            let has_namesake = same_game.iter().any(|group| group.conditions.is_other_version(first));
+            let own = same_game.iter_mut().filter_map(|group| group.conditions.own.as_mut());
+            own.for_each(|own| own.has_namesake = has_namesake);
+        }
+        all
     }
 }
 

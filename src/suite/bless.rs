@@ -37,8 +37,8 @@ impl Suite {
         let mut table = Table::default();
         let mut play = |fixture: Fixture| table.play(&fixture, &mut |_| Ok(()));
         let fit_to_keep = |mut record: Record, seat: usize| {
-            if let Some(loser) = record.result.forfeiter() {
-                let (log, loser, why) = (case.log.display(), record.name(loser), &record.result.detail);
+            if let Some(forfeit) = record.result.forfeits.first() {
+                let (log, loser, why) = (case.log.display(), record.name(forfeit.seat), &forfeit.detail);
                 return Err(Error::input(format!("{log} is left as it was, since {loser} forfeits. {why}")));
             }
             record.bots[seat].name = case.name.clone();
@@ -52,12 +52,13 @@ impl Suite {
             }
         }
         for old in &case.games {
-            if old.compare(&play(old.fixture(bot, None)?)?, &case.log).is_none() {
+            if old.compare(&play(old.scripted(bot)?)?, &case.log).is_none() {
                 continue;
             }
-            let logged = &old.record.bots[1 - old.seat];
-            let opponent = case.opponent.clone().map_or_else(|| self.find_again(logged), Ok)?;
-            let new = fit_to_keep(play(old.fixture(bot, Some(&opponent))?)?, old.seat)?;
+            let opponent = |seat: usize| {
+                case.opponent.clone().map_or_else(|| self.find_again(&old.record.bots[seat]), Ok)
+            };
+            let new = fit_to_keep(play(old.fixture(bot, opponent)?)?, old.seat)?;
             edit.replace(&old.record, &new)?;
         }
         Ok(edit)

@@ -14,7 +14,7 @@ use crate::text;
 /// Each kind of case, and its own keys.
 const KINDS: [(&str, &[&str]); 3] = [
     ("position", &["name", "board", "player", "best", "avoid"]),
-    ("match", &["name", "against", "games", "min-score", "player"]),
+    ("match", &["name", "against", "games", "min-score", "min-mean-score", "player", "seat"]),
     ("replay", &["name", "log", "as", "against"]),
 ];
 /// Bots are built once for all cases, so these cannot differ between them.
@@ -93,7 +93,9 @@ impl Suite {
         for draft in &drafts {
             common.memory = common.memory.into_iter().chain(settings(&draft.keys)?.memory).min();
         }
-        let common = Settings { game: None, size: None, position: None, ..common };
+        let max_plies = common.max_plies.filter(|_| common.program_name().is_none());
+        let (game, size, options_of_game, seats, position) = Default::default();
+        let common = Settings { game, size, options: options_of_game, seats, position, max_plies, ..common };
         let setup = match common.setup() {
             failed if common.max_plies.is_some() => top.blame("max-plies", failed)?,
             setup => setup?,
@@ -109,6 +111,11 @@ impl Suite {
         let mut cases = Vec::new();
         for Draft { kind, name, keys } in drafts {
             let settings = settings(&keys)?;
+            if options.settings.game.is_none() && kind != "replay" {
+                let place =
+                    if keys.value("game").is_some() || top.value("game").is_none() { &keys } else { &top };
+                place.blame("game", settings.game())?;
+            }
             let kind = match kind {
                 "position" => CaseKind::Position(position::PositionCase::read(&keys, &settings, &shared)?),
                 "match" => CaseKind::Match(r#match::MatchCase::read(&keys, settings, &mut shared)?.into()),

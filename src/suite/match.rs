@@ -1,6 +1,6 @@
 //! `[[match]]`: games against an opponent, for a least score.
 //!
-//! Each game is one that `play` gives from the pair's seed. Its numbers do not depend on the bot's name,
+//! Each game is one that `play` gives from the set's seed. Its numbers do not depend on the bot's name,
 //! so a whole class gets the same games, and each student gets them at home too.
 
 use std::sync::Arc;
@@ -9,13 +9,14 @@ use super::keys::Keys;
 use super::load::{Opponent, Shared};
 use super::{CaseResult, last_scene};
 use crate::error::Result;
+use crate::game::{Forfeit, RankBy};
 use crate::hash::Hash;
 use crate::log::Record;
 use crate::plan::Fixture;
 use crate::program::Entrant;
 use crate::settings::{Settings, Setup};
 use crate::stats::Score;
-use crate::text::count;
+use crate::text::{count, figure};
 
 /// Their records are held until the case is judged.
 const MAX_GAMES: usize = 100_000;
@@ -23,11 +24,14 @@ const MAX_GAMES: usize = 100_000;
 pub struct MatchCase {
     pub setup: Arc<Setup>,
     settings: Settings,
-    opponent: Opponent,
+    /// Its copies take all other seats. A game of one seat needs none.
+    opponent: Option<Opponent>,
     pub games: usize,
-    /// The bot's seat in every game. Without it, the games come in pairs.
+    /// The bot's seat in every game. Without it, the games come in sets.
     only_seat: Option<usize>,
+    /// The least share of the points, and the least mean of the scores that the game gives.
     min_score: f64,
+    min_mean_score: Option<f64>,
 }
 
 impl MatchCase {
@@ -40,92 +44,123 @@ impl MatchCase {
             let share = word.parse().ok().filter(|share| (0.0..=1.0).contains(share));
             share.ok_or("it is a share of the points from 0 to 1, such as 0.8")
         };
-        let (min_score, only_seat) =
-            (keys.flag("min-score", share)?.unwrap_or(0.0), keys.player()?.map(|player| player.index()));
-        Ok(Self { games, only_seat, min_score, ..Self::pair(keys, settings, shared)? })
+        let number =
+            |word: &str| word.parse().ok().filter(|score: &f64| score.is_finite()).ok_or("it is a number");
+        let (min_score, min_mean_score) =
+            (keys.flag("min-score", share)?, keys.flag("min-mean-score", number)?);
+        let only_seat = keys.count("seat")?.or(keys.player()?.map(|player| player.index()));
+        let case = Self::one_set(keys, settings, shared)?;
+        let (seats, name) = (case.setup.seats(), case.setup.game.name());
+        if only_seat.is_some_and(|seat| seat >= seats) {
+            return Err(keys.wrong("seat", format!("the seats of {name} are 0 to {}", seats - 1)));
+        } else if min_mean_score.is_some() && case.setup.ranking().by != RankBy::Score {
+            return Err(keys.wrong("min-mean-score", format!("{name} is ranked by place; write `min-score`")));
+        } else if min_score.is_some() && seats == 1 {
+            return Err(
+                keys.wrong("min-score", format!("{name} has no opponent to beat; write `min-mean-score`"))
+            );
+        }
+        Ok(Self { games, only_seat, min_score: min_score.unwrap_or(0.0), min_mean_score, ..case })
     }
 
-    /// One pair of games against the case's `against`.
-    pub fn pair(keys: &Keys, settings: Settings, shared: &mut Shared) -> Result<Self> {
+    /// A game for each seat against the case's `against`.
+    pub fn one_set(keys: &Keys, settings: Settings, shared: &mut Shared) -> Result<Self> {
         let key = if settings.position.is_some() { "position" } else { "size" };
         let start = keys.blame(key, settings.start())?;
         let setup = settings.paired()?.setup_from(shared.builder.host.clone(), settings.game()?, start);
         let setup = Arc::new(keys.blame("max-plies", setup)?);
         let opponent = shared.opponent(keys)?;
-        let opponent = opponent
-            .ok_or_else(|| keys.wrong("", r#"this case needs an opponent, such as against = "@sister""#))?;
-        Ok(Self { setup, settings, opponent, games: 2, only_seat: None, min_score: 0.0 })
+        if opponent.is_none() && setup.seats() > 1 {
+            let example = if setup.own().is_some() { "@random" } else { "@sister" };
+            return Err(
+                keys.wrong("", format!(r#"this case needs an opponent, such as against = "{example}""#))
+            );
+        }
+        let games = setup.seats();
+        Ok(Self { setup, settings, opponent, games, only_seat: None, min_score: 0.0, min_mean_score: None })
     }
 
     pub fn seat(&self, game: usize) -> usize {
-        self.only_seat.unwrap_or(game % 2)
+        self.only_seat.unwrap_or(game % self.setup.seats())
     }
 
     fn seed(&self, game: usize) -> u64 {
         let seed = self.settings.seed.unwrap_or(0);
-        match if self.only_seat.is_some() { game } else { game / 2 } {
+        match if self.only_seat.is_some() { game } else { game / self.setup.seats() } {
             0 => seed,
             round => Hash::new("suite").number(seed).number(round as u64).seed(),
         }
     }
 
     pub fn fixture(&self, bot: &Arc<Entrant>, game: usize) -> Result<Fixture> {
-        Fixture::facing(&self.setup, bot, self.seat(game), &self.opponent.entrant, self.seed(game))
+        let opponent = self.opponent.as_ref().map_or(bot, |opponent| &opponent.entrant);
+        Fixture::facing(&self.setup, bot, self.seat(game), opponent, self.seed(game))
+    }
+
+    /// Whether the bot has scored enough, and what it did in words.
+    fn scoring(&self, games: &[Record]) -> (bool, String) {
+        let results = || games.iter().enumerate().map(|(game, record)| (&record.result, self.seat(game)));
+        let mut total = Score::default();
+        results().for_each(|(result, seat)| total.add(result.finish(seat)));
+        let Score { wins, draws, losses } = total;
+        let half_points: usize = results().map(|(result, seat)| result.half_points(seat)).sum();
+        let most = 2 * games.len() * (self.setup.seats() - 1);
+        let has_points = most == 0 || half_points as f64 / most as f64 >= self.min_score;
+        let mut parts = Vec::new();
+        if let ([game], 2) = (games, self.setup.seats()) {
+            let done = ["lost", "drew", "won"][game.result.finish(self.seat(0)) as usize];
+            parts.push(format!("{done} after {}", count(game.plies() as u64, "ply")));
+            let expected = if self.min_score > 0.5 { "expected a win" } else { "expected at least a draw" };
+            parts.extend((!has_points).then(|| expected.into()));
+        } else if let Some(thousandths) = (1000 * half_points).checked_div(most) {
+            // Rounded down, so that a score that falls short never reads as enough.
+            parts.push(format!("scored {} (+{wins} ={draws} -{losses})", thousandths as f64 / 1e3));
+            parts.extend((!has_points).then(|| format!("expected a score of at least {}", self.min_score)));
+        }
+        let scores = results().filter_map(|(result, seat)| Some(result.scores.as_ref()?[seat]));
+        let mean = scores.sum::<f64>() / games.len() as f64;
+        let missed_mean = self.min_mean_score.filter(|&least| mean < least);
+        if self.setup.ranking().by == RankBy::Score {
+            parts.push(format!("had a mean score of {}", figure(mean)));
+            parts.extend(missed_mean.map(|least| format!("expected at least {least}")));
+        }
+        (has_points && missed_mean.is_none(), parts.join(", "))
     }
 
     pub fn judge(&self, games: &[Record]) -> CaseResult {
-        let finish = |game: usize| games[game].result.finish(self.seat(game));
-        let mut total = Score::default();
-        (0..games.len()).for_each(|game| total.add(finish(game)));
-        let Score { wins, draws, losses } = total;
-        let score = total.points() / games.len() as f64;
-        let (forfeited, gifts): (Vec<_>, Vec<_>) = (0..games.len())
-            .filter(|&at| games[at].result.forfeiter().is_some())
-            .partition(|&at| games[at].result.forfeiter() == Some(self.seat(at)));
-        let allowed = self.settings.max_forfeits.unwrap_or(0);
-
-        let mut summary = match games {
-            [game] => {
-                format!(
-                    "{} after {}",
-                    ["lost", "drew", "won"][finish(0) as usize],
-                    count(game.moves.len() as u64, "ply")
-                )
-            }
-            // Rounded down, so that a score that falls short never reads as enough.
-            _ => format!(
-                "scored {} (+{wins} ={draws} -{losses})",
-                (500 * (2 * wins + draws) / total.games()) as f64 / 1e3
-            ),
+        let forfeits = |is_own: bool| -> Vec<(usize, &Forfeit)> {
+            let first_in = |game: usize| {
+                games[game].result.forfeits.iter().find(|forfeit| (forfeit.seat == self.seat(game)) == is_own)
+            };
+            (0..games.len()).filter_map(|game| Some((game, first_in(game)?))).collect()
         };
-        if score < self.min_score && games.len() == 1 {
-            summary += if self.min_score > 0.5 { ", expected a win" } else { ", expected at least a draw" };
-        } else if score < self.min_score {
-            summary += &format!(", expected a score of at least {}", self.min_score);
-        }
-        if let Some(&first) = forfeited.first() {
+        let (forfeited, gifts, allowed) =
+            (forfeits(true), forfeits(false), self.settings.max_forfeits.unwrap_or(0));
+        let (has_scored, mut summary) = self.scoring(games);
+        if let Some((_, first)) = forfeited.first() {
             let forfeits = count(forfeited.len() as u64, "forfeit");
-            summary += &format!(
-                "; {forfeits} of {allowed} allowed, the first its own ({})",
-                games[first].result.reason
-            );
+            summary += &format!("; {forfeits} of {allowed} allowed, the first its own ({})", first.reason);
         }
-        if let Some(&first) = gifts.first() {
-            let gifts = count(gifts.len() as u64, "game");
-            summary += &format!("; the opponent forfeited {gifts} ({})", games[first].result.reason);
+        if let Some((_, first)) = gifts.first() {
+            summary +=
+                &format!("; the opponent forfeited {} ({})", count(gifts.len() as u64, "game"), first.reason);
         }
         let shown = match forfeited.first() {
-            Some(&first) if forfeited.len() > allowed => first,
-            _ if score >= self.min_score => return CaseResult::new(true, summary),
-            _ => (0..games.len()).min_by_key(|&game| finish(game)).unwrap_or(0),
+            Some(&(first, _)) if forfeited.len() > allowed => first,
+            _ if has_scored => return CaseResult::new(true, summary),
+            _ => (0..games.len())
+                .min_by_key(|&game| games[game].result.half_points(self.seat(game)))
+                .unwrap_or(0),
         };
+        let opponent = self.opponent.as_ref().map(|opponent| opponent.argument.clone());
+        let opponents = vec![opponent.unwrap_or_default(); self.setup.seats() - 1];
         let opening_plies = Some(self.setup.opening_plies).filter(|&plies| plies > 0);
         let seed = Some(self.seed(shown));
         let watched =
             Settings { seed, opening_plies, max_forfeits: None, fresh: false, ..self.settings.clone() };
         CaseResult {
             story: format!("The end of game {}:\n{}", shown + 1, last_scene(&self.setup, &games[shown])),
-            watch: Some((self.seat(shown), self.opponent.argument.clone(), super::flags(&watched))),
+            watch: Some((self.seat(shown), opponents, super::flags(&watched))),
             ..CaseResult::new(false, summary)
         }
     }

@@ -1,6 +1,7 @@
 //! Regression suites. A case plans its games for a bot, and then judges their records.
 
 mod bless;
+mod example;
 mod keys;
 mod load;
 mod r#match;
@@ -13,16 +14,16 @@ pub mod sheet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use example::example;
 pub use load::Options;
-use referee_rules::Game;
 pub use run::{Attempt, run_all};
 pub use settings::flags;
 
-use crate::arena::stderr::last_lines;
 use crate::error::{Result, Unfit};
-use crate::game::{Verdict, reason};
+use crate::game::{Action, Forfeit, reason};
 use crate::log::Record;
 use crate::plan::Fixture;
+use crate::process::stderr::last_lines;
 use crate::program::{Builder, Entrant};
 use crate::settings::Setup;
 use crate::view;
@@ -72,8 +73,8 @@ pub struct CaseResult {
     pub unfit: Option<Unfit>,
     /// The opponent's first forfeit, which may mean that the case tests nothing.
     pub opponent_fault: Option<String>,
-    /// After a failure: the bot's seat, its opponent and the flags with which `play` shows the game.
-    pub watch: Option<(usize, String, Vec<String>)>,
+    /// After a failure: the bot's seat, the other seats' bots and the flags with which `play` shows the game.
+    pub watch: Option<(usize, Vec<String>, Vec<String>)>,
     pub games: Vec<Record>,
 }
 
@@ -97,12 +98,12 @@ impl CaseResult {
 }
 
 impl Case {
-    /// The game, or in a replay case that of its first record.
-    pub fn game(&self) -> Option<&'static dyn Game> {
+    /// Its games' setup, or in a replay case that of its first record.
+    pub fn setup(&self) -> Option<&Setup> {
         match &self.kind {
-            CaseKind::Position(case) => Some(case.setup.game),
-            CaseKind::Match(case) => Some(case.setup.game),
-            CaseKind::Replay(case) => case.games.first().map(|game| game.setup.game),
+            CaseKind::Position(case) => Some(&case.setup),
+            CaseKind::Match(case) => Some(&case.setup),
+            CaseKind::Replay(case) => case.games.first().map(|game| &*game.setup),
         }
     }
 
@@ -127,7 +128,7 @@ impl Case {
         match &self.kind {
             CaseKind::Position(case) => case.fixture(bot),
             CaseKind::Match(case) => case.fixture(bot, game),
-            CaseKind::Replay(case) => case.games[game].fixture(bot, None),
+            CaseKind::Replay(case) => case.games[game].scripted(bot),
         }
     }
 
@@ -138,38 +139,42 @@ impl Case {
             CaseKind::Match(case) => case.judge(&games),
             CaseKind::Replay(case) => case.judge(&games),
         };
-        let first_fault = |whose: fn(usize) -> usize| {
-            let lost =
-                (0..games.len()).find(|&at| games[at].result.forfeiter() == Some(whose(self.seat(at))));
-            lost.map(|at| fault(&games[at].result))
+        let first_fault = |is_own: bool| {
+            let forfeit_in = |game: usize| {
+                games[game].result.forfeits.iter().find(|forfeit| (forfeit.seat == self.seat(game)) == is_own)
+            };
+            (0..games.len()).find_map(forfeit_in).map(fault)
         };
-        let (fault, opponent_fault) = (first_fault(|own| own), first_fault(|own| 1 - own));
+        let (fault, opponent_fault) = (first_fault(true), first_fault(false));
         CaseResult { case: self.name.clone(), fault, opponent_fault, games, ..outcome }
     }
 }
 
 /// A forfeit in a few lines. The cause of a crash is mostly in the last of its stderr.
-fn fault(result: &Verdict) -> String {
-    let stderr = result.evidence().filter(|_| result.reason == reason::CRASH);
-    let lines = stderr.map(|evidence| last_lines(&evidence.stderr, STDERR_LINES)).unwrap_or_default();
+fn fault(forfeit: &Forfeit) -> String {
+    let stderr = if forfeit.reason == reason::CRASH { forfeit.stderr() } else { "" };
+    let lines = last_lines(stderr, STDERR_LINES);
     let last = lines.lines().map(|line| format!("\n  | {line}"));
-    format!("{}: {}{}", result.reason, result.detail, last.collect::<String>())
+    format!("{}: {}{}", forfeit.reason, forfeit.detail, last.collect::<String>())
 }
 
-/// What a bot did instead of moving.
-fn no_move(record: &Record) -> String {
-    match record.result.forfeiter() {
-        Some(_) => format!("forfeited ({})", record.result.reason),
-        None => "resigned".into(),
-    }
+/// What the bot in this seat did instead of moving.
+fn no_move(record: &Record, seat: usize) -> String {
+    record
+        .result
+        .forfeit_of(seat)
+        .map_or("resigned".into(), |forfeit| format!("forfeited ({})", forfeit.reason))
 }
 
-/// The board on which a game stopped, and why it did.
+/// The board on which a game stopped, if it has one, and why it did.
 fn last_scene(setup: &Setup, record: &Record) -> String {
-    let board = record.board.as_ref().unwrap_or(&setup.start.board);
+    if !setup.has_board() {
+        return view::ending(record);
+    }
+    let (board, last) = (record.board.as_ref().unwrap_or(&setup.start.board), record.moves.last());
     format!(
         "{}\n{}",
-        view::board(setup.game, board, record.moves.last().copied(), true),
+        view::board(setup.game, board, last.and_then(Action::on_board), true),
         view::ending(record)
     )
 }

@@ -4,14 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use nix::time::{ClockId, clock_gettime};
-use referee_rules::{Board, Move, Position};
+use referee_rules::{Board, Game, Move, Position, Size};
 use referee_solver::{Limits, move_values};
 
 use super::keys::Keys;
 use super::load::Shared;
 use super::{CaseResult, last_scene, no_move};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::game::Action;
 use crate::log::Record;
+use crate::own::OwnGame;
 use crate::plan::Fixture;
 use crate::program::Entrant;
 use crate::settings::{Settings, Setup};
@@ -35,8 +37,13 @@ fn listed(moves: &[Move]) -> String {
 
 impl PositionCase {
     pub fn read(keys: &Keys, settings: &Settings, shared: &Shared) -> Result<Self> {
-        let game = settings.game()?;
-        let setup = settings.setup_from(shared.builder.host.clone(), game, start(keys, settings)?);
+        if OwnGame::of(settings.game()?).is_some_and(|own| !own.facts.board) {
+            return Err(
+                keys.wrong("", "a [[position]] is for board games; write a [[match]] or a [[replay]]")
+            );
+        }
+        let (game, start) = start(keys, settings)?;
+        let setup = settings.setup_from(shared.builder.host.clone(), game, start);
         let mut setup = keys.blame("max-plies", setup)?;
         setup.opening_plies = 0;
 
@@ -75,41 +82,51 @@ impl PositionCase {
 
     pub fn judge(&self, record: &Record) -> CaseResult {
         let Setup { game, start, .. } = &*self.setup;
-        let (done, story) = match record.moves.first() {
-            Some(played) if self.passing.contains(played) => {
+        let (done, story) = match record.moves.first().and_then(Action::on_board) {
+            Some(played) if self.passing.contains(&played) => {
                 return CaseResult::new(true, format!("played {played}"));
             }
-            Some(&played) => {
+            Some(played) => {
                 (format!("played {played}"), view::board(*game, &start.board, Some(played), true))
             }
-            None => (no_move(record), last_scene(&self.setup, record)),
+            None => (no_move(record, start.player.index()), last_scene(&self.setup, record)),
         };
         let story = format!("Player {} is to move:\n{story}", start.player);
         CaseResult { story, ..CaseResult::new(false, format!("{done}, expected {}", self.expected)) }
     }
 }
 
-fn start(keys: &Keys, settings: &Settings) -> Result<Position> {
+fn start(keys: &Keys, settings: &Settings) -> Result<(&'static dyn Game, Position)> {
+    let game = settings.game()?;
     let player = keys.player()?;
     let Some(board) = keys.get::<Board>("board")? else {
         if settings.position.is_none() || player.is_some() {
             return Err(keys.wrong("", r#"this case needs `board` and `player`, or else position = "FILE""#));
         }
-        return keys.blame("position", settings.start());
+        return Ok((game, keys.blame("position", settings.start())?));
     };
     if keys.value("position").is_some() {
         return Err(keys.wrong("position", "write `board` or `position`, not both"));
     }
     let player = player.ok_or_else(|| keys.wrong("", "this case needs `player`: 1 or -1, who is to move"))?;
-    let game = settings.game()?;
-    let start = game.position(board, player);
-    let start =
-        start.map_err(|why| keys.wrong("board", format!("this is no {} position: {why}", game.name())))?;
+    let (game, start) = match OwnGame::of(game) {
+        Some(own) => {
+            // A user's game is told its size at the start.
+            let size = Some(Size::of(&board)).filter(|&size| size != own.start.size()).or(settings.size);
+            let game = keys.blame("board", Settings { size, ..settings.clone() }.game())?;
+            (game, OwnGame::of(game).unwrap_or(own).position_with(board, player))
+        }
+        None => (game, game.position(board, player).map_err(Error::Input)),
+    };
+    let start = start.map_err(|error| match error {
+        Error::Input(why) => keys.wrong("board", format!("this is no {} position: {why}", game.name())),
+        other => other,
+    })?;
     match settings.size.filter(|&size| size != start.size() && keys.value("size").is_some()) {
         Some(size) => {
             Err(keys.wrong("size", format!("the size is {size}, but the board is {}", start.size())))
         }
-        None => Ok(start),
+        None => Ok((game, start)),
     }
 }
 
@@ -140,7 +157,10 @@ fn solve(keys: &Keys, setup: &Setup) -> Result<(Vec<Move>, String)> {
     let mut limits = Limits::new(SOLVER_MEMORY).progress(|_| used() < deadline && interrupt::check().is_ok());
     let values = move_values(setup.game, &setup.start, &mut limits);
     interrupt::check()?;
-    let values = values.map_err(|_| {
+    let values = values.map_err(|why| {
+        if let referee_solver::Error::Rules(failure) = why {
+            return failure.into();
+        }
         let limits = format!("{} s and {} MiB", SOLVER_TIME.as_secs(), SOLVER_MEMORY >> 20);
         keys.wrong("best", format!("this position cannot be solved in {limits}; list its best moves instead"))
     })?;

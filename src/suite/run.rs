@@ -58,9 +58,9 @@ fn conclude(case: &Case, bot: &Entrant, games: Result<Vec<Record>, Unfit>) -> Re
     }
 }
 
-/// Renames an opponent that has the name of the bot in `seat`.
+/// Renames the opponents that have the name of the bot in `seat`.
 pub fn tell_apart(record: &mut Record, seat: usize) {
-    if record.bots[0].name == record.bots[1].name {
-        record.bots[1 - seat].name += ".2";
-    }
+    let name = record.name(seat).to_owned();
+    let others = record.bots.iter_mut().enumerate().filter(|&(other, _)| other != seat);
+    others.filter(|(_, bot)| bot.name == name).for_each(|(_, bot)| bot.name += ".2");
 }

@@ -4,18 +4,24 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use referee_rules::games;
+use toml::de::DeValue;
 
 use super::keys::Keys;
 use crate::error::Result;
+use crate::own::Options;
+use crate::program::{OPENSPIEL, Spec};
 use crate::settings::Settings;
 use crate::units;
 
 /// The keys that may stand at the top or in a case.
-pub const KEYS: [&str; 14] = [
+pub const KEYS: [&str; 17] = [
     "bot",
     "seed",
     "game",
     "size",
+    "option",
+    "seats",
+    "game-time",
     "position",
     "opening-plies",
     "max-plies",
@@ -37,7 +43,10 @@ pub(super) fn read(keys: &Keys, outer: &Settings, base: &Path) -> Result<Setting
         _ => keys.get::<PathBuf>("position")?.map(|path| base.join(path)),
     };
     let own = Settings {
-        game: keys.flag("game", games::by_name)?.map(|game| game.name().into()),
+        game: keys.get::<String>("game")?.map(|game| as_flag(&game, base)),
+        options: options(keys)?,
+        seats: keys.count("seats")?,
+        game_time: time("game-time")?,
         size: keys.flag("size", str::parse)?,
         position,
         opening_plies: keys.count("opening-plies")?,
@@ -60,6 +69,25 @@ pub(super) fn read(keys: &Keys, outer: &Settings, base: &Path) -> Result<Setting
     })
 }
 
+/// A suite's `game`, as a command in the current folder would name it.
+fn as_flag(game: &str, base: &Path) -> String {
+    match games::by_name(game) {
+        Ok(built_in) => built_in.name().into(),
+        Err(_) if game.starts_with(OPENSPIEL) => game.into(),
+        Err(_) => Spec::parse(game, base).argument(),
+    }
+}
+
+/// `option` is a table, or is written as the flag is: once, or in a list.
+fn options(keys: &Keys) -> Result<Options> {
+    let flags: Vec<String> = match keys.value("option") {
+        Some(DeValue::String(flag)) => vec![flag.to_string()],
+        Some(DeValue::Array(_)) => keys.get("option")?.unwrap_or_default(),
+        _ => return Ok(keys.get("option")?.unwrap_or_default()),
+    };
+    flags.iter().map(|flag| units::option(flag).map_err(|why| keys.wrong("option", why))).collect()
+}
+
 /// The flags that ask for these settings.
 pub fn flags(settings: &Settings) -> Vec<String> {
     let time = |ms: Option<u64>| ms.map(|ms| format!("{ms}ms"));
@@ -72,6 +100,8 @@ pub fn flags(settings: &Settings) -> Vec<String> {
         ("--seed", settings.seed.map(|seed| seed.to_string())),
         ("--game", settings.game.clone()),
         ("--size", settings.size.map(|size| size.to_string())),
+        ("--seats", number(settings.seats)),
+        ("--game-time", time(settings.game_time)),
         ("--position", settings.position.as_ref().map(|path| path.to_string_lossy().into())),
         ("--opening-plies", number(settings.opening_plies)),
         ("--max-plies", number(settings.max_plies)),
@@ -84,6 +114,8 @@ pub fn flags(settings: &Settings) -> Vec<String> {
     ];
     let switches =
         [("--no-credit", settings.no_credit), ("--sandbox", settings.sandbox), ("--fresh", settings.fresh)];
-    let values = values.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
+    let options = settings.options.iter().map(|(key, value)| ("--option", Some(format!("{key}={value}"))));
+    let values =
+        values.into_iter().chain(options).filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
     values.chain(switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.into())).collect()
 }

@@ -12,11 +12,15 @@ use crate::output::note;
 use crate::{destination, text};
 
 /// Every line in both directions, as `1> …` to player 1 and `-1< …` from player -1.
-pub struct Transcript(File);
+/// In a game without a board, the numbers are those of the seats.
+pub struct Transcript {
+    file: File,
+    has_board: bool,
+}
 
 impl Transcript {
-    pub fn create(path: &Path) -> Result<Self> {
-        destination::create_file(path).map(Self)
+    pub fn create(path: &Path, has_board: bool) -> Result<Self> {
+        destination::create_file(path).map(|file| Self { file, has_board })
     }
 
     pub fn add(&mut self, event: &Event) -> Result<()> {
@@ -25,8 +29,9 @@ impl Transcript {
             Event::Heard(seat, line) => (seat, '<', line),
             _ => return Ok(()),
         };
-        let line = format!("{}{direction} {}\n", PLAYERS[seat], text::plain(&String::from_utf8_lossy(line)));
-        self.0.write_all(line.as_bytes()).system("cannot write the transcript")
+        let who = if self.has_board { PLAYERS[seat].to_string() } else { seat.to_string() };
+        let line = format!("{who}{direction} {}\n", text::plain(&String::from_utf8_lossy(line)));
+        self.file.write_all(line.as_bytes()).system("cannot write the transcript")
     }
 }
 

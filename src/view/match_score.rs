@@ -1,8 +1,11 @@
 //! The result of a match, in words.
 
 use super::standings::{OPENINGS_ADVICE, has_many_repeats};
-use crate::stats::{Decision, Estimate, MatchTotals, Score, Sprt};
-use crate::text::{count, plain};
+use crate::game::RankBy;
+use crate::log::seat_name;
+use crate::settings::Setup;
+use crate::stats::{Decision, Estimate, MatchTotals, Mean, Score, Sprt};
+use crate::text::{self, count, figure, plain};
 
 /// `+35 (-12 to +84)`.
 pub fn elo(estimate: Estimate) -> String {
@@ -22,46 +25,92 @@ fn score(score: Score) -> String {
     format!("{}, {}, {}", count(score.wins, "win"), count(score.draws, "draw"), count(score.losses, "loss"))
 }
 
-pub fn summary([first, second]: &[String; 2], totals: &MatchTotals) -> String {
-    let (all, estimate) = (totals.score(), Estimate::of(&totals.evidence()));
-    if all.games() == 0 {
+/// `+0.35 (95%: -0.12 to +0.84)`.
+pub fn difference(Mean { value, low, high }: Mean) -> String {
+    let margin = high.map(|high| high - value);
+    let signed = |value: f64| format!("{}{}", if value < 0.0 { "" } else { "+" }, text::estimate(value, margin));
+    let interval = low.zip(high).map(|(low, high)| format!(" (95%: {} to {})", signed(low), signed(high)));
+    signed(value) + &interval.unwrap_or_default()
+}
+
+pub fn summary(names: &[String; 2], totals: &MatchTotals, setup: &Setup) -> String {
+    if totals.games == 0 {
         return "No game was played.".into();
     }
-    let share = 100.0 * all.points() / all.games() as f64;
-    let mut lines = vec![
-        format!("{first} scored {share:.1}% in {}: {}", count(all.games(), "game"), score(all)),
-        format!("  as player 1:  {}", score(totals.sides[0])),
-        format!("  as player -1: {}", score(totals.sides[1])),
-        format!(
-            "  pairs with 0, ½, 1, 1½, 2 points: {}",
-            totals.pairs.map(|pairs| pairs.to_string()).join(", ")
-        ),
-    ];
-    for (name, forfeits) in
-        [first, second].into_iter().zip(&totals.forfeits).filter(|(_, all)| !all.is_empty())
-    {
+    let mut lines = results(names, totals, setup);
+    for (name, forfeits) in names.iter().zip(&totals.forfeits).filter(|(_, all)| !all.is_empty()) {
         let reasons: Vec<_> =
             forfeits.iter().map(|(reason, times)| format!("{times} {}", plain(reason))).collect();
         lines.push(format!("  forfeits of {name}: {}", reasons.join(", ")));
     }
-    lines.push(format!("Elo {}", elo(estimate)));
-    if let Some(los) = estimate.los {
-        let verdict = match (estimate.elo_low, estimate.elo_high) {
-            (Some(low), _) if low > 0.0 => format!("{first} is stronger"),
-            (_, Some(high)) if high < 0.0 => format!("{second} is stronger"),
-            _ => "too few games to be sure which is stronger".into(),
-        };
-        lines.push(format!("Likelihood of superiority {:.1}%: {verdict}.", 100.0 * los));
-    }
-    let (games, distinct) = (all.games(), totals.distinct());
+    lines.extend(match setup.ranking().by {
+        RankBy::Place => by_elo(names, totals),
+        RankBy::Score => by_score(names, totals),
+    });
+    let (games, distinct) = (totals.games, totals.distinct());
     if has_many_repeats(games, distinct) {
-        let pairs = count(totals.distinct_pairs(), "distinct pair");
+        let sets =
+            count(totals.distinct_sets(), if setup.seats() > 2 { "distinct set" } else { "distinct pair" });
         lines.push(format!(
-            "Only {distinct} of the {games} games are distinct. The figures have the weight of {pairs}."
+            "Only {distinct} of the {games} games are distinct. The figures have the weight of {sets}."
         ));
         lines.push(OPENINGS_ADVICE.into());
     }
     lines.join("\n")
+}
+
+fn results([first, second]: &[String; 2], totals: &MatchTotals, setup: &Setup) -> Vec<String> {
+    let (all, games) = (totals.score(), count(totals.games, "game"));
+    let heading = match setup.seats() {
+        1 => {
+            let Score { wins, draws, losses } = all;
+            let seeds = count(all.games(), "seed");
+            return vec![format!(
+                "On {seeds}, {first} did better than {second} in {wins}, as well in {draws}, and worse in {losses}"
+            )];
+        }
+        2 => format!("{first} scored {:.1}% in {games}", 100.0 * all.points() / all.games() as f64),
+        _ => format!("{first} against the best of the other seats, in {games}"),
+    };
+    let mut lines = vec![format!("{heading}: {}", score(all))];
+    let sides: Vec<_> = (0..setup.seats()).map(|seat| seat_name(setup.has_board(), seat) + ":").collect();
+    let width = sides.iter().map(String::len).max().unwrap_or(0);
+    lines.extend(
+        sides.iter().zip(&totals.sides).map(|(side, &own)| format!("  as {side:width$} {}", score(own))),
+    );
+    if setup.seats() == 2 {
+        let pairs: Vec<_> = totals.sets.iter().map(u64::to_string).collect();
+        lines.push(format!("  pairs with 0, ½, 1, 1½, 2 points: {}", pairs.join(", ")));
+    }
+    lines
+}
+
+/// What the interval of A's lead says.
+fn verdict([first, second]: &[String; 2], low: Option<f64>, high: Option<f64>) -> String {
+    match (low, high) {
+        (Some(low), _) if low > 0.0 => format!("{first} is stronger"),
+        (_, Some(high)) if high < 0.0 => format!("{second} is stronger"),
+        _ => "too few games to be sure which is stronger".into(),
+    }
+}
+
+fn by_elo(names: &[String; 2], totals: &MatchTotals) -> Vec<String> {
+    let estimate = Estimate::of(&totals.evidence());
+    let verdict = verdict(names, estimate.elo_low, estimate.elo_high);
+    let los = estimate.los.map(|los| format!("Likelihood of superiority {:.1}%: {verdict}.", 100.0 * los));
+    [format!("Elo {}", elo(estimate))].into_iter().chain(los).collect()
+}
+
+fn by_score(names: &[String; 2], totals: &MatchTotals) -> Vec<String> {
+    let (Some(lead), [Some(first), Some(second)]) =
+        (totals.difference(), totals.scores.map(|own| own.mean()))
+    else {
+        return vec!["No set is whole, so there is no mean score.".into()];
+    };
+    vec![
+        format!("Mean score: {} {}, {} {}", names[0], figure(first.value), names[1], figure(second.value)),
+        format!("Mean difference {}: {}.", difference(lead), verdict(names, lead.low, lead.high)),
+    ]
 }
 
 pub fn sprt(name: &str, sprt: Sprt, pairs: &[f64], decision: Option<Decision>) -> String {

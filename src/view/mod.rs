@@ -2,6 +2,7 @@
 
 mod board;
 mod debugging;
+mod ending;
 pub mod gif;
 mod mark;
 pub mod match_score;
@@ -15,6 +16,7 @@ mod table;
 
 pub use board::board;
 pub use debugging::{StderrEcho, Transcript};
+pub use ending::ending;
 pub use mark::mark;
-pub use narrator::{Narrator, ending};
+pub use narrator::Narrator;
 pub use table::table;

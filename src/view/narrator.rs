@@ -1,12 +1,11 @@
 //! One game in words and boards, the same whether it is live or replayed.
 
-use referee_rules::{Effect, Game, PLAYERS, Position};
+use referee_rules::Game;
 
 use super::board::{board, colour};
-use crate::arena::stderr::{SHOWN_LINES, last_lines};
-use crate::game::{Ply, reason};
-use crate::log::Record;
-use crate::text::{count, excerpt, micros, plain, plain_lines};
+use crate::game::{GameState, Ply};
+use crate::log::seat_name;
+use crate::text::{count, excerpt, listed, micros, plain, plain_lines};
 
 const SHOWN_INFO: usize = 200;
 
@@ -16,10 +15,9 @@ pub struct Narrator {
     numbered: bool,
 }
 
-/// `mine (player 1)`.
-pub(super) fn who(name: &str, seat: usize) -> String {
-    let style = colour(PLAYERS[seat]);
-    let side = format!("player {}", PLAYERS[seat]);
+/// `mine (player 1)`, or without a board `mine (seat 0)`.
+pub(super) fn who(name: &str, seat: usize, has_board: bool) -> String {
+    let (style, side) = (colour(seat), seat_name(has_board, seat));
     if name == side {
         format!("{style}{side}{style:#}")
     } else {
@@ -37,25 +35,30 @@ impl Narrator {
         Self { numbered, ..self }
     }
 
-    pub fn beginning(&self, start: &Position, seed: Option<u64>) -> String {
-        let [first, second] = [0, 1].map(|seat| who(&self.names[seat], seat));
-        let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        let board = board(self.game, &start.board, None, self.numbered);
-        format!("{first} against {second}: {} {}{seed}\n{board}\n", self.game.name(), start.size())
+    fn who(&self, seat: usize, state: &dyn GameState) -> String {
+        who(&self.names[seat], seat, state.board().is_some())
     }
 
-    /// `after` is the position that it led to.
-    pub fn ply(&self, ply: &Ply, after: &Position, effect: Effect) -> String {
-        let mover = who(&self.names[ply.seat], ply.seat);
+    pub fn beginning(&self, start: &dyn GameState, seed: Option<u64>) -> String {
+        let seats: Vec<_> = (0..self.names.len()).map(|seat| self.who(seat, start)).collect();
+        let seats = if seats.len() == 2 { seats.join(" against ") } else { listed(&seats) };
+        let size = start.board().map(|(position, _)| format!(" {}", position.size())).unwrap_or_default();
+        let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        format!("{seats}: {}{size}{seed}{}", self.game.name(), self.picture(start, None))
+    }
+
+    /// `after` is the state that its step led to.
+    pub fn ply(&self, ply: &Ply, after: &dyn GameState) -> String {
+        let mover = self.who(ply.seat, after);
         let mut line = format!("ply {}: ", ply.number);
-        if ply.is_opening {
+        if ply.is_referees() {
             line += &format!("the referee plays {} for {mover}", ply.chosen);
         } else {
             line += &format!("{mover} plays {}", ply.chosen);
             line.extend(ply.cpu_us.filter(|&us| us > 0).map(|us| format!(" in {}", micros(us))));
             line.extend(ply.credit_us.map(|us| format!(", credit {}", micros(us))));
         }
-        if effect.waves > 0 {
+        if let Some((_, effect)) = after.board().filter(|(_, effect)| effect.waves > 0) {
             let (waves, orbs) = (count(effect.waves.into(), "wave"), count(effect.captured.into(), "orb"));
             line += &format!("; {waves}, {orbs} taken");
         }
@@ -63,33 +66,20 @@ impl Narrator {
             ply.info
                 .map(|info| format!("; info {}", plain(&excerpt(info.to_string().as_bytes(), SHOWN_INFO)))),
         );
-        format!("{line}\n{}\n", board(self.game, &after.board, Some(ply.chosen), self.numbered))
+        if ply.is_last { line + &self.picture(after, Some(ply)) } else { line }
     }
-}
 
-/// How a game ended, and for a forfeit all that helps to mend the bot.
-pub fn ending(record: &Record) -> String {
-    let (result, plies) = (&record.result, count(record.moves.len() as u64, "ply"));
-    let Some(winner) = result.winner() else {
-        return match result.reason.as_str() {
-            _ if record.is_unfinished => format!("The game is unfinished after {plies}."),
-            reason::PLY_LIMIT => format!("The game ends level at its limit of {plies}."),
-            _ => format!("The game is a tie after {plies}."),
+    /// The board or the game's own text, on lines of its own and with a blank one after it.
+    fn picture(&self, state: &dyn GameState, last: Option<&Ply>) -> String {
+        let drawn = match state.board() {
+            Some((position, _)) => Some(board(
+                self.game,
+                &position.board,
+                last.and_then(|ply| ply.chosen.on_board()),
+                self.numbered,
+            )),
+            None => state.show().and_then(|show| show.text.as_deref()).map(|text| plain_lines(text, "")),
         };
-    };
-    let [winner, loser] = [winner, 1 - winner].map(|seat| who(record.name(seat), seat));
-    let mut story = match result.reason.as_str() {
-        reason::WON => return format!("{winner} wins after {plies}."),
-        reason::RESIGNED => return format!("{winner} wins after {plies}: {loser} resigned."),
-        fault => format!("{winner} wins after {plies}: {loser} forfeits ({}).", plain(fault)),
-    };
-    if !result.detail.is_empty() {
-        story += &format!("\n{}", plain(&result.detail));
+        drawn.map(|drawn| format!("\n{drawn}\n")).unwrap_or_default()
     }
-    let stderr = result.stderr();
-    if !stderr.is_empty() {
-        let shown = last_lines(stderr, SHOWN_LINES);
-        story += &format!("\nThe end of its stderr:\n{}", plain_lines(&shown, "  | "));
-    }
-    story
 }

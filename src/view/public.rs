@@ -1,6 +1,6 @@
 //! What strangers may see of a game: no seed, command, path or stderr, even where a bot has quoted one.
 
-use crate::game::{Verdict, reason};
+use crate::game::{Forfeit, reason};
 
 /// A number this long is a seed, rather than a score or a count of nodes.
 const SEED_DIGITS: usize = 12;
@@ -40,10 +40,10 @@ pub fn text(mut rest: &str) -> String {
 }
 
 /// Why a bot forfeited. What it printed by mistake may be anything, a line of its source too.
-pub fn forfeit(verdict: &Verdict) -> String {
-    match verdict.reason.as_str() {
+pub fn forfeit(forfeit: &Forfeit) -> String {
+    match forfeit.reason.as_str() {
         reason::ILLEGAL_MOVE | reason::TIMEOUT | reason::STALLED | reason::MEMORY | reason::CRASH => {
-            text(&verdict.detail)
+            text(&forfeit.detail)
         }
         reason::PROTOCOL => "It wrote a line that was not the expected message.".into(),
         _ => String::new(),

@@ -7,7 +7,7 @@ use referee_solver::weak::Verdict;
 use referee_solver::{Mistake, Score, Value};
 
 use super::narrator::who;
-use super::replay::{Note, Replay};
+use super::replay::{BoardReplay, Note};
 use super::{board, table};
 use crate::log::Record;
 use crate::solving::Analysis;
@@ -63,7 +63,7 @@ pub fn mistake(mistake: &Mistake) -> String {
 }
 
 /// Notes on each ply what the mover had, and marks the mistakes.
-pub fn annotate(replay: &mut Replay, analysis: &Analysis) {
+pub fn annotate(replay: &mut BoardReplay, analysis: &Analysis) {
     for (ply, (step, value)) in replay.plies.iter_mut().zip(&analysis.values).enumerate() {
         let made = analysis.mistake_at(ply);
         let text = match (made, value) {
@@ -92,7 +92,7 @@ pub fn reach(analysis: &Analysis) -> String {
 /// The reach of an analysis, and a line for each mistake.
 pub fn summary(analysis: &Analysis, record: &Record) -> String {
     let line = |(seat, made): &(usize, Mistake)| {
-        let (mover, played) = (who(record.name(*seat), *seat), record.moves[made.ply]);
+        let (mover, played) = (who(record.name(*seat), *seat, true), &record.moves[made.ply]);
         format!("\n  ply {}: {mover} plays {played}, which {}", made.ply, mistake(made))
     };
     format!("Analysis: {}.{}", reach(analysis), analysis.mistakes.iter().map(line).collect::<String>())

@@ -6,8 +6,10 @@ use bytesize::ByteSize;
 use serde_json::to_value;
 
 use super::table;
-use crate::stats::{Component, Conditions, Score, Standing, Standings};
-use crate::text::{count, duration, plain};
+use crate::game::RankBy;
+use crate::settings::MAX_PLIES;
+use crate::stats::{Component, Conditions, Merit, Score, Standing, Standings, versioned};
+use crate::text::{count, duration, estimate, plain, quoted};
 
 /// A cross table of more bots is wider than a terminal.
 const WIDEST_CROSS_TABLE: usize = 16;
@@ -23,7 +25,7 @@ pub struct Failed<'a> {
 
 /// `chain-reaction 9x6, 1.00 s a move with credit`, and any other limit that is unusual.
 pub fn conditions(conditions: &Conditions) -> String {
-    let mut title = format!("{} {}x{}", plain(&conditions.game), conditions.rows, conditions.cols);
+    let mut title = game_title(conditions);
     let Some(clock) = conditions.clock else { return title };
     let (usual, time) = (crate::game::DEFAULT_LIMITS, |ms| duration(Duration::from_millis(ms)));
     let credit = if clock.has_credit() { "with" } else { "without" };
@@ -34,8 +36,29 @@ pub fn conditions(conditions: &Conditions) -> String {
     title.extend(
         unusual(clock.memory_bytes, usual.memory_bytes).map(|bytes| format!(", {}", ByteSize(bytes))),
     );
-    title.extend(clock.max_plies.map(|plies| format!(", at most {plies} plies")));
+    let is_usual = |&plies: &usize| conditions.own.is_some() && plies == MAX_PLIES;
+    title.extend(
+        clock.max_plies.filter(|plies| !is_usual(plies)).map(|plies| format!(", at most {plies} plies")),
+    );
     title
+}
+
+/// `othello 8x8`, `small-poker, 3 seats, cards=1`.
+fn game_title(conditions: &Conditions) -> String {
+    let Conditions { game, rows, cols, own, .. } = conditions;
+    let digest = own.as_ref().filter(|own| own.has_namesake).map(|own| own.game_digest.as_str());
+    let mut title = versioned(game, digest);
+    if conditions.has_board() {
+        title += &format!(" {rows}x{cols}");
+    } else {
+        title += &format!(", {}", count(conditions.seats() as u64, "seat"));
+    }
+    for (key, value) in own.iter().flat_map(|own| own.options()) {
+        if !(conditions.has_board() && ["rows", "cols"].contains(&key.as_str())) {
+            title += &quoted(&format!(", {key}={value}"));
+        }
+    }
+    plain(&title)
 }
 
 pub fn has_many_repeats(games: u64, distinct: u64) -> bool {
@@ -62,8 +85,11 @@ pub fn rank_notes(group: &Standings, component: &Component) -> Vec<String> {
             group.components.len()
         ));
     }
-    if !component.is_round_robin {
-        notes.push("Ranks go by Elo, since the bots have not all met equally often.".into());
+    if component.ranked_by == Merit::Elo {
+        notes.push(match group.conditions.seats() {
+            2 => "Ranks go by Elo, since the bots have not all met equally often.".into(),
+            _ => "Ranks go by Elo, which compares the places of each two seats. A draw is a shared first place.".into(),
+        });
     }
     notes
 }
@@ -72,26 +98,86 @@ pub fn ranking(group: &Standings) -> String {
     let mut parts = vec![format!("{}: {}", conditions(&group.conditions), count(group.games, "game"))];
     for component in &group.components {
         let mut lines = rank_notes(group, component);
-        lines.push(ranks(&group.standings[component.places.clone()]));
+        lines.push(ranks(&group.conditions, &group.standings[component.places.clone()]));
         parts.push(lines.join("\n"));
     }
     parts.extend(repeats(group));
     parts.join("\n\n")
 }
 
-fn ranks(bots: &[Standing]) -> String {
-    let header = ["rank", "bot", "score", "games", "wins", "draws", "losses", "forfeits", "Elo", "95%"];
-    table(&header, bots.iter().map(|bot| rank_row(bot).into()))
+fn ranks(conditions: &Conditions, bots: &[Standing]) -> String {
+    let columns = Column::all(conditions);
+    let header: Vec<_> = columns.iter().map(|column| column.title()).collect();
+    table(&header, bots.iter().map(|bot| columns.iter().map(|column| column.text(bot)).collect()))
 }
 
-/// The rank, the name, the points, the games, wins, draws, losses and forfeits, the rating and its margin.
-pub fn rank_row(bot: &Standing) -> [String; 10] {
-    let counts = [bot.games, bot.score.wins, bot.score.draws, bot.score.losses, bot.forfeits];
-    let [games, wins, draws, losses, forfeits] = counts.map(|count| count.to_string());
-    let rating = format!("{:+}", bot.elo.round() as i64);
-    let margin = format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0);
-    let points = bot.score.points().to_string();
-    [bot.rank.to_string(), bot.label.clone(), points, games, wins, draws, losses, forfeits, rating, margin]
+/// A column of the standings, in the terminal and on the site.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Column {
+    Rank,
+    Bot,
+    Points,
+    MeanPlace,
+    Games,
+    Wins,
+    Draws,
+    Losses,
+    Forfeits,
+    Elo,
+    EloMargin,
+    MeanScore,
+    ScoreMargin,
+}
+
+impl Column {
+    /// Those that make sense in this game.
+    pub fn all(conditions: &Conditions) -> Vec<Self> {
+        let mut columns = vec![Self::Rank, Self::Bot];
+        if conditions.rank_by() == RankBy::Score {
+            columns.extend([Self::Games, Self::Forfeits, Self::MeanScore, Self::ScoreMargin]);
+        } else {
+            columns.push(if conditions.seats() == 2 { Self::Points } else { Self::MeanPlace });
+            columns.extend([Self::Games, Self::Wins, Self::Draws, Self::Losses, Self::Forfeits]);
+            columns.extend([Self::Elo, Self::EloMargin]);
+        }
+        columns
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Rank => "rank",
+            Self::Bot => "bot",
+            Self::Points => "score",
+            Self::MeanPlace => "mean place",
+            Self::Games => "games",
+            Self::Wins => "wins",
+            Self::Draws => "draws",
+            Self::Losses => "losses",
+            Self::Forfeits => "forfeits",
+            Self::Elo => "Elo",
+            Self::MeanScore => "mean score",
+            Self::EloMargin | Self::ScoreMargin => "95%",
+        }
+    }
+
+    pub fn text(self, bot: &Standing) -> String {
+        let margin = bot.mean_score.and_then(|mean| Some(mean.score_high? - mean.mean_score));
+        match self {
+            Self::Rank => bot.rank.to_string(),
+            Self::Bot => bot.label.clone(),
+            Self::Points => bot.score.points().to_string(),
+            Self::MeanPlace => bot.mean_place.map(|place| format!("{place:.2}")).unwrap_or_default(),
+            Self::Games => bot.games.to_string(),
+            Self::Wins => bot.score.wins.to_string(),
+            Self::Draws => bot.score.draws.to_string(),
+            Self::Losses => bot.score.losses.to_string(),
+            Self::Forfeits => bot.forfeits.to_string(),
+            Self::Elo => format!("{:+}", bot.elo.round() as i64),
+            Self::EloMargin => format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0),
+            Self::MeanScore => bot.mean_score.map(|mean| estimate(mean.mean_score, margin)).unwrap_or_default(),
+            Self::ScoreMargin => format!("±{}", margin.map_or("?".into(), |value| estimate(value, margin))),
+        }
+    }
 }
 
 /// Each bot's points against each other one.
@@ -144,10 +230,18 @@ pub fn statistics(group: &Standings) -> String {
 pub fn longest_games(group: &Standings) -> String {
     let rows = group.longest.iter().map(|game| {
         let id = game.id.as_deref().map_or("none".into(), crate::log::short_id);
+        if !group.conditions.has_board() {
+            let places: Vec<_> = game.places.iter().map(usize::to_string).collect();
+            return vec![id, game.plies.to_string(), game.bots.join(", "), places.join(", ")];
+        }
         let result = ["0-1", "½-½", "1-0"][(1 + game.winner.signum()) as usize];
         vec![id, game.plies.to_string(), game.bots[0].clone(), game.bots[1].clone(), result.into()]
     });
-    table(&["longest games", "plies", "player 1", "player -1", "result"], rows)
+    if group.conditions.has_board() {
+        table(&["longest games", "plies", "player 1", "player -1", "result"], rows)
+    } else {
+        table(&["longest games", "plies", "seats", "places"], rows)
+    }
 }
 
 /// A header, and a row for each bot in each group. The columns are the fields of `--json`.
@@ -176,7 +270,15 @@ pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
     let titles = OF_GROUP.iter().filter_map(|path| path.rsplit('/').next()).chain(OF_BOT).chain(STATISTICS);
     // Only where it matters, so that other tables keep their columns.
     let component = groups.iter().any(|group| group.components.len() > 1).then_some("component");
-    let mut rows = vec![titles.chain(component).map(String::from).collect()];
+    let has_own = groups.iter().any(|group| group.conditions.own.is_some());
+    let (of_own_group, of_own_bot): (&[&str], &[&str]) = match has_own {
+        true => {
+            (&["game_digest", "options", "seats"], &["mean_place", "mean_score", "score_low", "score_high"])
+        }
+        false => (&[], &[]),
+    };
+    let titles = titles.chain(component).chain(of_own_group.iter().chain(of_own_bot).copied());
+    let mut rows = vec![titles.map(String::from).collect()];
     for (group, bot) in groups.iter().flat_map(|group| group.standings.iter().map(move |bot| (group, bot))) {
         let (mut group, bot) =
             (to_value(&group.conditions).unwrap_or_default(), to_value(bot).unwrap_or_default());
@@ -186,7 +288,9 @@ pub fn rows(groups: &[Standings]) -> Vec<Vec<String>> {
         let values =
             OF_GROUP.iter().map(|path| group.pointer(path)).chain(OF_BOT.map(|field| bot.get(field)));
         let values = values.chain(STATISTICS.map(|field| bot["statistics"].get(field)));
-        rows.push(values.chain(component.map(|field| bot.get(field))).map(cell).collect());
+        let values = values.chain(component.map(|field| bot.get(field)));
+        let values = values.chain(of_own_group.iter().map(|field| group.get(field)));
+        rows.push(values.chain(of_own_bot.iter().map(|field| bot.get(field))).map(cell).collect());
     }
     rows
 }

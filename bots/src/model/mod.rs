@@ -2,12 +2,14 @@
 
 mod bits;
 pub mod chains;
+mod consulted;
 pub mod dominoes;
 mod native;
 mod plain;
 
 pub(crate) use bits::Bits;
 pub use chains::Chains;
+pub use consulted::Consulted;
 pub use dominoes::Dominoes;
 pub(crate) use native::natively;
 pub use plain::Plain;
@@ -18,6 +20,8 @@ use referee_rules::{Move, Outcome, Player, Position};
 pub trait Model: 'static {
     type State: Clone + PartialEq;
     type Move: Copy + Default;
+    /// Whether [`Model::is_out_of_time`] is ever true.
+    const CAN_RUN_OUT_OF_TIME: bool = false;
 
     /// The state of an unfinished position.
     fn state(&self, position: &Position) -> Self::State;
@@ -38,6 +42,12 @@ pub trait Model: 'static {
 
     /// How the game ends if both sides play uniformly random moves from `state`, which may be finished.
     fn playout(&self, state: &Self::State, random: &mut Random) -> Outcome;
+
+    /// Whether a search of a fixed size must stop early. Only rules that are slow to ask ever say so.
+    #[inline(always)]
+    fn is_out_of_time(&self) -> bool {
+        false
+    }
 
     #[inline(always)]
     fn after(&self, state: &Self::State, mv: Self::Move) -> Self::State {

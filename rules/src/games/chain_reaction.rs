@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{Board, Effect, EndlessChain, Game, Move, Outcome, Player, Position, Size, Sizes};
+use crate::{Board, Effect, RulesError, Game, Move, Outcome, Player, Position, Size, Sizes};
 use crate::{cell_move, move_cell};
 
 pub struct ChainReaction;
@@ -72,7 +72,7 @@ fn play_watched(
     position: &mut Position,
     mv: Move,
     watch: impl FnMut(&Board),
-) -> Result<Effect, EndlessChain> {
+) -> Result<Effect, RulesError> {
     let (size, mover, target) = (position.size(), position.player, move_cell(mv));
     position.player = mover.opponent();
     position.board[target] += mover.sign();
@@ -97,7 +97,7 @@ fn chain<const RING: usize>(
     position: &mut Position,
     first: usize,
     mut watch: impl FnMut(&Board),
-) -> Result<Effect, EndlessChain> {
+) -> Result<Effect, RulesError> {
     let (mover, spills, bound) =
         (position.player.opponent(), spills(position.size()), wave_bound(position.size()));
     let (sign, opponent_orbs) = (mover.sign(), ChainReaction.material(position, position.player));
@@ -131,7 +131,7 @@ fn chain<const RING: usize>(
             return Ok(Effect { waves, overflows: head as u32, captured });
         }
     }
-    Err(EndlessChain(bound))
+    Err(RulesError::EndlessChain(bound))
 }
 
 impl Game for ChainReaction {
@@ -159,7 +159,7 @@ impl Game for ChainReaction {
         }
     }
 
-    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, EndlessChain> {
+    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
         play_watched(position, mv, |_| {})
     }
 
@@ -201,7 +201,7 @@ impl Game for ChainReaction {
         "orbs"
     }
 
-    fn waves(&self, position: &Position, mv: Move) -> Result<Vec<Board>, EndlessChain> {
+    fn waves(&self, position: &Position, mv: Move) -> Result<Vec<Board>, RulesError> {
         let mut boards = Vec::new();
         play_watched(&mut position.clone(), mv, |board| boards.push(board.clone()))?;
         Ok(boards)

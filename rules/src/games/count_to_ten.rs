@@ -1,6 +1,6 @@
 //! Count to ten: add 1 or 2 to a total, and win by reaching the target. The board is the total, in unary.
 
-use crate::{Effect, EndlessChain, Game, Look, Move, Outcome, Position, Size, Sizes};
+use crate::{Effect, RulesError, Game, Look, Move, Outcome, Position, Size, Sizes};
 
 pub struct CountToTen;
 
@@ -29,7 +29,7 @@ impl Game for CountToTen {
         moves.extend((1..=left(position).min(2)).map(|step| Move::new([step as i16])));
     }
 
-    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, EndlessChain> {
+    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
         let from = total(position);
         position.board.cells_mut()[from..][..mv[0] as usize].fill(position.player.sign());
         position.player = position.player.opponent();

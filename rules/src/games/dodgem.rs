@@ -1,6 +1,6 @@
 //! Dodgem: drive your cars off the far side. Whoever has no move on their turn wins.
 
-use crate::{Board, Effect, EndlessChain, Game, Look, Move, Outcome, Player, Position, Size, Sizes, move_cell};
+use crate::{Board, Effect, RulesError, Game, Look, Move, Outcome, Player, Position, Size, Sizes, move_cell};
 
 pub struct Dodgem;
 
@@ -46,7 +46,7 @@ impl Game for Dodgem {
         drives(position).for_each(|mv| moves.push(mv));
     }
 
-    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, EndlessChain> {
+    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
         position.board[move_cell(mv)] = 0;
         if position.cell(mv[2], mv[3]).is_some() {
             position.board[(mv[2] as usize, mv[3] as usize)] = position.player.sign();

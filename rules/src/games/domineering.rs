@@ -1,6 +1,6 @@
 //! Domineering: player 1 lays dominoes upright, player -1 flat, and whoever cannot has lost.
 
-use crate::{Board, Effect, EndlessChain, Game, Look, Move, Outcome, Player, Position, Size, Sizes};
+use crate::{Board, Effect, RulesError, Game, Look, Move, Outcome, Player, Position, Size, Sizes};
 use crate::{cell_move, move_cell};
 
 pub struct Domineering;
@@ -41,7 +41,7 @@ impl Game for Domineering {
         placements(&position.board, position.player).for_each(|mv| moves.push(mv));
     }
 
-    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, EndlessChain> {
+    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
         let ((row, col), (down, right)) = (move_cell(mv), reach(position.player));
         position.board[(row, col)] = position.player.sign();
         position.board[(row + down, col + right)] = position.player.sign();

@@ -1,6 +1,6 @@
 //! Tic-tac-toe: three in a line win, and a full board without a line is a tie.
 
-use crate::{Effect, EndlessChain, Game, Look, Move, Outcome, Player, Position, Size, Sizes};
+use crate::{Effect, RulesError, Game, Look, Move, Outcome, Player, Position, Size, Sizes};
 use crate::{cell_move, move_cell};
 
 pub struct TicTacToe;
@@ -27,7 +27,7 @@ impl Game for TicTacToe {
             .extend((0..9).filter(|&at| position.board.cells()[at] == 0).map(|at| cell_move(at / 3, at % 3)));
     }
 
-    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, EndlessChain> {
+    fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
         position.board[move_cell(mv)] = position.player.sign();
         position.player = position.player.opponent();
         Ok(Effect::default())

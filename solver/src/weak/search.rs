@@ -33,6 +33,7 @@ pub struct Search<'g> {
     /// How often the search has relied on a horizon.
     guesses: u64,
     work: usize,
+    move_cost: usize,
 }
 
 fn number(value: Value) -> i8 {
@@ -50,6 +51,7 @@ impl<'g> Search<'g> {
             nodes: 0,
             guesses: 0,
             work: 0,
+            move_cost: game.move_cost(sample),
         }
     }
 
@@ -133,7 +135,7 @@ impl<'g> Search<'g> {
         moves.clear();
         open.clear();
         game.push_legal(position, moves);
-        self.work += moves.len() * position.board.cells().len();
+        self.work += moves.len() * self.move_cost;
         if self.work >= CELLS_PER_REPORT {
             self.work = 0;
             limits.report(self.nodes, self.table.bytes())?;

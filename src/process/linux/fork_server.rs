@@ -12,6 +12,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitCode, Stdio};
+use std::sync::{Arc, Mutex};
 
 use nix::errno::Errno;
 use nix::sys::prctl;
@@ -19,6 +20,7 @@ use nix::unistd::{ForkResult, Pid, dup2_stderr, dup2_stdin, dup2_stdout, fork};
 
 use super::machine::OWN_PROGRAM;
 use super::{supervisor, sys};
+use crate::sync::locked;
 
 /// The first argument that makes this program a fork server.
 const ARGUMENT: &str = "--internal-fork-server";
@@ -26,29 +28,28 @@ const ARGUMENT: &str = "--internal-fork-server";
 /// A supervisor's socket to the referee, its pipe for notices, and its bot's stdin, stdout and stderr.
 pub type Descriptors = [OwnedFd; 5];
 
-struct ForkServer {
-    process: Child,
+/// It outlasts its supervisors. A game's process may be passed on to another thread, so each has a share in it.
+pub struct ForkServer {
+    process: Mutex<Child>,
     socket: UnixStream,
 }
 
 thread_local! {
-    static SERVER: RefCell<Option<ForkServer>> = const { RefCell::new(None) };
+    static SERVER: RefCell<Option<Arc<ForkServer>>> = const { RefCell::new(None) };
 }
 
-/// Has a supervisor forked, and gives its id. It must be dismissed before this thread ends.
-pub fn new_supervisor(descriptors: Descriptors) -> io::Result<Pid> {
+/// Has a supervisor forked, and gives its id. It must be dismissed before the fork server is dropped.
+pub fn new_supervisor(descriptors: Descriptors) -> io::Result<(Pid, Arc<ForkServer>)> {
     SERVER.with_borrow_mut(|kept| {
-        let living = kept
-            .take()
-            .and_then(|mut server| matches!(server.process.try_wait(), Ok(None)).then_some(server));
-        let mut server = living.map_or_else(ForkServer::spawn, Ok)?;
+        let living = kept.take().filter(|server| matches!(locked(&server.process).try_wait(), Ok(None)));
+        let server = living.map_or_else(|| ForkServer::spawn().map(Arc::new), Ok)?;
         sys::send_descriptors(&server.socket, &descriptors)?;
         let mut answer = [0; 4];
-        server.socket.read_exact(&mut answer)?;
-        *kept = Some(server);
+        (&server.socket).read_exact(&mut answer)?;
+        *kept = Some(server.clone());
         match i32::from_ne_bytes(answer) {
             errno @ ..=0 => Err(Errno::from_raw(-errno).into()),
-            id => Ok(Pid::from_raw(id)),
+            id => Ok((Pid::from_raw(id), server)),
         }
     })
 }
@@ -61,13 +62,13 @@ impl ForkServer {
         command.arg0("bot-keeper").arg(ARGUMENT).process_group(0);
         let process =
             command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        Ok(Self { process, socket })
+        Ok(Self { process: Mutex::new(process), socket })
     }
 }
 
 impl Drop for ForkServer {
     fn drop(&mut self) {
-        let _ = self.socket.shutdown(Shutdown::Both).and_then(|()| self.process.wait());
+        let _ = self.socket.shutdown(Shutdown::Both).and_then(|()| locked(&self.process).wait());
     }
 }
 

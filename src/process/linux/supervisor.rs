@@ -12,6 +12,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -23,9 +24,10 @@ use nix::unistd::{ForkResult, Pid, dup2_stderr, dup2_stdin, dup2_stdout, fork, g
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::fork_server::{self, ForkServer};
 use super::machine::OWN_PROGRAM;
 use super::sandbox::{Cell, Gate, Tracer};
-use super::{fork_server, procfs, sys, ulimit};
+use super::{procfs, sys, ulimit};
 use crate::process::Launch;
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +67,7 @@ pub struct Supervisor {
     socket: BufReader<UnixStream>,
     /// Once it has ended: whether it cleared up.
     cleared: Option<bool>,
+    _parent: Arc<ForkServer>,
 }
 
 impl Supervisor {
@@ -77,8 +80,8 @@ impl Supervisor {
     ) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         let descriptors = [theirs.into(), notices.into(), stdin.into(), stdout.into(), stderr.into()];
-        let pid = fork_server::new_supervisor(descriptors)?;
-        Ok(Self { pid, socket: BufReader::new(socket), cleared: None })
+        let (pid, _parent) = fork_server::new_supervisor(descriptors)?;
+        Ok(Self { pid, socket: BufReader::new(socket), cleared: None, _parent })
     }
 
     pub fn order(&mut self, orders: &Orders) -> io::Result<()> {

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use self::job::Job;
-use super::{Playing, Run, Scorer};
+use super::{Length, Playing, Run, Scorer};
 use crate::error::{Context, Error, Result, Unfit};
 use crate::log::{Logged, Reader};
 use crate::output::note;
@@ -46,7 +46,7 @@ pub struct Cluster {
 }
 
 pub(super) fn require_possible(run: &Run) -> Result<()> {
-    if run.games.is_none() {
+    if run.length == Length::Endless {
         return Err(Error::input("with --slurm, an SPRT needs --games"));
     }
     which::which("sbatch").map(drop).map_err(|_| Error::input("--slurm needs sbatch on the PATH"))
@@ -253,10 +253,7 @@ impl Submitter<'_, '_> {
                 for logged in Reader::new(&path.to_string_lossy(), Cursor::new(lines)).silently() {
                     let Logged { line, record } = logged?;
                     if self.playing.plan.lacks(&record) {
-                        self.playing
-                            .scorer
-                            .add_logged(&record)
-                            .map_err(|mismatch| mismatch.in_log(&path, line))?;
+                        self.playing.scorer.add_logged(&record).map_err(|error| error.in_log(&path, line))?;
                         self.playing.keep(&record)?;
                         self.playing.bar.advance(|| self.playing.scorer.status());
                         self.games += 1;

@@ -8,7 +8,7 @@ use super::folder::QUALIFYING;
 use super::roster::{Account, Failure, Roster, Submission};
 use super::{Competition, POLL_INTERVAL, RETRY, warn};
 use crate::arena::Pool;
-use crate::error::{Cause, Result, Unfit};
+use crate::error::{Cause, Error, Result, Unfit};
 use crate::program::{Entrant, Spec};
 use crate::site::snapshot::Status;
 use crate::sync::locked;
@@ -116,11 +116,15 @@ impl Competition {
             return Ok(Ok(entrant));
         }
         show(Status::Qualifying);
-        let Some((failure, lost_game)) =
-            self.qualifier.test(&entrant, Pool { jobs: 1, observer: &|_, _| self.check_running() })?
-        else {
-            return Ok(Ok(entrant));
-        };
+        let failed =
+            match self.qualifier.test(&entrant, Pool { jobs: 1, observer: &|_, _| self.check_running() }) {
+                Err(error @ Error::Game(_)) => {
+                    warn(&format!("{} gets in without having qualified", assignment.name), &error);
+                    None
+                }
+                failed => failed?,
+            };
+        let Some((failure, lost_game)) = failed else { return Ok(Ok(entrant)) };
         lost_game.iter().try_for_each(|record| self.log_game(QUALIFYING, record))?;
         Ok(Err(Failure { lost_game: lost_game.and_then(|record| record.id), ..failure }))
     }

@@ -12,6 +12,7 @@ mod qualify;
 mod results;
 mod roster;
 mod served;
+mod spectate;
 pub mod tokens;
 pub mod upload;
 mod watch;
@@ -19,7 +20,7 @@ mod watch;
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -39,7 +40,6 @@ use crate::plan::{Order, RoundRobin, Schedule, Shard, Version};
 use crate::settings::Settings;
 use crate::stats::Conditions;
 use crate::sync::{self, Task, locked};
-use crate::view::replay::{Replay, Viewer};
 use crate::view::standings;
 use crate::{interrupt, text};
 
@@ -64,6 +64,8 @@ pub struct Competition {
     /// Whether `bots/` holds no change from before the close that is still to be taken.
     is_shut: AtomicBool,
     has_stopped: AtomicBool,
+    /// The roster's revision when the plan was last told who plays.
+    planned_revision: AtomicU64,
     // Whoever needs two of these at once locks them in this order.
     plan: Mutex<RoundRobin>,
     roster: Mutex<Roster>,
@@ -100,7 +102,8 @@ impl Competition {
             setup: setup.clone(),
             run: Schedule::run_hash(&setup, &[]),
             seed: folder.seed(settings.seed)?,
-            games: Some(2 * u64::from(rules.rounds)),
+            games: Some(setup.seats() as u64 * u64::from(rules.rounds)),
+            deals_anew: setup.own().is_some(),
         };
         let test = Hash::new("test").field(&schedule.run).field(qualifier.mark()?).hex();
         let is_open = close.is_none_or(|close| close > SystemTime::now());
@@ -118,6 +121,7 @@ impl Competition {
             qualifier,
             is_shut: AtomicBool::new(false),
             has_stopped: AtomicBool::new(false),
+            planned_revision: AtomicU64::new(u64::MAX),
             folder,
             _lock: lock,
         };
@@ -162,17 +166,6 @@ impl Competition {
         locked(&self.snapshot).clone()
     }
 
-    /// Any game of the logs, as the public may see it.
-    pub fn replay(&self, id: &str) -> Result<Option<Replay>> {
-        Ok(self.record(id)?.map(|record| Replay::of(&record, Viewer::Public)).transpose()?)
-    }
-
-    /// The games that are being played.
-    pub fn live(&self) -> Vec<Replay> {
-        let records: Vec<_> = locked(&self.playing).values().cloned().collect();
-        records.iter().filter_map(|record| Replay::of(record, Viewer::Public).ok()).collect()
-    }
-
     fn keep_publishing(&self) -> Result<()> {
         let (mut published, mut took) = (None, Duration::ZERO);
         // Ratings for hundreds of entrants take a while, and must leave the cores to the games.
@@ -180,8 +173,9 @@ impl Competition {
             self.pause(10 * took)?;
             let (revision, games) = (locked(&self.roster).revision, locked(&self.index).len());
             let flags = [self.is_closed(), self.is_shut.load(Ordering::SeqCst), tokens::exist(&self.folder)];
+            let revisions = [revision, self.planned_revision.load(Ordering::SeqCst)];
             let (state, began) =
-                (Some((revision, games, locked(&self.results).len(), flags)), Instant::now());
+                (Some((revisions, games, locked(&self.results).len(), flags)), Instant::now());
             if std::mem::replace(&mut published, state) != state {
                 self.publish();
             }
@@ -190,26 +184,37 @@ impl Competition {
     }
 
     fn publish(&self) {
-        let is_shut = self.is_shut.load(Ordering::SeqCst);
-        let roster = locked(&self.roster);
+        let (setup, is_shut) = (&self.schedule.setup, self.is_shut.load(Ordering::SeqCst));
+        let (plan, roster) = (locked(&self.plan), locked(&self.roster));
         let (participants, is_judged) = (roster.participants(), roster.is_judged());
+        let is_planned = roster.is_ready() && roster.revision == self.planned_revision.load(Ordering::SeqCst);
         let current: HashSet<Version> = roster.versions().collect();
         drop(roster);
-        let (groups, games) = locked(&self.results).between(&current);
-        let (entrants, size) = (current.len() as u64, self.schedule.setup.start.size());
-        let (played, planned) = (
-            games.len() as u64,
-            entrants * entrants.saturating_sub(1) / 2 * self.schedule.games.unwrap_or(0),
-        );
-        let (game, clock) = (self.schedule.setup.game.name().into(), Some(self.schedule.setup.limits));
+        // With more than two seats, only the plan knows who meets whom.
+        let unfinished = (setup.seats() > 2).then(|| plan.unfinished());
+        let results = locked(&self.results);
+        drop(plan);
+        let (groups, games) = results.between(&current);
+        let set_aside = results.set_aside.iter().filter(|slot| slot.is_between(&current)).count() as u64;
+        drop(results);
+
+        let (entrants, played) = (current.len() as u64, games.len() as u64);
+        let line_ups = if setup.seats() == 1 { entrants } else { entrants * entrants.saturating_sub(1) / 2 };
+        let planned =
+            unfinished.map_or(line_ups * self.schedule.games.unwrap_or(0), |more| played + set_aside + more);
         let competition = CompetitionState {
-            conditions: standings::conditions(&Conditions { game, rows: size.rows, cols: size.cols, clock }),
+            conditions: standings::conditions(&Conditions::planned(setup)),
+            rules: setup.own().and_then(|own| own.facts.rules.clone()),
             qualifying: self.qualifier.demand().into(),
             played,
             planned,
+            set_aside,
             close: self.close.map(timestamp),
             closed: self.is_closed(),
-            is_final: is_shut && is_judged && played == planned,
+            is_final: is_shut
+                && is_judged
+                && (is_planned || unfinished.is_none())
+                && played + set_aside == planned,
             uploads: tokens::exist(&self.folder),
         };
         let snapshot = Arc::new(Snapshot::new(groups, games, participants, Some(competition)));

@@ -9,11 +9,12 @@ use referee_rules::{Game, PLAYERS};
 use super::roster::Failure;
 use crate::arena::{Pool, Table};
 use crate::error::{Error, Result, Unfit};
+use crate::game::Forfeit;
 use crate::log::Record;
 use crate::plan::Fixture;
 use crate::program::{Entrant, Spec};
 use crate::settings::{Settings, Setup};
-use crate::suite::{self, Attempt, Suite};
+use crate::suite::{self, Attempt, Case, Suite};
 use crate::text;
 use crate::view::public;
 
@@ -21,8 +22,13 @@ pub enum Qualifier {
     Nobody,
     /// Both rounds from the first position.
     Grandpa(Arc<Setup>, Arc<Entrant>),
+    /// A few games against copies of itself, without a forfeit. No fixed opponent suits a game of chance.
+    Itself(Arc<Setup>),
     Suite(Box<Suite>),
 }
+
+/// The games that a bot plays against copies of itself.
+const OWN_GAMES: u64 = 3;
 
 /// Why a bot has not qualified, and a game that shows it.
 type Failed = (Failure, Option<Record>);
@@ -30,6 +36,7 @@ type Failed = (Failure, Option<Record>);
 impl Qualifier {
     pub fn new(asked: Option<&str>, settings: &Settings, setup: &Setup) -> Result<Self> {
         Ok(match asked {
+            None if !setup.has_board() => Self::Itself(Arc::new(setup.clone())),
             None => {
                 let grandpa =
                     Entrant::prepare(&Spec::parse("@grandpa", Path::new(".")), &setup.builder(true))?;
@@ -43,8 +50,7 @@ impl Qualifier {
                 let suite = Suite::load(name, &suite::Options { settings, ..suite::Options::default() })?;
                 let game = setup.game.name();
                 let is_foreign = name == suite::FAMILY && game != ChainReaction.name();
-                if is_foreign
-                    || suite.cases.iter().any(|case| case.game().is_some_and(|own| own.name() != game))
+                if is_foreign || suite.cases.iter().filter_map(Case::setup).any(|own| own.game.name() != game)
                 {
                     return Err(Error::input(format!("--qualify {name} has a case that is not {game}")));
                 }
@@ -60,6 +66,7 @@ impl Qualifier {
             Self::Suite(suite) => text::read_file(Path::new(&suite.name)),
             Self::Nobody => Ok("none".into()),
             Self::Grandpa(..) => Ok("@grandpa".into()),
+            Self::Itself(_) => Ok("itself".into()),
         }
     }
 
@@ -67,6 +74,9 @@ impl Qualifier {
         match self {
             Self::Nobody => "Every bot that builds gets in.",
             Self::Grandpa(..) => "To qualify, a bot must beat @grandpa twice, once as each player.",
+            Self::Itself(_) => {
+                "To qualify, a bot must play three games against copies of itself without a forfeit."
+            }
             Self::Suite(_) => "To qualify, a bot must pass the competition's test suite.",
         }
     }
@@ -75,6 +85,7 @@ impl Qualifier {
         match self {
             Self::Nobody => Ok(None),
             Self::Grandpa(setup, grandpa) => beat_grandpa(setup, bot, grandpa, pool),
+            Self::Itself(setup) => play_itself(setup, bot, pool),
             Self::Suite(suite) => pass_suite(suite, bot, pool),
         }
     }
@@ -97,6 +108,26 @@ fn beat_grandpa(
         };
         if record.result.winner() != Some(seat) {
             return Ok(Some(shown_by(format!("It did not beat @grandpa as player {player}."), record, seat)));
+        }
+    }
+    Ok(None)
+}
+
+fn play_itself(setup: &Arc<Setup>, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Failed>> {
+    let mut table = Table::default();
+    for seed in 0..OWN_GAMES {
+        let fixture = Fixture::facing(setup, bot, 0, bot, seed)?;
+        let record = match Unfit::apart(table.play(&fixture, &mut |event| (pool.observer)(&fixture, event)))?
+        {
+            Ok(record) => record,
+            Err(unfit) => return Ok(Some((Failure::unfit(unfit), None))),
+        };
+        if let Some(seat) = record.result.forfeiter() {
+            return Ok(Some(shown_by(
+                "It did not finish a game against copies of itself.".into(),
+                record,
+                seat,
+            )));
         }
     }
     Ok(None)
@@ -132,16 +163,16 @@ fn pass_suite(suite: &Suite, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Fa
 
 fn shown_by(mut why: String, record: Record, seat: usize) -> Failed {
     let mut detail = String::new();
-    if record.result.has_forfeited(seat) {
-        why += &format!(" It forfeited ({}). {}", record.result.reason, public::forfeit(&record.result));
-        detail = evidence(&record);
+    if let Some(forfeit) = record.result.forfeit_of(seat) {
+        why += &format!(" It forfeited ({}). {}", forfeit.reason, public::forfeit(forfeit));
+        detail = evidence(forfeit);
     }
     (Failure { why, detail, ..Failure::default() }, Some(record))
 }
 
 /// All that is known of a forfeit, for the author of the bot that made it.
-pub fn evidence(record: &Record) -> String {
-    let stderr = record.result.stderr();
+pub fn evidence(forfeit: &Forfeit) -> String {
+    let stderr = forfeit.stderr();
     let title = if stderr.is_empty() { "" } else { "\n\nThe end of its stderr:\n" };
-    text::plain_lines(&format!("{}{title}{stderr}", record.result.detail), "")
+    text::plain_lines(&format!("{}{title}{stderr}", forfeit.detail), "")
 }

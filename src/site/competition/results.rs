@@ -25,17 +25,19 @@ pub struct Results {
     appenders: HashMap<&'static str, Appender>,
     tally: Tally,
     games: Vec<(Slot, Arc<GameSummary>)>,
+    /// The games in which the program of a user's game failed. They are tried again after a restart.
+    pub set_aside: Vec<Slot>,
 }
 
 impl Results {
     pub fn new(folder: &Folder) -> Result<Self> {
         let open = |log| Ok((log, Appender::new(&folder.join(log))?));
         let appenders = [LOG, QUALIFYING].into_iter().map(open).collect::<Result<_>>()?;
-        Ok(Self { appenders, tally: Tally::default(), games: Vec::new() })
+        Ok(Self { appenders, tally: Tally::default(), games: Vec::new(), set_aside: Vec::new() })
     }
 
     pub fn len(&self) -> usize {
-        self.games.len()
+        self.games.len() + self.set_aside.len()
     }
 
     fn add(&mut self, record: &Record, facts: &Facts) {
@@ -45,9 +47,13 @@ impl Results {
 
     /// The standings of these versions, and their games with each other, the latest first.
     pub fn between(&self, current: &HashSet<Version>) -> (Vec<Standings>, Vec<Arc<GameSummary>>) {
-        let counts = |slot: &Slot| slot.bots.iter().all(|version| current.contains(version));
-        let games: Vec<_> =
-            self.games.iter().rev().filter(|game| counts(&game.0)).map(|game| game.1.clone()).collect();
+        let games: Vec<_> = self
+            .games
+            .iter()
+            .rev()
+            .filter(|game| game.0.is_between(current))
+            .map(|game| game.1.clone())
+            .collect();
         let mut groups = self
             .tally
             .standings(|bot| current.contains(&Version::new(&bot.name, bot.digest.as_deref(), bot.move_ms)));
@@ -60,6 +66,7 @@ impl Results {
                 plies: game.plies,
                 bots: game.bots.clone(),
                 winner: game.winner,
+                places: game.places.clone(),
             };
             group.longest = longest.iter().take(group.longest.len()).map(long).collect();
         }
@@ -80,6 +87,7 @@ impl Competition {
     pub(super) fn read_logs(&self) -> Result<()> {
         let (mut plan, mut results, mut index) =
             (locked(&self.plan), locked(&self.results), locked(&self.index));
+        let ids = self.schedule.ids();
         for log in [LOG, QUALIFYING].into_iter().filter(|log| self.folder.join(log).exists()) {
             let path = self.folder.join(log);
             let starts =
@@ -89,8 +97,8 @@ impl Competition {
                 let Logged { line, record } = logged?;
                 let Some(id) = record.id.clone().filter(|id| !index.contains_key(id)) else { continue };
                 index.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
-                if log == LOG && self.schedule.has(&record) {
-                    let facts = Facts::of(&record).map_err(|mismatch| mismatch.in_log(&path, line))?;
+                if log == LOG && ids.has(&record) {
+                    let facts = Facts::of(&record).map_err(|error| error.in_log(&path, line))?;
                     plan.mark_finished(Slot::of(&record));
                     results.add(&record, &facts);
                 }

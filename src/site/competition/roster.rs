@@ -164,6 +164,11 @@ impl Roster {
         all.all(|submission| submission.status().is_settled())
     }
 
+    /// Whether every entry either can play or has failed.
+    pub fn is_ready(&self) -> bool {
+        self.entries().all(|(_, entry)| entry.entrant.is_some() || entry.status() == Status::Failed)
+    }
+
     pub fn participants(&self) -> Vec<Participant> {
         let participant = |account: &Account| {
             let entry = account.entry.as_ref().map(|entry| entry.state.clone());

@@ -10,10 +10,11 @@ use super::folder::{self, ACCOUNTS, Folder, LOG};
 use super::roster::Account;
 use crate::error::{Error, Result};
 use crate::game::Limits;
+use crate::hash::Hash;
 use crate::log::{Record, Start};
-use crate::plan::{Schedule, Version};
+use crate::plan::{Ids, Schedule, Version};
 use crate::process::Host;
-use crate::settings::Settings;
+use crate::settings::{Settings, describe_limits};
 
 const SCHEDULE: &str = "state/schedule.json";
 
@@ -21,7 +22,11 @@ const SCHEDULE: &str = "state/schedule.json";
 #[derive(Serialize, Deserialize)]
 struct StoredSchedule {
     game: String,
-    start: Start,
+    /// A built-in game has a start, and a user's game a fingerprint, so that it need not be run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<Start>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<String>,
     opening_plies: usize,
     limits: Limits,
     seed: u64,
@@ -34,7 +39,11 @@ pub fn store_schedule(folder: &Folder, schedule: &Schedule, test: &str) -> Resul
     let setup = &schedule.setup;
     let stored = StoredSchedule {
         game: setup.game.name().into(),
-        start: Start { board: setup.start.board.clone(), player: setup.start.player },
+        start: setup
+            .own()
+            .is_none()
+            .then(|| Start { board: setup.start.board.clone(), player: setup.start.player }),
+        fingerprint: setup.own().map(|own| own.fingerprint(&setup.start)),
         opening_plies: setup.opening_plies,
         limits: setup.limits,
         seed: schedule.seed,
@@ -44,29 +53,26 @@ pub fn store_schedule(folder: &Folder, schedule: &Schedule, test: &str) -> Resul
     folder::store(&folder.join(SCHEDULE), &stored)
 }
 
-/// The schedule, and its `test`.
-fn load_schedule(path: &Path) -> Result<(Schedule, String)> {
-    let stored: StoredSchedule = folder::load(path)?;
+/// The ids of the schedule's games, and its `test`.
+fn load_schedule(path: &Path) -> Result<(Ids, String)> {
+    let StoredSchedule { game, start, fingerprint, opening_plies, limits, seed, games_each, test } =
+        folder::load(path)?;
+    if let Some(fingerprint) = fingerprint {
+        let describe = |hash: Hash| describe_limits(hash.field(fingerprint), opening_plies, limits);
+        return Ok((Ids::new(describe, seed, Some(games_each)), test));
+    }
     let wrong = |why: String| Error::input(format!("{}: {why}", path.display()));
-    let game = games::by_name(&stored.game).map_err(wrong)?;
-    let start = game.position(stored.start.board, stored.start.player).map_err(wrong)?;
-    let mut setup = Settings::default().setup_from(Host::probe(), game, start)?;
-    setup.opening_plies = stored.opening_plies;
-    setup.limits = stored.limits;
-    Ok((
-        Schedule {
-            setup: setup.into(),
-            run: String::new(),
-            seed: stored.seed,
-            games: Some(stored.games_each),
-        },
-        stored.test,
-    ))
+    let game = games::by_name(&game).map_err(wrong)?;
+    let start =
+        start.map_or(Err("it has no `start`".into()), |start| game.position(start.board, start.player));
+    let mut setup = Settings::default().setup_from(Host::probe(), game, start.map_err(wrong)?)?;
+    (setup.opening_plies, setup.limits) = (opening_plies, limits);
+    Ok((Ids::new(|hash| setup.describe(hash), seed, Some(games_each)), test))
 }
 
 pub struct Served {
     /// `None` in a folder that was last served by a release that did not store it.
-    schedule: Option<Schedule>,
+    ids: Option<Ids>,
     versions: HashSet<Version>,
 }
 
@@ -84,7 +90,7 @@ impl Served {
 
     pub fn load(folder: &Path) -> Result<Self> {
         let path = folder.join(SCHEDULE);
-        let (schedule, last_test) = path.exists().then(|| load_schedule(&path)).transpose()?.unzip();
+        let (ids, last_test) = path.exists().then(|| load_schedule(&path)).transpose()?.unzip();
         let mut versions = HashSet::new();
         for file in folder::list(&folder.join(ACCOUNTS))? {
             let Account { name, test, entry, .. } = folder::load(&file)?;
@@ -96,11 +102,11 @@ impl Served {
                 );
             }
         }
-        Ok(Self { schedule, versions })
+        Ok(Self { ids, versions })
     }
 
     pub fn counts(&self, record: &Record) -> bool {
         record.bots.iter().all(|bot| self.versions.contains(&Version::logged(bot)))
-            && self.schedule.as_ref().is_none_or(|schedule| schedule.has(record))
+            && self.ids.as_ref().is_none_or(|ids| ids.has(record))
     }
 }

@@ -15,8 +15,9 @@ use crate::error::{Context, Error, Result};
 use crate::game::reason;
 use crate::program::source_extensions;
 use crate::site::route::slug;
-use crate::site::snapshot::{Status, SubmissionState};
+use crate::site::snapshot::{Out, Status, SubmissionState};
 use crate::sync::locked;
+use crate::text::listed;
 
 pub const MAX_UPLOAD: usize = 1 << 20;
 /// The most uploads of one name in a time, and that time in seconds and in words.
@@ -165,14 +166,19 @@ impl Competition {
         let places = snapshot.participants.get(&slug(name)).map_or(&[][..], |one| &one.games);
         let games = places.iter().map(|&place| &snapshot.games[place]);
         let mut forfeits = Vec::new();
-        for game in
-            games.filter(|game| game.loser() == Some(name) && reason::is_fault(&game.reason)).take(DETAILED)
-        {
+        let forfeited = games.filter_map(|game| {
+            let is_own = |out: &&Out| game.bots[out.seat] == name && reason::is_fault(&out.reason);
+            Some((game, game.out.iter().find(is_own)?))
+        });
+        for (game, out) in forfeited.take(DETAILED) {
+            let record = self.record(&game.id)?;
+            let mut others = game.bots.clone();
+            others.remove(out.seat);
             forfeits.push(OwnForfeit {
                 game: game.id.clone(),
-                against: game.winner().unwrap_or_default().into(),
-                reason: game.reason.clone(),
-                detail: self.record(&game.id)?.as_ref().map(evidence),
+                against: if others.is_empty() { "nobody".into() } else { listed(&others) },
+                reason: out.reason.clone(),
+                detail: record.as_ref().and_then(|record| record.result.forfeit_of(out.seat)).map(evidence),
             });
         }
         Ok(Private { name: name.into(), entry, uploads, forfeits })

@@ -1,18 +1,16 @@
 //! The pages that are tables: standings, cross table, games, records and entrants.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::table::{Cell, Section, cell};
 use super::{Lists, Pages, ROWS, part};
-use crate::game::reason;
 use crate::site::route::Page;
 use crate::site::snapshot::{GameSummary, Participant};
 use crate::stats::{Component, CrossTable, Score, Standing, Standings};
 use crate::text::{count, micros};
-use crate::view::standings::{conditions, percent, points_of_games, rank_notes, rank_row, repeats};
+use crate::view::standings::{Column, conditions, percent, points_of_games, rank_notes, repeats};
 
-fn entrant(name: &str) -> Cell {
+pub(super) fn entrant(name: &str) -> Cell {
     cell(name).to(Page::entrant(name))
 }
 
@@ -50,7 +48,7 @@ impl Pages<'_> {
                 let shown = &snapshot.games[part(snapshot.games.len(), number)?];
                 let note = format!("{}, the latest first.", count(snapshot.games.len() as u64, "game"));
                 lists.title = "Games";
-                lists.sections.push(self.games(shown).noted(note));
+                lists.sections.push(self.games(shown.iter().map(|game| &**game)).noted(note));
                 lists.pager = pager(snapshot.games.len(), number, Page::Games);
             }
             Page::Entrant(ref name, number) => {
@@ -97,68 +95,17 @@ impl Pages<'_> {
         sections
     }
 
-    fn games(&self, games: &[Arc<GameSummary>]) -> Section {
-        let row = |game: &Arc<GameSummary>| {
-            let [first, second] = players(game);
-            let score = ["0–1", "½–½", "1–0"][(1 + game.winner.signum()) as usize];
-            let mut row = vec![first, cell(score).to(Page::game(&game.id)).styled("result"), second];
-            row.extend(self.particulars(game));
-            row
-        };
-        let columns = [[("Player 1", ""), ("Replay", ""), ("Player -1", "")], PARTICULARS].concat();
-        Section::new("", &columns, games.iter().map(row).collect())
-    }
-
-    fn games_of<'g>(&self, name: &str, games: impl Iterator<Item = &'g GameSummary>) -> Section {
-        let row = |game: &GameSummary| {
-            let (side, sign) = if game.bots[0] == name { (0, 1) } else { (1, -1) };
-            let (text, style) = [("lost", "result lost"), ("drew", "result"), ("won", "result won")]
-                [(1 + sign * game.winner.signum()) as usize];
-            let result = cell(text).to(Page::game(&game.id)).styled(style);
-            let mut row = vec![result, entrant(&game.bots[1 - side]), cell(format!("player {sign}"))];
-            row.extend(self.particulars(game));
-            row
-        };
-        let columns = [[("Replay", ""), ("Against", ""), ("As", "extra")], PARTICULARS].concat();
-        Section::new("Games", &columns, games.map(row).collect())
-    }
-
-    /// The cells under [`PARTICULARS`].
-    fn particulars(&self, game: &GameSummary) -> [Cell; 3] {
-        let board =
-            (self.snapshot.groups.len() > 1).then(|| format!("{} {}x{}", game.game, game.rows, game.cols));
-        let ending = match (game.reason.as_str(), game.loser()) {
-            (reason::WON, _) => None,
-            (reason, None) => Some(reason.into()),
-            (reason, Some(loser)) => Some(format!("{loser}: {reason}")),
-        };
-        let remarks = board.into_iter().chain(ending);
-        let played = Cell { is_time: true, ..cell(game.played.as_deref().unwrap_or_default()) };
-        [
-            cell(remarks.collect::<Vec<_>>().join(", ")).styled("quiet"),
-            cell(game.plies),
-            played.styled("quiet"),
-        ]
-    }
-
     fn records(&self) -> Vec<Section> {
         let records = &self.snapshot.records;
-        let list = |title, note, unit, games: &[GameSummary], figure: fn(&GameSummary) -> usize| {
-            let row = |game: &GameSummary| {
-                let [first, second] = players(game);
-                vec![cell(figure(game)).to(Page::game(&game.id)).styled("result"), first, second]
-            };
-            let columns = [(unit, ""), ("Player 1", ""), ("Player -1", "")];
-            Section::new(title, &columns, games.iter().map(row).collect()).noted(note)
+        let list = |title: &str, note, unit, games: &[GameSummary], figure: fn(&GameSummary) -> usize| {
+            Section { title: title.into(), ..self.record_games(unit, games, figure) }.noted(note)
         };
         let thrifty = records.least_cpu_a_win.iter();
         let thrifty =
             thrifty.map(|bot| vec![entrant(&bot.name), cell(bot.wins), cell(micros(bot.cpu_us / bot.wins))]);
         let columns = [("Entrant", ""), ("Wins", "figure"), ("CPU a win", "figure")];
         let sections = [
-            list("Longest games", "The moves of both players.", "Plies", &records.longest_games, |game| {
-                game.plies
-            }),
+            list("Longest games", "A ply is one turn.", "Plies", &records.longest_games, |game| game.plies),
             list("Longest chains", "Set off by a single orb.", "Waves", &records.longest_chains, |game| {
                 game.longest_chain as usize
             }),
@@ -176,14 +123,6 @@ impl Pages<'_> {
     }
 }
 
-const PARTICULARS: [(&str, &str); 3] =
-    [("Remarks", "extra"), ("Plies", "figure extra"), ("Played", "figure extra")];
-
-fn players(game: &GameSummary) -> [Cell; 2] {
-    [(0, 1), (1, -1)]
-        .map(|(side, sign)| entrant(&game.bots[side]).styled(if game.winner == sign { "winner" } else { "" }))
-}
-
 /// A section for each component that has some of these rows.
 fn rankings(group: &Standings, rows: Range<usize>) -> Vec<Section> {
     let parts = group.standings[rows].chunk_by(|one, other| one.component == other.component);
@@ -195,33 +134,49 @@ fn ranking(group: &Standings, component: &Component, shown: &[Standing]) -> Sect
     let medals: &[&str] =
         if group.components.len() == 1 { &["medal gold", "medal silver", "medal bronze"] } else { &[] };
     let rivals = &group.standings[component.places.clone()];
-    let low = rivals.iter().map(|bot| bot.elo_low).fold(f64::INFINITY, f64::min);
-    let high = rivals.iter().map(|bot| bot.elo_high).fold(f64::NEG_INFINITY, f64::max);
-    let row = |bot: &Standing| {
-        let range =
-            [bot.elo_low, bot.elo_high, bot.elo].map(|elo| (100.0 * (elo - low) / (high - low)) as i64);
-        let [rank, name, points, games, wins, draws, losses, forfeits, rating, margin] =
-            rank_row(bot).map(cell);
-        vec![
-            rank.styled(medals.get(bot.rank - 1).unwrap_or(&"")),
-            name.to(Page::entrant(&bot.bot.name)).styled("winner"),
-            points.styled("winner"),
-            games,
-            wins,
-            draws,
-            losses,
-            forfeits.styled(if bot.forfeits > 0 { "lost" } else { "quiet" }),
-            rating,
-            margin.styled("quiet"),
-            Cell { range: Some(range), ..Cell::default() },
-        ]
+    let interval = |bot: &Standing| match bot.mean_score {
+        Some(mean) => [mean.score_low, mean.score_high, None].map(|end| end.unwrap_or(mean.mean_score)),
+        None => [bot.elo_low, bot.elo_high, bot.elo],
     };
-    let mut columns = vec![("#", "rank"), ("Entrant", ""), ("Points", "figure"), ("Games", "figure")];
-    columns.extend(["Won", "Drawn", "Lost", "Forfeits"].map(|title| (title, "figure extra")));
-    columns.extend([("Elo", "figure"), ("95%", "figure extra"), ("", "range extra")]);
+    let low = rivals.iter().map(|bot| interval(bot)[0]).fold(f64::INFINITY, f64::min);
+    let high = rivals.iter().map(|bot| interval(bot)[1]).fold(f64::NEG_INFINITY, f64::max);
+    let all = Column::all(&group.conditions);
+    let row = |bot: &Standing| {
+        let styled = |&column: &Column| {
+            let plain = cell(column.text(bot));
+            match column {
+                Column::Rank => plain.styled(medals.get(bot.rank - 1).unwrap_or(&"")),
+                Column::Bot => plain.to(Page::entrant(&bot.bot.name)).styled("winner"),
+                Column::Points | Column::MeanScore => plain.styled("winner"),
+                Column::Forfeits => plain.styled(if bot.forfeits > 0 { "lost" } else { "quiet" }),
+                Column::EloMargin | Column::ScoreMargin => plain.styled("quiet"),
+                _ => plain,
+            }
+        };
+        let range = interval(bot).map(|value| (100.0 * (value - low) / (high - low)) as i64);
+        all.iter().map(styled).chain([Cell { range: Some(range), ..Cell::default() }]).collect()
+    };
+    let columns: Vec<_> = all.iter().copied().map(head).chain([("", "range extra")]).collect();
     let mut notes = rank_notes(group, component);
     notes.extend(repeats(group).filter(|_| component.places.start == 0));
     Section::new("", &columns, shown.iter().map(row).collect()).noted(notes.join(" "))
+}
+
+fn head(column: Column) -> (&'static str, &'static str) {
+    match column {
+        Column::Rank => ("#", "rank"),
+        Column::Bot => ("Entrant", ""),
+        Column::Points => ("Points", "figure"),
+        Column::MeanPlace => ("Mean place", "figure"),
+        Column::MeanScore => ("Mean score", "figure"),
+        Column::Games => ("Games", "figure"),
+        Column::Elo => ("Elo", "figure"),
+        Column::Wins => ("Won", "figure extra"),
+        Column::Draws => ("Drawn", "figure extra"),
+        Column::Losses => ("Lost", "figure extra"),
+        Column::Forfeits => ("Forfeits", "figure extra"),
+        Column::EloMargin | Column::ScoreMargin => ("95%", "figure extra"),
+    }
 }
 
 fn unranked(others: &[&Participant]) -> Section {
@@ -260,13 +215,19 @@ fn meeting(score: Score) -> Cell {
 
 fn figures(bot: &Standing, among: usize) -> Vec<(&'static str, String)> {
     let own = &bot.statistics;
-    let [.., rating, margin] = rank_row(bot);
-    let mut figures = vec![
-        ("rank", format!("{} of {among}", bot.rank)),
-        ("Elo", format!("{rating} {margin}")),
-        ("won, drawn, lost", format!("{}, {}, {}", bot.score.wins, bot.score.draws, bot.score.losses)),
-        ("forfeits", bot.forfeits.to_string()),
-    ];
+    let with_margin = |figure: Column, margin: Column| format!("{} {}", figure.text(bot), margin.text(bot));
+    let mut figures = vec![("rank", format!("{} of {among}", bot.rank))];
+    if bot.mean_score.is_some() {
+        figures.push(("mean score", with_margin(Column::MeanScore, Column::ScoreMargin)));
+    } else {
+        figures.push(("Elo", with_margin(Column::Elo, Column::EloMargin)));
+        figures.push((
+            "won, drawn, lost",
+            format!("{}, {}, {}", bot.score.wins, bot.score.draws, bot.score.losses),
+        ));
+    }
+    figures.extend(bot.mean_place.map(|_| ("mean place", Column::MeanPlace.text(bot))));
+    figures.push(("forfeits", bot.forfeits.to_string()));
     figures.extend(own.mean_move_us.map(|us| ("mean move", micros(us))));
     figures.extend(own.max_move_us.map(|us| ("longest move", micros(us))));
     figures.extend(own.budget_used.map(|share| ("time used", percent(share))));

@@ -1,8 +1,12 @@
 //! A snapshot as pages and as JSON. The templates escape every value but the HTML that other templates made.
 
+mod games;
 pub mod json;
 mod lists;
+mod markdown;
 mod table;
+
+use std::collections::HashSet;
 
 use askama::Template;
 use table::Section;
@@ -64,7 +68,7 @@ struct GamePage<'a> {
 #[template(path = "live.html")]
 struct Live<'a> {
     competition: Option<&'a CompetitionState>,
-    games: Vec<(&'a Replay, [u32; 2], String)>,
+    games: Vec<(&'a Replay, String)>,
 }
 
 #[derive(Template)]
@@ -104,28 +108,25 @@ impl<'a> Pages<'a> {
             .participant
             .zip(competition)
             .map(|(one, competition)| private(Some(&one.name), competition));
-        self.layout(lists.title, Some(page), &render(&lists)?, &still.transpose()?.unwrap_or_default())
-            .map(Some)
+        let rules = lists.competition.and_then(|competition| competition.rules.as_deref());
+        let rules = rules.filter(|_| *page == Page::Standings(1)).map(markdown::card);
+        let still = still.transpose()?.or(rules).unwrap_or_default();
+        self.layout(lists.title, Some(page), &render(&lists)?, &still).map(Some)
     }
 
     pub fn game(&self, replay: &Replay, has_gif: bool) -> Result<String> {
         let has_page = |name: &&String| self.snapshot.participants.contains_key(&route::slug(name));
-        let entrants =
-            replay.names.iter().filter(has_page).map(|name| (name.as_str(), Page::entrant(name).path()));
-        let gif = replay.id.as_ref().filter(|_| has_gif).map(|id| route::gif_path(&route::slug(id)));
+        let mut listed = HashSet::new();
+        let entrants = replay.names().iter().filter(has_page).filter(|&name| listed.insert(name));
+        let entrants = entrants.map(|name| (name.as_str(), Page::entrant(name).path()));
+        let gif = replay.id().filter(|_| has_gif).map(|id| route::gif_path(&route::slug(id)));
         let game =
             GamePage { root: &self.root, data: page::data(replay)?, entrants: entrants.collect(), gif };
-        self.layout(&replay.names.join(" vs "), Some(&Page::Games(1)), "", &render(&game)?)
+        self.layout(&replay.names().join(" vs "), Some(&Page::Games(1)), "", &render(&game)?)
     }
 
     pub fn live(&self, replays: &'a [Replay]) -> Result<String> {
-        let game = |replay: &'a Replay| {
-            Ok((
-                replay,
-                replay.plies.last().map_or(replay.material, |step| step.material),
-                page::data(replay)?,
-            ))
-        };
+        let game = |replay: &'a Replay| Ok((replay, page::data(replay)?));
         let live = Live {
             competition: self.snapshot.competition.as_ref(),
             games: replays.iter().map(game).collect::<Result<_>>()?,

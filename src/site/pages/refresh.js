@@ -1,4 +1,4 @@
-/* global BoardView, element */
+/* global BoardView, drawShow, element */
 /* exported ROOT, localTime */
 
 // Keeps a served page up to date, and does what only the browser can: local times, boards and addresses.
@@ -19,8 +19,9 @@ function finish(part) {
     time.textContent = localTime(time.dateTime);
   }
   for (const table of part.querySelectorAll(".table")) {
-    const replay = /** @type {Replay} */ (JSON.parse(element(".replay", table).textContent ?? ""));
-    new BoardView(element(".board", table), replay).show(replay.plies.length);
+    const replay = /** @type {Replay | ShownReplay} */ (JSON.parse(element(".replay", table).textContent ?? ""));
+    if ("rows" in replay) new BoardView(element(".board", table), replay).show(replay.plies.length);
+    else drawShow(element(".shown", table), replay.plies.at(-1)?.show ?? replay.start);
   }
 }
 

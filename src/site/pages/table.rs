@@ -23,6 +23,8 @@ pub struct Cell {
     pub is_time: bool,
     /// A range and a point in it, in percent of the cell's width.
     pub range: Option<[i64; 3]>,
+    /// Several links in place of the text, each with a remark.
+    pub parts: Vec<(Cell, String)>,
 }
 
 pub fn cell(text: impl ToString) -> Cell {

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod scene;
+mod shown;
 
 use std::borrow::Cow;
 
@@ -11,7 +12,7 @@ use referee_rules::Size;
 use referee_rules::games::chain_reaction::neighbours;
 use scene::{Moment, Scene};
 
-use super::replay::{Change, Replay, Wave};
+use super::replay::{BoardReplay, Change, Replay, Wave};
 use crate::error::{Error, Result};
 
 /// A longer game shows only every so many plies, and has waves only in its last ones.
@@ -27,10 +28,18 @@ const WAVE: u16 = 20;
 const END: u16 = 300;
 
 pub fn render(replay: &Replay) -> Result<Vec<u8>> {
-    encode(replay).map_err(|error| Error::System(format!("cannot make the GIF: {error}")))
+    let encoded = match replay {
+        Replay::Board(replay) => encode(replay),
+        Replay::Shown(replay) => replay.require_text().map(|()| shown::encode(replay))?,
+    };
+    encoded.map_err(|error| Error::System(format!("cannot make the GIF: {error}")))
 }
 
-fn encode(replay: &Replay) -> Result<Vec<u8>, EncodingError> {
+pub fn can_render(replay: &Replay) -> bool {
+    !matches!(replay, Replay::Shown(replay) if replay.require_text().is_err())
+}
+
+fn encode(replay: &BoardReplay) -> Result<Vec<u8>, EncodingError> {
     let mut scene = Scene::new(replay);
     let mut reel = Reel::new(&scene.backdrop)?;
     let waves: usize = replay.plies.iter().map(|step| step.waves.len()).sum();

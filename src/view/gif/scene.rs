@@ -6,12 +6,12 @@ use std::f32::consts::TAU;
 use referee_rules::Player;
 
 use super::canvas::{Canvas, LETTER_WIDTH, Paint, Point, outside_box, turned};
-use crate::view::replay::{Replay, Step};
+use crate::view::replay::{BoardReplay, Step};
 use referee_rules::Look;
 use referee_rules::PLAYERS;
 
-const MARGIN: usize = 16;
-const LINE: usize = 24;
+pub const MARGIN: usize = 16;
+pub const LINE: usize = 24;
 const ABOVE: usize = MARGIN + 2 * LINE + 6;
 const BELOW: usize = LINE + MARGIN;
 const LEAST_WIDTH: usize = 264;
@@ -31,7 +31,7 @@ pub struct Moment<'a> {
 }
 
 pub struct Scene<'a> {
-    replay: &'a Replay,
+    replay: &'a BoardReplay,
     /// The side of a cell.
     side: usize,
     left: usize,
@@ -52,7 +52,7 @@ fn token(canvas: &mut Canvas, centre: Point, radius: f32, player: Player, paint:
     });
 }
 
-fn shortened(text: &str, width: usize) -> String {
+pub fn shortened(text: &str, width: usize) -> String {
     let most = width / LETTER_WIDTH;
     if text.chars().count() <= most {
         text.into()
@@ -62,7 +62,7 @@ fn shortened(text: &str, width: usize) -> String {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(replay: &'a Replay) -> Self {
+    pub fn new(replay: &'a BoardReplay) -> Self {
         let down = replay.start.cells().len().div_ceil(replay.across);
         let side = (BOARD / down.max(replay.across)).clamp(16, 88);
         let inner = (replay.across * side).max(LEAST_WIDTH);
@@ -173,6 +173,13 @@ fn tile(look: Look, side: usize, value: i8) -> Canvas {
             let nose = turned([ahead - side * 0.34, aside])[0];
             nose.max(outside_box([ahead, aside], [side * 0.32, side * 0.22], stroke))
         }),
+        (Look::Discs, _) if value.unsigned_abs() > 1 => {
+            let number = value.unsigned_abs().to_string();
+            let corner =
+                [number.len() * LETTER_WIDTH, 20].map(|length| canvas.width.saturating_sub(length) / 2);
+            canvas.write(corner, &number, ink);
+        }
+        (Look::Discs, _) => token(&mut canvas, middle, side * 0.36, owner, ink),
         (Look::Dominoes | Look::Track, _) => token(&mut canvas, middle, side * 0.28, owner, ink),
     }
     canvas

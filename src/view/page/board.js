@@ -7,7 +7,7 @@
  * @typedef {[cell: number, value: number]} Change
  * @typedef {{full: number[], changes: Change[]}} Wave
  * @typedef {{player: number, move: number[], changes: Change[], waves?: Wave[], material: number[],
- *   opening?: boolean, cpu_us?: number, credit_us?: number, info?: string,
+ *   opening?: boolean, forced?: boolean, cpu_us?: number, credit_us?: number, info?: string,
  *   note?: {text: string, marked: boolean}}} Step
  * @typedef {{winner: number | null, headline: string, detail: string, evidence: [string, string][]}} Ending
  * @typedef {{id: string | null, game: string, rows: number, cols: number, look: string, across: number,
@@ -83,6 +83,10 @@ const PIECES = {
     const car = shape(cell, "g", { transform: `rotate(${value > 0 ? 0 : -90})` });
     shape(car, "path", { d: "M-30-22H8L34 0L8 22H-30L-20 0Z", class: "solid" });
     token(car, value, 8, "pip");
+  },
+  discs(cell, value) {
+    token(cell, value, 36, "solid");
+    if (Math.abs(value) > 1) shape(cell, "text", { class: "number" }).append(String(Math.abs(value)));
   },
   track: (cell, value) => void token(cell, value, 36, "solid"),
 };

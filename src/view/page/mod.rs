@@ -1,11 +1,9 @@
 //! The replay page. By itself it is one file that needs no network; the site serves the same parts.
 
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::replay::Replay;
-use crate::destination;
 use crate::error::{Context, Result};
 use crate::hash::Hash;
 use crate::program::cache;
@@ -14,14 +12,14 @@ use crate::program::cache;
 pub const PLAYER: &str = include_str!("player.html");
 pub const STYLE: &str =
     concat!(include_str!("theme.css"), include_str!("board.css"), include_str!("player.css"));
-pub const SCRIPT: &str =
-    concat!(include_str!("board.js"), include_str!("chart.js"), include_str!("player.js"));
+pub const SCRIPT: &str = concat!(
+    include_str!("board.js"),
+    include_str!("chart.js"),
+    include_str!("shown.js"),
+    include_str!("player.js")
+);
 /// The start of every page's head.
 pub const HEAD: &str = include_str!("head.html");
-
-/// The cache keeps the newest pages, as many as fit in both limits.
-const KEPT_PAGES: usize = 200;
-const KEPT_BYTES: u64 = 64 << 20;
 
 /// A replay as an element that no text in it can close.
 pub fn data(replay: &Replay) -> Result<String> {
@@ -37,23 +35,10 @@ pub fn document(data: &str) -> String {
     )
 }
 
-/// Writes a game's page to the user's cache, and makes room for it.
+/// Writes a game's page to the user's cache.
 pub fn keep(replay: &Replay) -> Result<PathBuf> {
-    let (folder, page) = (cache::folder("pages")?, document(&data(replay)?));
-    let path = folder.join(format!("{}.html", &Hash::new("page").field(&page).hex()[..12]));
-    destination::write_file(&path, page.as_bytes())?;
-    let files = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let mut pages: Vec<_> = files.filter_map(|file| Some((file.metadata().ok()?, file.path()))).collect();
-    pages.sort_by_key(|(file, other)| std::cmp::Reverse((*other == path, file.modified().ok())));
-    let mut bytes = 0;
-    for (newer, (file, other)) in pages.iter().enumerate() {
-        bytes += file.len();
-        if newer >= KEPT_PAGES || (newer > 0 && bytes > KEPT_BYTES) {
-            // Another referee may have been quicker.
-            let _ = fs::remove_file(other);
-        }
-    }
-    Ok(path)
+    let page = document(&data(replay)?);
+    cache::keep("pages", &format!("{}.html", &Hash::new("page").field(&page).hex()[..12]), page.as_bytes())
 }
 
 /// The `file://` link to a file.

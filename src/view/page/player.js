@@ -1,5 +1,5 @@
-/* global BoardView, drawChart, sideClass */
-/* exported element */
+/* global BoardView, ShownScreen, drawChart, sideClass */
+/* exported element, formatTime */
 
 // The replay's controls and figures. Text from bots only ever becomes the text of an element.
 
@@ -22,38 +22,75 @@ function formatTime(us) {
   return `${value < 100 ? Number(value.toPrecision(3)) : Math.round(value)} ${unit}`;
 }
 
-/**
- * @param {Replay} replay
- * @param {number} plies
- */
-function describeMove(replay, plies) {
-  const step = replay.plies[plies - 1];
-  if (!step) return "The start.";
-  const [name, move, waves] = [replay.names[step.player > 0 ? 0 : 1], `[${step.move}]`, step.waves?.length];
-  const played = step.opening ? `the referee plays ${move} for ${name}` : `${name} plays ${move}`;
-  return `Ply ${plies - 1}: ${played}${waves ? `, ${waves} wave${waves > 1 ? "s" : ""}` : ""}.`;
+/** The parts of the page that only a board game has. */
+class BoardScreen {
+  /** @param {Replay} replay */
+  constructor(replay) {
+    this.replay = replay;
+    this.title = `${replay.game} ${replay.rows}×${replay.cols}`;
+    this.board = new BoardView(element("#board"), replay);
+    this.tallness = this.board.tallness;
+    this.moveCursor = drawChart(element("#chart"), replay);
+    element("#lead figcaption").textContent = `lead in ${replay.measure}`;
+    const lines = replay.plies.reduce((most, { info }) => Math.max(most, info?.split("\n").length ?? 0), 2);
+    element("#sides").style.setProperty("--lines", String(lines));
+    [1, -1].forEach((sign, index) => {
+      for (const name of document.querySelectorAll(`#player .${sideClass(sign)} .name`)) name.textContent = replay.names[index];
+      const side = element(`.side.${sideClass(sign)}`);
+      side.title = `${replay.names[index]}, player ${sign}`;
+      element(".info", side).hidden = replay.plies.every((step) => step.info === undefined);
+    });
+  }
+
+  /** @param {number} plies */
+  describe(plies) {
+    const step = this.replay.plies[plies - 1];
+    if (!step) return "The start.";
+    const [name, move, waves] = [this.replay.names[step.player > 0 ? 0 : 1], `[${step.move}]`, step.waves?.length];
+    const played = step.opening || step.forced ? `the referee plays ${move} for ${name}` : `${name} plays ${move}`;
+    return `Ply ${plies - 1}: ${played}${waves ? `, ${waves} wave${waves > 1 ? "s" : ""}` : ""}.`;
+  }
+
+  /**
+   * Shows the board and the figures after so many plies.
+   * @param {number} plies
+   * @param {boolean} [isAnimated]
+   */
+  async show(plies, isAnimated) {
+    const { replay } = this;
+    const [played, last] = [replay.plies.slice(0, plies), replay.plies[plies - 1]];
+    [1, -1].forEach((sign, index) => {
+      const [side, own] = [element(`.side.${sideClass(sign)}`), played.findLast((step) => step.player === sign)];
+      side.classList.toggle("moved", last?.player === sign);
+      const material = (last ?? replay).material[index];
+      element(".material", side).textContent = String(material);
+      element(".measure", side).textContent = material === 1 ? replay.measure.replace(/s\b/, "") : replay.measure;
+      element(".time", side).textContent = formatTime(own?.cpu_us);
+      element(".credit", side).textContent = formatTime(own?.credit_us);
+      element(".info", side).textContent = own?.info ?? "";
+    });
+    const note = { hidden: !last?.note, textContent: last?.note?.text, className: last?.note?.marked ? "marked" : "" };
+    Object.assign(element("#note"), note);
+    this.moveCursor(plies);
+    if (isAnimated) await this.board.animate(plies, () => PACE.wave / Number(element("#speed").value));
+    else this.board.show(plies);
+  }
 }
 
 /**
  * Fills in what stays the same for a whole game.
- * @param {Replay} replay
+ * @param {Replay | ShownReplay} replay
+ * @param {BoardScreen | ShownScreen} screen
  */
-function introduce(replay) {
+function introduce(replay, screen) {
   document.title = replay.names.join(" vs ");
   const times = new Set(replay.move_ms.flatMap((ms) => (ms ? [formatTime(ms * 1000)] : [])));
   const clock = times.size ? ` · ${[...times].join(" and ")} a move` : "";
-  element("#conditions").textContent = `${replay.game} ${replay.rows}×${replay.cols}${clock}`;
-  element("#lead figcaption").textContent = `lead in ${replay.measure}`;
+  element("#player").classList.toggle("has-board", screen instanceof BoardScreen);
+  element("#stage").style.setProperty("--tallness", String(Math.max(screen.tallness, 0.3)));
+  element("#conditions").textContent = screen.title + clock;
   element("#slider").setAttribute("max", String(replay.plies.length));
-  const lines = replay.plies.reduce((most, { info }) => Math.max(most, info?.split("\n").length ?? 0), 2);
-  element("#sides").style.setProperty("--lines", String(lines));
-  [1, -1].forEach((sign, index) => {
-    for (const name of document.querySelectorAll(`#player .${sideClass(sign)} .name`)) name.textContent = replay.names[index];
-    const side = element(`.side.${sideClass(sign)}`);
-    side.title = `${replay.names[index]}, player ${sign}`;
-    element(".info", side).hidden = replay.plies.every((step) => step.info === undefined);
-  });
-  element("#ending").className = `card ${sideClass(replay.ending.winner ?? 0)}`;
+  element("#ending").className = `card ${screen instanceof BoardScreen ? sideClass(replay.ending.winner ?? 0) : ""}`;
   element("#ending h2").textContent = replay.ending.headline;
   element("#ending p").textContent = replay.ending.detail;
   const text = (/** @type {string} */ tag, /** @type {string} */ textContent) =>
@@ -61,46 +98,19 @@ function introduce(replay) {
   element("#evidence").replaceChildren(...replay.ending.evidence.flatMap(([title, body]) => [text("h3", title), text("pre", body)]));
 }
 
-/**
- * Fills in the figures after so many plies.
- * @param {Replay} replay
- * @param {number} plies
- */
-function report(replay, plies) {
-  const [played, last] = [replay.plies.slice(0, plies), replay.plies[plies - 1]];
-  [1, -1].forEach((sign, index) => {
-    const [side, own] = [element(`.side.${sideClass(sign)}`), played.findLast((step) => step.player === sign)];
-    side.classList.toggle("moved", last?.player === sign);
-    const material = (last ?? replay).material[index];
-    element(".material", side).textContent = String(material);
-    element(".measure", side).textContent = material === 1 ? replay.measure.replace(/s\b/, "") : replay.measure;
-    element(".time", side).textContent = formatTime(own?.cpu_us);
-    element(".credit", side).textContent = formatTime(own?.credit_us);
-    element(".info", side).textContent = own?.info ?? "";
-  });
-  element("#slider").value = String(plies);
-  element("#link").textContent = `${plies} / ${replay.plies.length}`;
-  element("#move").textContent = describeMove(replay, plies);
-  const note = { hidden: !last?.note, textContent: last?.note?.text, className: last?.note?.marked ? "marked" : "" };
-  Object.assign(element("#note"), note);
-  element("#ending").classList.toggle("reached", plies === replay.plies.length);
-}
-
 class Viewer {
   /**
-   * @param {Replay} replay
+   * @param {Replay | ShownReplay} replay
    * @param {string} address what a link to this game has before its ply
    */
   constructor(replay, address) {
     this.replay = replay;
     this.address = address;
     this.plies = 0;
-    this.board = new BoardView(element("#board"), replay);
-    this.moveCursor = drawChart(element("#chart"), replay);
+    this.screen = "rows" in replay ? new BoardScreen(replay) : new ShownScreen(replay);
     /** Stands for the run of `play` that is going on. @type {symbol | null} */
     this.run = null;
-    element("#stage").style.setProperty("--tallness", String(Math.max(this.board.tallness, 0.3)));
-    introduce(replay);
+    introduce(replay, this.screen);
   }
 
   /**
@@ -108,12 +118,14 @@ class Viewer {
    * @param {boolean} [isAnimated]
    */
   async go(plies, isAnimated = false) {
-    this.plies = Math.max(0, Math.min(Math.round(plies) || 0, this.replay.plies.length));
-    report(this.replay, this.plies);
-    this.moveCursor(this.plies);
+    const { length } = this.replay.plies;
+    this.plies = Math.max(0, Math.min(Math.round(plies) || 0, length));
+    element("#slider").value = String(this.plies);
+    element("#link").textContent = `${this.plies} / ${length}`;
     element("#link").setAttribute("href", `#${this.address}ply=${this.plies}`);
-    if (isAnimated && this.plies === plies) await this.board.animate(plies, () => PACE.wave / Number(element("#speed").value));
-    else this.board.show(this.plies);
+    element("#move").textContent = this.screen.describe(this.plies);
+    element("#ending").classList.toggle("reached", this.plies === length);
+    await this.screen.show(this.plies, isAnimated && this.plies === plies);
   }
 
   /**
@@ -153,7 +165,7 @@ class Viewer {
 
 /** @param {Element[]} sources the elements that hold the replays */
 function startPlayer(sources) {
-  const replayAt = (/** @type {number} */ at) => /** @type {Replay} */ (JSON.parse(sources[at].textContent ?? ""));
+  const replayAt = (/** @type {number} */ at) => /** @type {Replay | ShownReplay} */ (JSON.parse(sources[at].textContent ?? ""));
   /** @type {Viewer} */
   let viewer;
   const followAddress = () => {
@@ -162,7 +174,7 @@ function startPlayer(sources) {
     clearTimeout(Viewer.rewrite);
     if (viewer) {
       viewer.setRun(null);
-      viewer.board.show(0);
+      void viewer.screen.show(0);
     }
     viewer = new Viewer(replayAt(game - 1), sources.length > 1 ? `game=${game}&` : "");
     element("#games").value = String(game);

@@ -16,7 +16,7 @@ mod tracer;
 mod watched;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use cell::{Cell, Scratch};
 pub use gate::Gate;
@@ -128,7 +128,7 @@ impl Sandbox {
         loop {
             crate::interrupt::check()?;
             match process.status {
-                None => process.wait(Instant::now() + Duration::from_millis(100))?,
+                None => process.meter.check(Instant::now()).and_then(|_| process.wait())?,
                 Some(status) if status.success() => return Ok(()),
                 Some(status) => return Err(Error::input(format!("a trial run in it ended with {status}"))),
             }

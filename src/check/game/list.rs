@@ -1,0 +1,88 @@
+//! The checks of a game: what each is called, and what usually mends it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GameCheck {
+    SetUp,
+    Plays,
+    Ends,
+    Scores,
+    Repeats,
+    Positions,
+    LegalMoves,
+    OddMoves,
+    Show,
+}
+
+impl GameCheck {
+    pub const ALL: [Self; 9] = [
+        Self::SetUp,
+        Self::Plays,
+        Self::Ends,
+        Self::Scores,
+        Self::Repeats,
+        Self::Positions,
+        Self::LegalMoves,
+        Self::OddMoves,
+        Self::Show,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SetUp => "set-up",
+            Self::Plays => "random play",
+            Self::Ends => "ends",
+            Self::Scores => "lowest score",
+            Self::Repeats => "repeats from a seed",
+            Self::Positions => "goes on from its positions",
+            Self::LegalMoves => "accepts each legal move",
+            Self::OddMoves => "judges odd moves",
+            Self::Show => "pictures",
+        }
+    }
+
+    /// Why a game that works may not need this check.
+    pub fn why_untried(self) -> &'static str {
+        match self {
+            Self::SetUp | Self::Plays | Self::Repeats => "",
+            Self::Ends | Self::LegalMoves => "it lists no moves",
+            Self::Scores => "it names none",
+            Self::Positions => "it gives none",
+            Self::OddMoves => "it lists all moves",
+            Self::Show => "it draws none of its own",
+        }
+    }
+
+    pub fn hint(self) -> &'static str {
+        match self {
+            Self::SetUp => {
+                "A game must load, say its name and its seats, and give its first state. Debug text belongs on stderr."
+            }
+            Self::Plays => {
+                "Every state must either end the game or give a seat a legal move. Think of full boards, empty hands and \
+                 players who must pass."
+            }
+            Self::Ends => {
+                "Add a rule that ends the game when nobody makes progress. Or give it a limit of its own (`max_plies`) that \
+                 random games can meet, at which it ends level."
+            }
+            Self::Scores => {
+                "Lower `min_score`. A seat that forfeits gets it, so no other score may be worse."
+            }
+            Self::Repeats => {
+                "Take all chance from the game's seed, and keep nothing from one game to the next. Sort a set before you \
+                 list it or draw from it."
+            }
+            Self::Positions => {
+                "A position must hold all that settles the rest of the game, such as a count of passes. A game with chance \
+                 must not give positions."
+            }
+            Self::LegalMoves => "The function that lists the moves and the one that makes them must agree.",
+            Self::OddMoves => {
+                "A bot may send any JSON. Check a move's type before you use it, and change nothing if it is illegal."
+            }
+            Self::Show => {
+                r#"Drawing must not change the game or use its random numbers. An SVG begins <svg xmlns="http://www.w3.org/2000/svg"."#
+            }
+        }
+    }
+}
