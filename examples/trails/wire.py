@@ -258,13 +258,13 @@ def split_result(result: Any) -> tuple[Any, str | None]:
     return result, None
 
 
-def ending(scores: object, detail: str) -> str:
-    return f'"scores":{to_json(scores)},"detail":{to_json(detail)}'
+def ending(scores: object, detail: str | None) -> str:
+    return f'"scores":{to_json(scores)},"detail":{to_json(detail or "")}'
 
 
 class BoardGame(Game):
     functions = ("start", "legal_moves", "play", "result")
-    ENDINGS = {1: ([1, 0], "Player 1 won."), -1: ([0, 1], "Player -1 won."), 0: ([0.5, 0.5], "A tie.")}
+    SCORES = {1: [1, 0], -1: [0, 1], 0: [0.5, 0.5]}
 
     def allowed_seats(self) -> list[int]:
         return [2]
@@ -298,10 +298,9 @@ class BoardGame(Game):
         result = self.rules.result(position)
         if result is not None:
             winner, detail = split_result(result)
-            if type(winner) is not int or winner not in self.ENDINGS:
+            if type(winner) is not int or winner not in self.SCORES:
                 fail(f"result must return None, the winner (1 or -1), or 0 for a tie, not {result!r}")
-            scores, plain_detail = self.ENDINGS[winner]
-            return ending(scores, detail or plain_detail)
+            return ending(self.SCORES[winner], detail)
         moves = self.rules.legal_moves(position)
         if type(moves) is not list or not moves:
             fail(
@@ -366,7 +365,7 @@ class GeneralGame(Game):
             one_each = isinstance(scores, (list, tuple)) and len(scores) == self.seats
             if not one_each or not all(map(is_number, scores)):
                 fail(f"result must return None or a list of {self.seats} finite numbers, not {result!r}")
-            return ending(scores, detail or "The game is over.")
+            return ending(scores, detail)
         seats = self.rules.to_move(position)
         known = type(seats) is list and all(type(seat) is int and 0 <= seat < self.seats for seat in seats)
         if not known or not seats or len(set(seats)) < len(seats):

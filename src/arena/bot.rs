@@ -221,7 +221,9 @@ impl Bot {
                 content.clone_into(&mut self.heard);
                 // A board game's moves are those of protocol 1, even from a bot that is sent protocol 2.
                 let moves = if self.setup.has_board() { Protocol::One } else { Protocol::Two };
-                return Ok(Some(message::parse(content, moves).map_err(|why| Fault::protocol(content, &why))));
+                return Ok(Some(
+                    message::parse(content, moves).map_err(|why| Fault::protocol(content, &why)),
+                ));
             }
         }
         Ok(None)

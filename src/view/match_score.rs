@@ -28,7 +28,8 @@ fn score(score: Score) -> String {
 /// `+0.35 (95%: -0.12 to +0.84)`.
 pub fn difference(Mean { value, low, high }: Mean) -> String {
     let margin = high.map(|high| high - value);
-    let signed = |value: f64| format!("{}{}", if value < 0.0 { "" } else { "+" }, text::estimate(value, margin));
+    let signed =
+        |value: f64| format!("{}{}", if value < 0.0 { "" } else { "+" }, text::estimate(value, margin));
     let interval = low.zip(high).map(|(low, high)| format!(" (95%: {} to {})", signed(low), signed(high)));
     signed(value) + &interval.unwrap_or_default()
 }

@@ -174,7 +174,9 @@ impl Column {
             Self::Forfeits => bot.forfeits.to_string(),
             Self::Elo => format!("{:+}", bot.elo.round() as i64),
             Self::EloMargin => format!("±{:.0}", (bot.elo_high - bot.elo_low) / 2.0),
-            Self::MeanScore => bot.mean_score.map(|mean| estimate(mean.mean_score, margin)).unwrap_or_default(),
+            Self::MeanScore => {
+                bot.mean_score.map(|mean| estimate(mean.mean_score, margin)).unwrap_or_default()
+            }
             Self::ScoreMargin => format!("±{}", margin.map_or("?".into(), |value| estimate(value, margin))),
         }
     }

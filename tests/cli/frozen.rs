@@ -13,10 +13,7 @@ const VARYING: [&str; 5] = ["cpu_us", "wall_us", "played", "version", "cpu_clock
 
 /// A copy of all that the release stored.
 fn stored() -> Lab {
-    let lab = Lab::new();
-    let source = repository("tests/data/frozen/stored/.");
-    assert!(lab.program("cp").arg("-R").arg(source).arg(".").status().unwrap().success());
-    lab
+    Lab::new().bring("tests/data/frozen/stored/.")
 }
 
 fn printed(name: &str) -> String {

@@ -16,6 +16,7 @@ mod learn;
 mod logs;
 mod machine;
 mod manual;
+mod own;
 mod play;
 mod protocol;
 mod readers;

@@ -67,9 +67,9 @@ impl Lab {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Copies a file of this repository here, under its own name.
+    /// Copies a file or a folder of this repository here, under its own name.
     pub fn bring(self, path: &str) -> Self {
-        std::fs::copy(repository(path), self.0.path().join(Path::new(path).file_name().unwrap())).unwrap();
+        Ran::of(self.program("cp").arg("-R").arg(repository(path)).arg(".")).exits(0);
         self
     }
 
@@ -104,6 +104,11 @@ impl Lab {
             format!("{}:{}", Path::new(REFEREE).parent().unwrap().display(), std::env::var("PATH").unwrap());
         Ran::of(self.program("bash").env("PATH", path).args(["-ec", script]))
     }
+}
+
+/// The items of a JSON array, and none of anything else.
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// A command that has ended.

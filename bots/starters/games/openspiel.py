@@ -290,7 +290,7 @@ class Bridge:
     def report(self, show: bool) -> Json:
         answer: Json = {"type": "state"}
         if self.state.is_terminal():
-            answer.update(scores=self.state.returns(), detail="The game ended by OpenSpiel's rules.")
+            answer["scores"] = self.state.returns()
         else:
             answer["ask"] = [
                 {"seat": seat, "view": self.view(seat, legal), "legal": legal}

@@ -2,6 +2,7 @@
 
 mod entries;
 mod misbehaviour;
+mod own_games;
 mod pages;
 mod uploads;
 
@@ -11,7 +12,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::Value;
 
-use crate::support::{Lab, eventually};
+use crate::support::{Lab, eventually, list};
 
 /// A bot whose `turn` sets `step` from the `total`.
 fn bot(turn: &str) -> String {
@@ -118,10 +119,6 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 #[track_caller]

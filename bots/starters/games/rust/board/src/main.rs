@@ -63,9 +63,9 @@ impl wire::Table for BoardGame {
         assert!(matches!(player, 1 | -1), "the player to move must be 1 or -1, not {player}");
         out.extend(br#"{"type":"state","#);
         match game::result(&self.now) {
-            Some(1) => out.extend(br#""scores":[1,0],"detail":"Player 1 won.""#),
-            Some(-1) => out.extend(br#""scores":[0,1],"detail":"Player -1 won.""#),
-            Some(0) => out.extend(br#""scores":[0.5,0.5],"detail":"The game is a tie.""#),
+            Some(1) => out.extend(br#""scores":[1,0]"#),
+            Some(-1) => out.extend(br#""scores":[0,1]"#),
+            Some(0) => out.extend(br#""scores":[0.5,0.5]"#),
             Some(other) => panic!("result must give 1, -1 or 0, not {other}"),
             None => {
                 let legal = game::legal_moves(&self.now);

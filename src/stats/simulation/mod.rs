@@ -1,5 +1,7 @@
 //! Seeded simulations that hold the statistics to what they claim.
 
+mod seats;
+
 use referee_protocol::Random;
 
 use super::{Decision, ELO_PER_LOGIT, Estimate, Score, Sprt, logistic, ratings};
