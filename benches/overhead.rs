@@ -3,22 +3,22 @@
 //! With `FASTCHESS=path/to/fastchess`, that referee is measured in the same run. Words after `--` choose
 //! among the parts: `speed`, `overrun`, `crowded` and `memory`. `REFEREE=path` measures another build.
 
+#[path = "support/side_by_side.rs"]
+mod side_by_side;
 mod support;
 
-use std::io::{BufRead, Read, Write};
+use std::io::BufRead;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
 use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::time::{ClockId, clock_getcpuclockid};
 use nix::unistd::Pid;
 use serde_json::Value;
+use side_by_side::{echo, print_medians, round_trip, take_log, this_program, two_cores, use_cores};
 use support::{peak_memory, referee, timed};
 
-/// Each speed is measured this often, in turn with the others, and the median counts.
-const ROUNDS: usize = 5;
 const MATCH: &str = "match a=@random b=@random --seed 1";
 
 fn main() {
@@ -30,9 +30,7 @@ fn main() {
         Some("as-engine") => return engine(),
         _ => {}
     }
-    let allowed = sched_getaffinity(Pid::from_raw(0)).unwrap();
-    let cores: Vec<_> = (0..CpuSet::count()).filter(|&core| allowed.is_set(core).unwrap()).take(2).collect();
-    assert_eq!(cores.len(), 2, "this needs two cores");
+    let cores = two_cores();
     for (name, part) in [
         ("speed", speed as fn(&Path, &[usize])),
         ("overrun", overrun),
@@ -46,24 +44,6 @@ fn main() {
     }
 }
 
-/// For this thread, and all that it starts.
-fn use_cores(cores: &[usize]) {
-    let mut set = CpuSet::new();
-    cores.iter().for_each(|&core| set.set(core).unwrap());
-    sched_setaffinity(Pid::from_raw(0), &set).unwrap();
-}
-
-fn this_program() -> String {
-    std::env::current_exe().unwrap().to_string_lossy().into()
-}
-
-/// Reads the log, and removes it.
-fn take_log(folder: &Path) -> Vec<Value> {
-    let log = std::fs::read_to_string(folder.join("games.jsonl")).unwrap();
-    std::fs::remove_file(folder.join("games.jsonl")).unwrap();
-    log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
 fn speed(folder: &Path, cores: &[usize]) {
     let run = |games: usize, flags: &str| {
         let seconds = timed(&mut referee(folder, &format!("{MATCH} --games {games} {flags}")));
@@ -72,8 +52,7 @@ fn speed(folder: &Path, cores: &[usize]) {
         (seconds / games as f64, seconds / take_log(folder).iter().map(asked).sum::<u64>() as f64)
     };
     let fastchess = std::env::var("FASTCHESS").ok();
-    let mut figures = std::collections::BTreeMap::<_, Vec<f64>>::new();
-    for _ in 0..ROUNDS {
+    print_medians(|| {
         use_cores(&cores[..1]);
         let (trip, (game, ply)) = (round_trip(), run(2000, "--jobs 1"));
         let mut round = vec![
@@ -99,37 +78,8 @@ fn speed(folder: &Path, cores: &[usize]) {
             ("6 games a second on two cores", 1.0 / side_by_side),
             ("7 two cores over one", game / side_by_side),
         ]);
-        round.into_iter().for_each(|(name, figure)| figures.entry(name).or_default().push(figure));
-    }
-    for (name, mut all) in figures {
-        all.sort_by(f64::total_cmp);
-        println!("{:<44} {:>8.2}  ({:.2} to {:.2})", &name[2..], all[ROUNDS / 2], all[0], all[ROUNDS - 1]);
-    }
-}
-
-fn round_trip() -> f64 {
-    const TRIPS: u32 = 200_000;
-    let mut child = Command::new(this_program())
-        .arg("as-echo")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let (mut to, mut from) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
-    let began = Instant::now();
-    for _ in 0..TRIPS {
-        to.write_all(b"\n").and_then(|()| from.read_exact(&mut [0])).unwrap();
-    }
-    let seconds = began.elapsed().as_secs_f64();
-    drop(to);
-    child.wait().unwrap();
-    seconds / f64::from(TRIPS)
-}
-
-fn echo() {
-    while nix::unistd::read(std::io::stdin(), &mut [0]) == Ok(1) {
-        nix::unistd::write(std::io::stdout(), b"\n").unwrap();
-    }
+        round
+    });
 }
 
 /// Seconds a game, and a move.

@@ -5,11 +5,16 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 /// `REFEREE` names another build to measure.
-pub fn referee(folder: &Path, arguments: &str) -> Command {
+pub fn plain_referee(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(std::env::var("REFEREE").unwrap_or(env!("CARGO_BIN_EXE_referee").into()));
-    command.args(shlex::split(arguments).expect("balanced quotes")).arg("--quiet");
+    command.args(shlex::split(arguments).expect("balanced quotes"));
     command.current_dir(folder).stdout(Stdio::null());
     command
+}
+
+/// The same, without progress on stderr.
+pub fn referee(folder: &Path, arguments: &str) -> Command {
+    plain_referee(folder, &format!("{arguments} --quiet"))
 }
 
 /// The seconds that a command takes.

@@ -38,7 +38,8 @@ pub fn jobs() -> RangedU64ValueParser<usize> {
 }
 
 pub fn game_name(text: &str) -> Result<String, String> {
-    games::by_name(text).map(|game| game.name().into())
+    let game = games::by_name(text).map_err(|why| format!("{why}. This takes only built-in games"))?;
+    Ok(game.name().into())
 }
 
 /// A built-in game gets its usual spelling. Anything else names a program.

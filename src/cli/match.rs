@@ -89,7 +89,7 @@ impl Scorer for MatchScore {
 
     fn status(&self) -> String {
         if let Some(difference) = self.totals.difference().filter(|_| self.rank_by == RankBy::Score) {
-            return format!("difference {}", view::match_score::difference(difference));
+            return format!("difference {}", view::match_score::signed_mean(difference));
         }
         let (score, pairs) = (self.totals.score(), self.totals.evidence());
         let llr = self.stops.sprt.map(|sprt| format!("  LLR {:.2}", sprt.llr(&pairs))).unwrap_or_default();

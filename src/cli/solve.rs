@@ -59,7 +59,7 @@ impl Solve {
         let settings = Settings { quiet: self.style.quiet, ..self.board.read() };
         let (game, position) = (settings.game()?, settings.start()?);
         if OwnGame::of(game).is_some_and(|own| !own.facts.board) {
-            return Err(Error::input(format!("`solve` is for board games, and {} is none", game.name())));
+            return Err(Error::input(format!("`solve` is for board games, and {} is not one", game.name())));
         }
         if self
             .csv

@@ -14,7 +14,7 @@ use crate::destination::{self, is_same_file};
 use crate::error::{Context, Error, Result};
 use crate::file::Replacement;
 use crate::interrupt;
-use crate::log::{Logged, Reader, Record, Replayer, Seen};
+use crate::log::{BotEntry, Logged, Reader, Record, Replayer, Seen};
 use crate::output::note;
 use crate::plan::draw_seed;
 use crate::settings::Settings;
@@ -67,7 +67,8 @@ pub fn from_logs<'a>(out: &'a Path, logs: &[PathBuf], settings: &Settings) -> Re
             {
                 Replayer::verify(&record).map_err(|error| error.in_log(log, line))?;
                 let Record { game, rows, cols, position, opening, moves, .. } = record;
-                let bare = Record { game, rows, cols, position, opening, moves, ..Record::default() };
+                let bots = vec![BotEntry::default(); 2];
+                let bare = Record { game, rows, cols, bots, position, opening, moves, ..Record::default() };
                 variants.entry((encoding.game().name(), size)).or_default().push(bare);
             }
         }

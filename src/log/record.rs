@@ -138,9 +138,11 @@ impl Record {
         self.own.as_ref().is_some_and(|own| own.step_bytes > MAX_STEP_BYTES)
     }
 
-    /// A user's game's sentence on why it ended, if its rules ended it.
+    /// A user's game's sentence on why it ended, if its rules ended it. It knows nothing of seats that are out, so it might
+    /// then name another winner than the verdict does.
     pub fn games_own_words(&self) -> Option<&str> {
-        let is_by_rules = [reason::WON, reason::TIE].contains(&self.result.reason.as_str());
+        let is_by_rules =
+            [reason::WON, reason::TIE].contains(&self.result.reason.as_str()) && self.result.out().is_empty();
         Some(self.result.detail.as_str())
             .filter(|words| self.own.is_some() && is_by_rules && !words.is_empty())
     }

@@ -21,7 +21,7 @@ impl Analysis {
     pub fn of(record: &Record, time: Duration) -> Result<Option<Self>> {
         if !record.has_board() {
             return Err(Error::input(format!(
-                "--analyse is for board games, and {} is none",
+                "--analyse is for board games, and {} is not one",
                 text::quoted(&record.game)
             )));
         }

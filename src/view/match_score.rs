@@ -26,7 +26,7 @@ fn score(score: Score) -> String {
 }
 
 /// `+0.35 (95%: -0.12 to +0.84)`.
-pub fn difference(Mean { value, low, high }: Mean) -> String {
+pub fn signed_mean(Mean { value, low, high }: Mean) -> String {
     let margin = high.map(|high| high - value);
     let signed =
         |value: f64| format!("{}{}", if value < 0.0 { "" } else { "+" }, text::estimate(value, margin));
@@ -108,9 +108,15 @@ fn by_score(names: &[String; 2], totals: &MatchTotals) -> Vec<String> {
     else {
         return vec!["No set is whole, so there is no mean score.".into()];
     };
+    if lead.low == Some(0.0) && lead.high == Some(0.0) {
+        return vec![format!(
+            "Both bots scored alike in every set. Their mean score is {}.",
+            signed_mean(first)
+        )];
+    }
     vec![
         format!("Mean score: {} {}, {} {}", names[0], figure(first.value), names[1], figure(second.value)),
-        format!("Mean difference {}: {}.", difference(lead), verdict(names, lead.low, lead.high)),
+        format!("Mean difference {}: {}.", signed_mean(lead), verdict(names, lead.low, lead.high)),
     ]
 }
 

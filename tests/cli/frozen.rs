@@ -1,4 +1,4 @@
-//! What release 9d041b0 stored still opens, and what it printed is still printed. See `tests/data/README.md`.
+//! What earlier releases stored still opens, and what they printed is still printed. See `tests/data/README.md`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -6,7 +6,8 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::Value;
 
-use crate::support::{Lab, eventually, repository};
+use crate::site::Server;
+use crate::support::{Lab, eventually, needs, repository};
 
 /// The fields of a record that depend on the machine, the hour or the release.
 const VARYING: [&str; 5] = ["cpu_us", "wall_us", "played", "version", "cpu_clock"];
@@ -190,6 +191,17 @@ fn a_competition_is_served_as_it_was_and_its_token_still_counts() {
     site.assert_answers("site");
     for log in ["contest/games.jsonl", "contest/qualifying.jsonl"] {
         assert_eq!(lab.read(log), stored().read(log));
+    }
+}
+
+#[test]
+fn what_was_stored_of_users_games_still_opens_and_resumes() {
+    needs!("python3");
+    let (lab, before) = [(); 2].map(|()| Lab::new().bring("tests/data/frozen/own-games/.")).into();
+    repeat(&lab, "own-games");
+    Server::start(&lab, "--game dice.py --seats 3").ranks(&["high", "low"]);
+    for log in ["runs.jsonl", "contest/games.jsonl"] {
+        assert_eq!(lab.read(log), before.read(log));
     }
 }
 

@@ -1,5 +1,6 @@
-//! What a newcomer reads: `--help`, the man pages, completions, and "Write your first bot".
+//! What a newcomer reads: `--help`, the man pages, completions, and the two tutorials.
 
+use crate::site::Server;
 use crate::support::{Lab, needs, repository};
 
 /// The command, and all commands below it.
@@ -45,29 +46,54 @@ fn bash_completes_commands_flags_and_languages() {
     lab.run("completions zsh").exits(0).says("#compdef referee");
 }
 
-/// Runs each block of commands, finds each block of output in what that printed, and pastes the code.
-#[test]
-fn the_first_bot_page_leads_to_beating_grandpa_in_both_seats() {
-    needs!("python3");
-    let (lab, page) = (Lab::new(), std::fs::read_to_string(repository("docs/first-bot.md")).unwrap());
-    let mut printed = String::new();
+/// Runs each block of commands of a page, and finds each block of output in what that printed. `take` is first
+/// offered each block with its language, and says whether it has dealt with it.
+fn follow(lab: &Lab, page: &str, mut take: impl FnMut(&str, &str) -> bool) {
+    let (page, mut printed) = (std::fs::read_to_string(repository(page)).unwrap(), String::new());
     for block in page.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
-            // The binary under test stands in for the installed one.
-            ("sh", "cargo install --locked --path .\n") => {}
+            (language, text) if take(language, text) => {}
             ("sh", commands) => printed = lab.shell(commands).exits(0).out,
             ("text", output) => {
                 output.lines().for_each(|line| assert!(printed.contains(line), "{line}\n{printed}"))
             }
-            ("python", code) => {
-                let old = lab.read("mybot/bot.py");
-                let start = old.find("def choose_move").unwrap();
-                let end = start + old[start..].find("\n\n\n").unwrap();
-                lab.write("mybot/bot.py", [&old[..start], code, &old[end..]].concat());
-            }
             (language, _) => panic!("the test cannot run a block of {language}"),
         }
     }
+}
+
+#[test]
+fn the_own_game_page_leads_to_a_solved_game_and_a_running_competition() {
+    needs!("python3");
+    let (lab, mut site) = (Lab::new(), None);
+    follow(&lab, "docs/own-game.md", |language, text| {
+        match (language, text.strip_prefix("referee serve contest")) {
+            ("python", _) => lab.write("treblecross/game.py", text),
+            ("markdown", _) => lab.write("treblecross/rules.md", text),
+            ("sh", Some(flags)) => site = Some(Server::start(&lab, &flags.replace(":8080", ":0"))),
+            _ => return false,
+        }
+        true
+    });
+    let site = site.unwrap();
+    assert_eq!(site.ranks(&["ada", "bob"])["groups"][0]["cols"], 30);
+    assert!(site.get("/").contains("three marked cells"));
+}
+
+#[test]
+fn the_first_bot_page_leads_to_beating_grandpa_in_both_seats() {
+    needs!("python3");
+    let lab = Lab::new();
+    follow(&lab, "docs/first-bot.md", |language, text| {
+        if language == "python" {
+            let old = lab.read("mybot/bot.py");
+            let start = old.find("def choose_move").unwrap();
+            let end = start + old[start..].find("\n\n\n").unwrap();
+            lab.write("mybot/bot.py", [&old[..start], text, &old[end..]].concat());
+        }
+        // The binary under test stands in for the installed one.
+        language == "python" || text == "cargo install --locked --path .\n"
+    });
     for (bots, side) in [("mybot @grandpa", 1), ("@grandpa mybot", -1)] {
         let result = &lab.run(&format!("play {bots} --json")).json()["result"];
         assert_eq!((&result["winner"], &result["reason"]), (&side.into(), &"won".into()));

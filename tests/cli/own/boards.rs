@@ -5,28 +5,29 @@ use serde_json::{Value, json};
 use super::{moves, with_game};
 use crate::support::{Lab, list, needs};
 
-/// Plays the moves of `moves.json`, from the ply that it is asked for.
-const RECITER: &str = r#"import json, sys
-for line in sys.stdin:
-    message = json.loads(line)
-    if message["type"] == "start":
-        print('{"type":"ready"}', flush=True)
-    elif message["type"] == "turn":
-        print(json.dumps({"type": "move", "move": json.load(open("moves.json"))[message["ply"]]}), flush=True)
+/// Plays the line of `moves` that has the number of the ply.
+const RECITER: &str = r#"mapfile -t moves <moves
+while read -r line; do case $line in
+  *'"type":"start"'*) echo '{"type":"ready"}' ;;
+  *'"type":"turn"'*) ply=${line#*\"ply\":}; echo "{\"type\":\"move\",\"move\":${moves[${ply%%,*}]}}" ;;
+esac; done
 "#;
 
 #[test]
 fn chain_reaction_in_python_gives_the_reference_games() {
     needs!("python3");
     let lab = with_game("chain_reaction").bring("tests/data/chain-reaction-games.jsonl");
-    lab.write("reciter.py", RECITER);
+    lab.write("reciter.sh", RECITER);
     let games = lab.records("chain-reaction-games.jsonl");
     assert_eq!(games.len(), 64);
     for game in games {
-        lab.write("moves.json", game["moves"].to_string());
+        lab.write(
+            "moves",
+            list(&game["moves"]).iter().map(|chosen| format!("{chosen}\n")).collect::<String>(),
+        );
         let size = format!("{}x{}", game["rows"], game["cols"]);
         let record =
-            lab.run(&format!("play reciter.py reciter.py --game game --size {size} --json")).exits(0).json();
+            lab.run(&format!("play reciter.sh reciter.sh --game game --size {size} --json")).exits(0).json();
         assert_eq!((&moves(&record), &record["board"]), (&game["moves"], &game["board"]));
         assert_eq!(
             record["result"]["places"],

@@ -26,14 +26,14 @@ fn it_tells_the_length_the_branching_and_the_first_seats_advantage() {
 #[test]
 fn each_mistake_fails_its_own_check_with_a_hint() {
     needs!("python3");
-    let dice = "import random as own\ndef view(position, seat): return own.random()";
+    let dice = "import os\ndef view(position, seat): return os.urandom(8).hex()";
     let memory = "seen = []\nfirst, later = start, play\ndef start(options):\n    seen.clear()\n    return first(options)\n\
         def play(position, move):\n    seen.append(move)\n    return {**later(position, move), 'last': seen[0]}";
     for (game, mistake, check) in [
         ("tic_tac_toe", "def start(:", "set-up"),
         ("tic_tac_toe", "def result(position): return None", "random play"),
         ("tic_tac_toe", "def play(position, move): return position", "ends"),
-        ("auction", "MIN_SCORE = 1", "lowest score"),
+        ("auction", "RANK_BY = 'score'\nMIN_SCORE = 1", "lowest score"),
         ("auction", dice, "repeats from a seed"),
         ("tic_tac_toe", memory, "goes on from its positions"),
         (

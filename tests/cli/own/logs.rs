@@ -29,7 +29,8 @@ fn a_log_never_runs_what_it_names() {
                 lab.run(command).refuses("name its program with --game");
             }
             lab.run("test suite.toml").refuses("name its program with --game");
-            lab.run("report forged.jsonl --html site").exits(0);
+            lab.run("report forged.jsonl").exits(0);
+            lab.run("report forged.jsonl --html site").refuses("name its program with --game");
             assert!(!lab.path("sprung").exists());
         }
     }

@@ -140,9 +140,9 @@ fn in_a_tournament_each_two_bots_meet_and_all_play_about_as_often() {
         );
         let group = lab.run(&run).exits(0).json()["groups"][0].clone();
         let standings = list(&group["standings"]);
-        let order: Vec<_> =
+        let order: Vec<u64> =
             standings.iter().map(|bot| bot["name"].as_str().unwrap().parse().unwrap()).collect();
-        assert_eq!(order, Vec::from_iter((0..bots).rev()) as Vec<u64>);
+        assert_eq!(order, Vec::from_iter((0..bots).rev()));
         assert_eq!(list(&group["pairings"]).len() as u64, bots * (bots - 1) / 2);
         assert!(
             list(&group["pairings"]).iter().all(|pairing| pairing["wins"].as_u64().unwrap() >= 2 * seats)
@@ -158,4 +158,28 @@ fn in_a_tournament_each_two_bots_meet_and_all_play_about_as_often() {
         assert_eq!(lab.run(&run).exits(0).json()["groups"][0], group);
         assert_eq!(lab.read("games.jsonl"), log);
     }
+}
+
+#[test]
+fn a_match_in_a_cooperative_game_gives_the_teams_score() {
+    needs!("python3");
+    let lab = by_score(auction());
+    lab.write(
+        "game/game.py",
+        lab.read("game/game.py")
+            .replace(r#"return position["totals"] if"#, r#"return [sum(position["totals"])] * 2 if"#),
+    );
+    lab.run("match 1.sh 2.sh --game game --seats 2 --games 4")
+        .exits(0)
+        .says("Their mean score is +6 (95%: +6 to +6)");
+}
+
+#[test]
+fn the_games_sentence_is_left_out_where_it_may_name_a_seat_that_is_out() {
+    needs!("python3");
+    let lab = Lab::new().bring("examples/poker");
+    lab.run("play @grandpa @grandpa --game poker --quiet").exits(0).says("The pot");
+    let resigned =
+        lab.run("play @human @grandpa --game poker --quiet").exits(0).says("@grandpa (seat 1) wins");
+    assert!(!resigned.out.contains("The pot"));
 }

@@ -46,9 +46,9 @@ fn a_person_sees_only_their_own_view_while_they_play() {
     needs!("python3");
     let lab = Lab::new().bring("examples/poker");
     let said =
-        lab.shell("echo call | referee play @human @grandpa --game poker --show-stderr 2>&1").exits(0).out;
-    let during = &said[..said.rfind("plays").unwrap()];
-    let view = said.lines().find(|line| line.starts_with("You are seat 0")).unwrap();
+        lab.shell("echo call | referee play @grandpa @human --game poker --show-stderr 2>&1").exits(0).out;
+    let during = &said[..said.rfind("Your move").unwrap()];
+    let view = said.lines().find(|line| line.starts_with("You are seat 1")).unwrap();
     assert_eq!((cards(during), cards(view).len()), (cards(view), 2), "{said}");
     assert_eq!(cards(&lab.run("replay games.jsonl").exits(0).out).len(), 4);
 }

@@ -35,14 +35,14 @@ fn good(remark: &str) -> String {
 }
 
 /// `referee serve contest`, which is killed when this is dropped.
-struct Server {
+pub struct Server {
     child: Child,
     address: String,
     _output: BufReader<ChildStdout>,
 }
 
 impl Server {
-    fn start(lab: &Lab, flags: &str) -> Self {
+    pub fn start(lab: &Lab, flags: &str) -> Self {
         let mut command =
             lab.command(&format!("serve contest --listen 127.0.0.1:0 --jobs 2 --game count-to-ten {flags}"));
         let notes = std::fs::File::create(lab.path("serve.err")).unwrap();
@@ -72,7 +72,7 @@ impl Server {
     }
 
     #[track_caller]
-    fn get(&self, path: &str) -> String {
+    pub fn get(&self, path: &str) -> String {
         let (status, body) = self.request("GET", path, "", b"");
         assert_eq!(status, 200, "{path}: {body}");
         body
@@ -89,14 +89,15 @@ impl Server {
 
     /// Waits until just these are ranked and have played all their games, and gives the standings.
     #[track_caller]
-    fn ranks(&self, names: &[&str]) -> Value {
+    pub fn ranks(&self, names: &[&str]) -> Value {
         let mut all = Value::Null;
         eventually(&format!("{names:?} in the standings"), || {
             all = self.json("/api/standings");
             let mut ranked: Vec<_> =
                 list(&all["groups"][0]["standings"]).iter().filter_map(|bot| bot["name"].as_str()).collect();
             ranked.sort_unstable();
-            ranked == names && all["competition"]["played"] == all["competition"]["planned"]
+            let games = |which: &str| all["competition"][which].as_u64().unwrap_or(0);
+            ranked == names && games("played") + games("set_aside") == games("planned")
         });
         all
     }

@@ -30,6 +30,8 @@ fn everything(lab: &Lab, server: &Server, token: &str) -> String {
 fn no_card_is_served_while_a_game_with_that_deal_is_in_play() {
     needs!("python3");
     let lab = Lab::new().bring("examples/poker");
+    // The rules name some cards as examples.
+    lab.write("poker/rules.md", "");
     // Each says its cards in its `info`, and ada thinks for minutes as seat 1.
     let tells = r#"view=${line#*\"hand\":}; play "\"call\",\"info\":${view%%]*}]""#;
     lab.write(

@@ -1,0 +1,5 @@
+#!/bin/bash
+while read -r line; do case $line in
+  *'"type":"start"'*) echo '{"type":"ready","protocol":2}' ;;
+  *'"type":"turn"'*) echo '{"type":"move","move":{"bid":2},"info":"bold"}' ;;
+esac; done
