@@ -24,7 +24,7 @@ use crate::settings::Setup;
 use crate::text;
 
 const ONLY_PROTOCOL_1: &str =
-    "A likely cause is that it speaks only protocol 1, and this game needs protocol 2.";
+    "If it was written for protocol 1, that is the likely cause: this game needs protocol 2.";
 const NEW_STARTER: &str = "`referee new LANGUAGE DIR --game GAME` writes a bot that speaks it";
 
 /// Plays one game at a time. Between games it holds at most the last game's processes, and nobody
@@ -249,7 +249,7 @@ fn require_reach(bot: &Entrant, setup: &Setup) -> Result<(), Unfit> {
         Reach::Searchable if !game.is_searchable => Err(declines(
             bot,
             setup,
-            "it plays open games of two seats that take turns, and give `legal` and a `position`",
+            "it searches, so it needs two seats that take turns, no chance and no secrets, `legal` and a `position`",
         )),
         _ => Ok(()),
     }

@@ -40,6 +40,7 @@ impl Facts {
 
     fn checked(mut self, asked_seats: Option<usize>) -> Result<Self, String> {
         self.open |= self.board;
+        self.rules = self.rules.map(|rules| rules.trim_start_matches('\u{feff}').into());
         let Self { name, seats, .. } = &self;
         Err(if name.trim().is_empty() || name.chars().count() > LONGEST_NAME || *name != text::plain(name) {
             format!("needs a `name` of 1 to {LONGEST_NAME} printable characters")

@@ -191,13 +191,6 @@ impl RoundRobin {
         bits.is_some_and(|bits| bits & (1 << (slot.index % 64)) != 0)
     }
 
-    /// Whether all games of this one's set have a result.
-    pub fn is_set_finished(&self, slot: &Slot) -> bool {
-        let seats = self.seats() as u64;
-        let first = slot.index - slot.index % seats;
-        (first..first + seats).all(|index| self.is_finished(&Slot { index, ..slot.clone() }))
-    }
-
     pub fn mark_finished(&mut self, slot: Slot) {
         self.playing.remove(&slot);
         let bit = 1 << (slot.index % 64);

@@ -35,7 +35,9 @@ pub fn prepare(path: &Path, manifest_name: &str, builder: &Builder) -> Result<Pr
     let root = path.canonicalize().context(format_args!("cannot open {}", path.display()))?;
     let confined = builder.host.sandbox.is_some();
     let manifest_path = path.join(manifest_name);
-    if !manifest_path.is_file() {
+    if !manifest_path.is_file() && path.join(GAME_MANIFEST).is_file() {
+        return Err(Error::input(format!("{0} is a game and not a bot; write --game {0}", path.display())));
+    } else if !manifest_path.is_file() {
         let script = manifest_name.replace(".toml", ".py");
         return Err(Error::input(format!(
             "the folder {} has no {manifest_name}; write one with a line such as: run = \"python3 {script}\"",

@@ -55,11 +55,11 @@ impl GameCheck {
     pub fn hint(self) -> &'static str {
         match self {
             Self::SetUp => {
-                "A game must load, say its name and its seats, and give its first state. Debug text belongs on stderr."
+                "Mend what the message names. A game must load, say its name and its seats, and give its first state."
             }
             Self::Plays => {
-                "Every state must either end the game or give a seat a legal move. Think of full boards, empty hands and \
-                 players who must pass."
+                "Mend what the message names. If the game fails only late, think of full boards, empty hands and players who \
+                 must pass."
             }
             Self::Ends => {
                 "Add a rule that ends the game when nobody makes progress. Or give it a limit of its own (`max_plies`) that \

@@ -27,17 +27,34 @@ pub struct Results {
     games: Vec<(Slot, Arc<GameSummary>)>,
     /// The games in which the program of a user's game failed. They are tried again after a restart.
     pub set_aside: Vec<Slot>,
+    /// By chance seed: the logged games of each set that lacks some. It covers earlier entrants and settings too,
+    /// since those may come back.
+    open_sets: HashMap<u64, usize>,
 }
 
 impl Results {
     pub fn new(folder: &Folder) -> Result<Self> {
         let open = |log| Ok((log, Appender::new(&folder.join(log))?));
         let appenders = [LOG, QUALIFYING].into_iter().map(open).collect::<Result<_>>()?;
-        Ok(Self { appenders, tally: Tally::default(), games: Vec::new(), set_aside: Vec::new() })
+        let (tally, games, set_aside, open_sets) = Default::default();
+        Ok(Self { appenders, tally, games, set_aside, open_sets })
     }
 
     pub fn len(&self) -> usize {
         self.games.len() + self.set_aside.len()
+    }
+
+    /// Whether a game with this one's deal may yet be played.
+    pub fn is_set_open(&self, record: &Record) -> bool {
+        record.own.as_ref().is_some_and(|own| self.open_sets.contains_key(&own.chance_seed))
+    }
+
+    fn add_to_set(&mut self, record: &Record) {
+        let Some(own) = &record.own else { return };
+        let logged = self.open_sets.remove(&own.chance_seed).unwrap_or(0) + 1;
+        if logged < record.bots.len() {
+            self.open_sets.insert(own.chance_seed, logged);
+        }
     }
 
     fn add(&mut self, record: &Record, facts: &Facts) {
@@ -97,6 +114,9 @@ impl Competition {
                 let Logged { line, record } = logged?;
                 let Some(id) = record.id.clone().filter(|id| !index.contains_key(id)) else { continue };
                 index.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
+                if log == LOG {
+                    results.add_to_set(&record);
+                }
                 if log == LOG && ids.has(&record) {
                     let facts = Facts::of(&record).map_err(|error| error.in_log(&path, line))?;
                     plan.mark_finished(Slot::of(&record));
@@ -115,6 +135,7 @@ impl Competition {
         results.appenders.get_mut(log).map_or(Ok(()), |appender| appender.append(record))?;
         locked(&self.index).insert(record.id.clone().unwrap_or_default(), (log, place));
         if log == LOG {
+            results.add_to_set(record);
             results.add(record, &facts);
         }
         Ok(())

@@ -122,7 +122,8 @@ impl Roster {
         }
         if is_new_test {
             tracing::warn!(
-                "the game, the clock or --qualify is not as last time, so every entry is judged anew"
+                "the game, the clock or --qualify is not as last time, so every entry is judged anew, and games under \
+                 other settings do not count. To get them back, start again with the earlier flags and game files"
             );
         }
         let entries = accounts.values().filter_map(|account| account.entry.as_ref());

@@ -4,11 +4,11 @@ use super::Competition;
 use crate::arena::Event;
 use crate::error::Result;
 use crate::log::{Record, Turn};
-use crate::plan::{Fixture, Slot};
+use crate::plan::Fixture;
 use crate::sync::locked;
 use crate::view::replay::{Replay, ShownReplay, Viewer};
 
-const IN_PLAY: &str = "This game has secrets.\nIt is shown once it is over.";
+const IN_PLAY: &str = "This game has secrets.\nIt is shown once all games with its deal are over.";
 const DEAL_IN_PLAY: &str = "Other games have the same deal.\nIt is shown once they are over.";
 
 impl Competition {
@@ -22,11 +22,7 @@ impl Competition {
     }
 
     fn has_deal_in_play(&self, record: &Record) -> bool {
-        let slot = Slot::of(record);
-        !self.schedule.setup.is_open()
-            && self.schedule.ids().has(record)
-            && !locked(&self.plan).is_set_finished(&slot)
-            && slot.is_between(&locked(&self.roster).versions().collect())
+        !self.schedule.setup.is_open() && locked(&self.results).is_set_open(record)
     }
 
     /// The games that are being played.

@@ -8,7 +8,8 @@
  * @typedef {{seat: number, text: string, opening?: boolean, forced?: boolean, cpu_us?: number, credit_us?: number,
  *   info?: string}} ShownMove
  * @typedef {{id: string | null, game: string, look: "shown", names: string[], move_ms: (number | null)[], start: Show,
- *   plies: {moves: ShownMove[], show: Show}[], scores: number[] | null, places: number[], ending: Ending}} ShownReplay
+ *   plies: {moves: ShownMove[], show: Show}[], scores: number[] | null, places: number[], out: number[],
+ *   ending: Ending}} ShownReplay
  */
 
 /**
@@ -60,14 +61,15 @@ class ShownScreen {
 
   /** @param {number} plies */
   async show(plies) {
-    const { start, scores, places, plies: steps } = this.replay;
+    const { start, scores, places, out, plies: steps } = this.replay;
     const played = steps.slice(0, plies).flatMap((step) => step.moves);
     drawShow(element("#shown"), steps[plies - 1]?.show ?? start);
     this.seats.forEach((card, seat) => {
       const own = played.findLast((move) => move.seat === seat);
-      const score = scores ? `, score ${Number(scores[seat].toPrecision(6))}` : "";
+      const isOver = plies === steps.length && places.length > 0;
       card.classList.toggle("moved", own !== undefined && steps[plies - 1].moves.includes(own));
-      element(".place", card).textContent = plies === steps.length && places.length ? `place ${places[seat]}${score}` : "";
+      element(".place", card).textContent = isOver ? `${out.includes(seat) ? "out, " : ""}place ${places[seat]}` : "";
+      element(".score", card).textContent = isOver && scores ? String(Number(scores[seat].toPrecision(6))) : "–";
       element(".last", card).textContent = own?.text ?? "–";
       element(".time", card).textContent = formatTime(own?.cpu_us);
       element(".credit", card).textContent = formatTime(own?.credit_us);

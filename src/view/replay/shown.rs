@@ -25,6 +25,8 @@ pub struct ShownReplay {
     /// Both by seat.
     pub scores: Option<Vec<f64>>,
     pub places: Vec<usize>,
+    /// The seats that forfeited or resigned.
+    pub out: Vec<usize>,
     pub ending: Ending,
 }
 
@@ -76,6 +78,7 @@ impl ShownReplay {
         Ok(Self {
             scores: record.result.scores.clone(),
             places: record.result.places.clone(),
+            out: record.result.out().iter().map(|out| out.seat).collect(),
             ending,
             ..replay
         })
@@ -101,6 +104,7 @@ impl ShownReplay {
             plies: Vec::new(),
             scores: None,
             places: Vec::new(),
+            out: Vec::new(),
             ending: Ending::default(),
         }
     }

@@ -102,3 +102,20 @@ fn in_the_sandbox_a_game_cannot_read_the_users_files() {
     lab.run("play @random @random --game game --sandbox").exits(4).warns("PermissionError");
     lab.run("play @random @random --game game").exits(0);
 }
+
+#[test]
+fn common_slips_are_named_in_the_authors_own_terms() {
+    needs!("python3");
+    for (slip, words) in [
+        ("RANKBY = 'score'", "did you mean RANK_BY"),
+        ("open('cards.json')", "only the `files` that game.toml names"),
+        ("def start(:", r#"File "game.py", line"#),
+        ("def play(position, move): return position['pott']", r#"File "game.py", line"#),
+    ] {
+        let lab = with_game("tic_tac_toe");
+        lab.write("game/game.py", format!("{}\n{slip}\n", lab.read("game/game.py")));
+        let told = lab.run("play @random @random --game game").exits(4).warns(words).err;
+        assert!(!told.contains("wire.py\", line"), "{told}");
+    }
+    with_game("tic_tac_toe").run("check game").refuses("write --game game");
+}

@@ -100,7 +100,7 @@ fn a_bot_of_protocol_1_is_told_what_it_lacks() {
     lab.run("new python old").exits(0);
     lab.run("play old 1.sh --game game").refuses("this game needs protocol 2");
     lab.write("exits.sh", "read -r; exit 1");
-    lab.run("play exits.sh 1.sh --game game").exits(0).says("speaks only protocol 1");
+    lab.run("play exits.sh 1.sh --game game").exits(0).says("written for protocol 1");
     lab.run("play @random 1.sh --game game").refuses("list the legal moves");
 }
 

@@ -58,7 +58,10 @@ fn no_card_is_served_while_a_game_with_that_deal_is_in_play() {
     server.ranks(&["ada", "bob"]);
     let (served, games) = (everything(&lab, &server, &token), lab.records("contest/games.jsonl"));
     assert_ne!(games[2]["chance_seed"], first["chance_seed"]);
-    assert_eq!(cards(&server.get(&format!("/api/game/{}", games[2]["id"].as_str().unwrap()))).len(), 4);
+    let shown =
+        |game: usize| cards(&server.get(&format!("/api/game/{}", games[game]["id"].as_str().unwrap()))).len();
+    // The earlier version may come back, and finish its set.
+    assert_eq!([shown(0), shown(1), shown(2)], [0, 4, 4]);
     for seed in games.iter().flat_map(|game| ["seed", "game_seed", "chance_seed"].map(|field| &game[field])) {
         assert!(!served.contains(&seed.to_string()));
     }
@@ -70,7 +73,7 @@ fn three_seats_are_ranked_and_the_rules_are_shown_without_their_markup() {
     let lab = Lab::new().bring("examples/poker");
     lab.write(
         "poker/rules.md",
-        "# Bet\n\n**Call** <script>alert(1)</script> [or](javascript:alert(2)) ![fold](//x/y.png)",
+        "\u{feff}# Bet\r\n\r\n**Call** <script>alert(1)</script> [or](javascript:alert(2)) ![fold](//x/y.png)",
     );
     for name in ["ada", "bob", "cy"] {
         lab.write(&format!("contest/bots/{name}.sh"), bot(CALLS));
@@ -85,6 +88,7 @@ fn three_seats_are_ranked_and_the_rules_are_shown_without_their_markup() {
     );
     let page = server.get("/") + &server.get("/upload.html");
     assert!(page.contains("<strong>Call</strong> &lt;script&gt;"), "{page}");
+    assert!(page.contains("<h2>Bet</h2>"));
     assert!(!page.contains("javascript:") && !page.contains("y.png"));
 }
 

@@ -20,6 +20,11 @@ Json = dict[str, Any]
 CACHE_BYTES = 64 << 20
 FULLY_CHECKED_POSITIONS = 1000
 LONGEST_HOLD_SECONDS = 0.05
+# A slip in one of these names would otherwise go unnoticed. Each is found without its _ and a last S.
+OPTIONAL_CONSTANTS = {
+    name.replace("_", "").rstrip("S"): name
+    for name in ("OPTIONS", "MAX_PLIES", "OPENING_PLIES", "SECRETS", "CHANCE", "RANK_BY", "MIN_SCORE")
+}
 
 
 def make_encoder() -> Callable[[object], str]:
@@ -158,7 +163,7 @@ class Game:
                 description[name.lower()] = getattr(self.rules, name)
         page = Path(__file__).with_name("rules.md")
         if page.exists():
-            description["rules"] = page.read_text(encoding="utf-8")
+            description["rules"] = page.read_text(encoding="utf-8", errors="replace")
         return description
 
     def new(self, message: Json) -> str:
@@ -390,6 +395,10 @@ class GeneralGame(Game):
 
 def set_up(rules: Any, message: Json) -> Game:
     refuse_if(message.get("protocol", 1) != 1 and "wire.py speaks only version 1 of the games' protocol")
+    for name in filter(str.isupper, dir(rules)):
+        meant = OPTIONAL_CONSTANTS.get(name.replace("_", "").rstrip("S"), name)
+        if not hasattr(rules, meant):
+            fail(f"did you mean {meant}, where you wrote {name}? If not, give {name} another name")
     kind = getattr(rules, "KIND", None)
     if kind not in ("board", "general"):
         fail('KIND must be "board" or "general"')
@@ -428,6 +437,18 @@ def serve(rules: Any, to_referee: TextIO) -> None:
         to_referee.flush()
 
 
+def explain(error: Exception) -> str:
+    """Return the traceback from where it enters the rules, with short file names."""
+    report = traceback.TracebackException.from_exception(error)
+    own = [frame for frame in report.stack if frame.filename != __file__ and "importlib" not in frame.filename]
+    if own or isinstance(error, SyntaxError):
+        report.stack[:] = own
+    text = "".join(report.format()).replace(f"{Path(__file__).parent}{os.sep}", "")
+    if isinstance(error, FileNotFoundError):
+        text += "The game runs in a copy of its folder, which has only the `files` that game.toml names."
+    return text.rstrip()
+
+
 def main() -> None:
     # Any other text on stdout would stop the run, so print() is sent to stderr.
     to_referee = os.fdopen(os.dup(1), "w", encoding="ascii")
@@ -436,7 +457,10 @@ def main() -> None:
     sys.dont_write_bytecode = True
     # Leaving this block sends what was answered before a failure, so the referee knows which line failed.
     with to_referee:
-        serve(importlib.import_module("game"), to_referee)
+        try:
+            serve(importlib.import_module("game"), to_referee)
+        except Exception as error:
+            sys.exit(explain(error))
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ template <class Strategy> int play() try {
     std::setvbuf(stdout, nullptr, _IONBF, 0);
     const auto send = [referee](const Json &reply) { dprintf(referee, "%s\n", reply.dump().c_str()); };
     const Json wrong_protocol = "this bot speaks only protocol 2, and board games use protocol 1; "
-                                "`referee new cpp DIR --game WHAT` writes a bot for this game";
+                                "name its own game with --game";
 
     std::unique_ptr<Strategy> strategy;
     Json start;

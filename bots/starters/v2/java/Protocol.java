@@ -14,7 +14,7 @@ import java.util.List;
 public final class Protocol {
   private static final String WRONG_PROTOCOL =
       "this bot speaks only protocol 2, and board games use protocol 1; "
-          + "`referee new java DIR --game WHAT` writes a bot for this game";
+          + "name its own game with --game";
 
   /** What a bot knows when it is to move. */
   static final class Turn {

@@ -20,7 +20,7 @@ import { parse, stringify } from "./json.js";
 
 const WRONG_PROTOCOL =
   "this bot speaks only protocol 2, and board games use protocol 1; " +
-  "`referee new javascript DIR --game WHAT` writes a bot for this game";
+  "name its own game with --game";
 
 // Any other text on stdout would forfeit the game, so console.log is sent to stderr.
 Object.assign(globalThis, { console: new Console(process.stderr) });

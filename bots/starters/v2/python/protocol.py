@@ -13,7 +13,7 @@ Move = Any
 
 _WRONG_PROTOCOL = (
     "this bot speaks only protocol 2, and board games use protocol 1; "
-    "`referee new python DIR --game WHAT` writes a bot for this game"
+    "name its own game with --game"
 )
 
 # Any other text on stdout would forfeit the game, so print() is sent to stderr.

@@ -7,7 +7,7 @@ use crate::random::Random;
 use crate::strategy::Strategy;
 
 const WRONG_PROTOCOL: &str = "this bot speaks only protocol 2, and board games use protocol 1; \
-    `referee new rust DIR --game WHAT` writes a bot for this game";
+    name its own game with --game";
 
 /// What a bot knows when it is to move.
 #[derive(Debug)]
