@@ -1,17 +1,22 @@
 //! The hash behind seeds, ids and digests. Logs depend on its results, so it never changes.
 
+use smallvec::SmallVec;
+
 /// BLAKE3 of a purpose and a list of fields, each behind its length as eight little-endian bytes.
+///
+/// It keeps the bytes, since most are few, and a `blake3::Hasher` would be 2 kB to move at each call.
 #[derive(Clone)]
-pub struct Hash(blake3::Hasher);
+pub struct Hash(SmallVec<[u8; 128]>);
 
 impl Hash {
     pub fn new(purpose: &str) -> Self {
-        Self(blake3::Hasher::new()).field(purpose)
+        Self(SmallVec::new()).field(purpose)
     }
 
     pub fn field(mut self, bytes: impl AsRef<[u8]>) -> Self {
         let bytes = bytes.as_ref();
-        self.0.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
+        self.0.extend_from_slice(&(bytes.len() as u64).to_le_bytes());
+        self.0.extend_from_slice(bytes);
         self
     }
 
@@ -25,7 +30,7 @@ impl Hash {
 
     /// The first 128 bits.
     pub fn wide(&self) -> u128 {
-        let hash = self.0.finalize();
+        let hash = blake3::hash(&self.0);
         u128::from_be_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
     }
 

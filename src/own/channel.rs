@@ -28,6 +28,11 @@ pub fn echo_stderr(is_on: bool) {
 pub trait Channel: Send {
     fn send(&mut self, lines: &[u8]) -> Result<()>;
 
+    /// No pipe holds less, so this much is written whole even while the game's answers wait.
+    fn batch_bytes(&self) -> usize {
+        4096
+    }
+
     /// Waits for the next line that is not blank, and puts it in `line`.
     fn receive(&mut self, line: &mut Vec<u8>, meanwhile: Meanwhile) -> Result<()>;
 
@@ -122,6 +127,11 @@ impl Channel for Metered {
     fn send(&mut self, lines: &[u8]) -> Result<()> {
         self.stderr.end_burst();
         self.process.stdin.send(lines).system(CANNOT_TALK)
+    }
+
+    /// Its writes never block.
+    fn batch_bytes(&self) -> usize {
+        48 << 10
     }
 
     fn receive(&mut self, line: &mut Vec<u8>, meanwhile: Meanwhile) -> Result<()> {

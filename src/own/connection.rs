@@ -123,6 +123,11 @@ impl Connection {
         }
     }
 
+    /// How much may be sent to [`Connection::send_steps`] at once.
+    pub fn batch_bytes(&self) -> usize {
+        self.channel.batch_bytes()
+    }
+
     /// Sends steps that each name their position, without waiting for the answers.
     pub fn send_steps(&mut self, lines: &[u8]) -> Result<()> {
         self.require_silence()?;

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 use referee_rules::{Effect, Game, Move, Outcome, Position, RulesError, Sizes};
 use referee_solver::{Error as Unsolved, Limits};
@@ -17,10 +18,10 @@ use crate::error::Result;
 use crate::hash::Hash;
 use crate::sync::{self, Task, locked};
 
-/// No pipe holds less, so a batch of questions is written whole even while the game's answers wait.
-const BATCH_BYTES: usize = 4096;
-/// The positions that are expanded between two looks at the limits.
-const ROUND: usize = 256;
+/// Positions are expanded in rounds, with a look at the limits after each. A round begins with so many, and
+/// grows until it takes that long.
+const FIRST_ROUND: usize = 256;
+const ROUND_TIME: Duration = Duration::from_millis(100);
 /// What a position takes beside its text, cells and moves, and what each move takes.
 const POSITION_BYTES: usize = 350;
 const MOVE_BYTES: usize = 24;
@@ -47,10 +48,11 @@ impl Graph {
         let mut graph = Self { game, nodes: Vec::new(), numbers: HashMap::new(), bytes: 0 };
         graph.add(root.clone());
         let mut connections = vec![game.connect()?];
-        let mut expanded = 0;
+        let (mut expanded, mut round_size) = (0, FIRST_ROUND);
         while expanded < graph.nodes.len() {
-            let round = expanded..graph.nodes.len().min(expanded + ROUND);
-            if round.len() == ROUND && connections.len() < limits.threads {
+            let (round, began) = (expanded..graph.nodes.len().min(expanded + round_size), Instant::now());
+            let is_full = round.len() == round_size;
+            if is_full && connections.len() < limits.threads {
                 connections.push(game.connect()?);
             }
             expanded = round.end;
@@ -64,6 +66,9 @@ impl Graph {
             let tasks =
                 tasks.map(|(connection, edges)| Box::new(move || follow(shared, connection, edges)) as Task);
             sync::run_together(tasks, &AtomicBool::new(false))?;
+            if is_full && began.elapsed() < ROUND_TIME {
+                round_size *= 2;
+            }
 
             let positions = graph.nodes.len() as u64;
             if graph.bytes > limits.memory {
@@ -104,7 +109,7 @@ fn follow(graph: &Mutex<&mut Graph>, connection: &mut Connection, mut edges: &[E
         for &(node, index) in edges {
             let before = lines.len();
             write_step(&shared.nodes[node].0, index, &mut lines);
-            if count > 0 && lines.len() > BATCH_BYTES {
+            if count > 0 && lines.len() > connection.batch_bytes() {
                 lines.truncate(before);
                 break;
             }

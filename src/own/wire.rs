@@ -217,6 +217,19 @@ impl State {
         }
     }
 
+    /// The same for all spellings of a position.
+    fn meaning(&self, text: &RawValue) -> Hash {
+        // Each field has a colon. With only `board` and `player`, all has been read already.
+        match self.board.as_ref().filter(|_| text.get().matches(':').count() == 2) {
+            Some(Position { board, player, .. }) => {
+                let cells: Vec<u8> = board.cells().iter().map(|cell| cell.cast_unsigned()).collect();
+                Hash::new("board").field(cells).number(board.cols() as u64).number(player.index() as u64)
+            }
+            None => Hash::new("position")
+                .field(json::canonical(text).map_or_else(|| text.get().into(), |value| value.to_string())),
+        }
+    }
+
     pub fn to_position(&self) -> Position {
         let mover = self.asks.first().and_then(|ask| PLAYERS.get(ask.seat).copied()).unwrap_or_default();
         let mut position = self.board.clone().unwrap_or_else(|| Position::new(Board::default(), mover));
@@ -232,11 +245,10 @@ impl State {
             return position;
         }
         let text = self.position.as_deref().unwrap_or(RawValue::NULL);
-        let canonical = json::canonical(text).map_or_else(|| text.get().into(), |value| value.to_string());
         // A finished game may keep the position that it had before its last move.
         let end = outcome
             .map_or(0, |outcome| if let Outcome::Won(winner) = outcome { 2 + winner.index() } else { 1 });
-        let key = Hash::new("position").field(canonical).number(end as u64).wide();
+        let key = self.meaning(text).number(end as u64).wide();
         let (legal, legal_json) = match self.asks.first().map(|ask| &ask.moves) {
             Some(Moves::Board(moves)) => (moves.clone(), Vec::new()),
             Some(Moves::Json(moves)) => {
