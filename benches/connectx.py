@@ -1,6 +1,7 @@
 """Times kaggle-environments' Connect Four between two random bots in Python. Usage: python3 connectx.py GAMES
 
-The bots are functions in this process, which is the quickest way that the package has. Its import is not timed.
+The bots are functions in this process, which is the quickest way that the package has.
+Its import is not timed.
 """
 
 from __future__ import annotations

@@ -440,7 +440,7 @@ def serve(rules: Any, to_referee: TextIO) -> None:
 def explain(error: Exception) -> str:
     """Return the traceback from where it enters the rules, with short file names."""
     report = traceback.TracebackException.from_exception(error)
-    own = [frame for frame in report.stack if frame.filename != __file__ and "importlib" not in frame.filename]
+    own = [call for call in report.stack if call.filename != __file__ and "importlib" not in call.filename]
     if own or isinstance(error, SyntaxError):
         report.stack[:] = own
     text = "".join(report.format()).replace(f"{Path(__file__).parent}{os.sep}", "")

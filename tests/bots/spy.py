@@ -1,5 +1,6 @@
-"""Plays poker, and keeps what it hears: in memory, and in a file in each folder that its arguments and variables name.
+"""Plays poker, and keeps what it hears.
 
+It does so in memory, and in a file in each folder that its arguments and variables name.
 Its `info` has its hand, and the hands that it knows from earlier games.
 """
 
@@ -27,4 +28,5 @@ for line in sys.stdin:
         for note in notes:
             with contextlib.suppress(OSError), note.open("a") as file:
                 print(hand, file=file)
-        print(json.dumps({"type": "move", "move": "call", "info": {"hand": hand, "known": known}}), flush=True)
+        info = {"hand": hand, "known": known}
+        print(json.dumps({"type": "move", "move": "call", "info": info}), flush=True)

@@ -1,4 +1,7 @@
-"""A game that speaks the wire itself: three plies of two seats. The option `fault` says how its second step goes wrong."""
+"""A game that speaks the wire itself: three plies of two seats.
+
+The option `fault` says how its second step goes wrong.
+"""
 
 import json
 import os
