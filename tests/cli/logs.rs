@@ -163,10 +163,10 @@ fn a_line_cut_short_is_reported_skipped_and_never_glued_to_the_next() {
 #[test]
 fn what_is_no_log_is_refused_by_name() {
     let (lab, record) = two_games();
-    lab.write("newer.jsonl", "{\"format\":2,\"moves\":\"e4\"}\n");
+    lab.write("newer.jsonl", "{\"format\":3,\"moves\":\"e4\"}\n");
     lab.write("torn.jsonl", format!("{record}\nhello\n{record}\n"));
     lab.write("empty.jsonl", "");
-    lab.run("verify newer.jsonl").refuses("line 1: it has format 2");
+    lab.run("verify newer.jsonl").refuses("line 1: it has format 3");
     lab.run("verify torn.jsonl").refuses("line 2: `hello` is no game record").says("2 games");
     lab.run("replay empty.jsonl").refuses("holds no game");
     lab.run("replay absent.jsonl").refuses("cannot read the log absent.jsonl");

@@ -117,5 +117,5 @@ fn common_slips_are_named_in_the_authors_own_terms() {
         let told = lab.run("play @random @random --game game").exits(4).warns(words).err;
         assert!(!told.contains("wire.py\", line"), "{told}");
     }
-    with_game("tic_tac_toe").run("check game").refuses("write --game game");
+    with_game("tic_tac_toe").run("check game").refuses("write --game ./game");
 }
