@@ -57,6 +57,7 @@ impl fmt::Debug for Move {
 }
 
 impl Serialize for Move {
+    #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.deref().serialize(serializer)
     }

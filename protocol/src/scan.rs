@@ -27,7 +27,7 @@ pub fn turn(line: &str, turn: &mut Turn) -> Option<()> {
     turn.budget_ms = text.after(br#","budget_ms":"#)?.number()?;
     turn.seed = text.after(br#","seed":"#)?.number()?;
     turn.random.clear();
-    text.after(br#","random":"#)?.array(|text| text.number().map(|one| turn.random.push(one)))?;
+    text.after(br#","random":"#)?.array(|text| text.fraction().map(|one| turn.random.push(one)))?;
     matches!(text.0, b"}\n" | b"}").then_some(())
 }
 
@@ -44,6 +44,18 @@ impl Scanner<'_> {
         let number;
         (number, self.0) = self.0.split_at(self.0.iter().position(|&byte| byte == b',' || byte == b']')?);
         serde_json::from_slice(number).ok()
+    }
+
+    /// Nearly all are `0.` and digits, which the standard library reads quicker.
+    fn fraction(&mut self) -> Option<f64> {
+        let digits = self.0.iter().skip(2).take_while(|byte| byte.is_ascii_digit()).count();
+        match self.0.split_at_checked(2 + digits) {
+            Some((number @ [b'0', b'.', _, ..], rest @ [b',' | b']', ..])) => {
+                self.0 = rest;
+                str::from_utf8(number).ok()?.parse().ok()
+            }
+            _ => self.number(),
+        }
     }
 
     /// Most are a single digit.

@@ -115,7 +115,11 @@ impl Bot {
     pub fn ask(&mut self, line: &[u8], observer: Observer) -> Result<()> {
         self.object_to_unasked(observer)?;
         self.begin_asking();
-        if self.fault.is_some() { Ok(()) } else { self.send_after_news(line, observer) }
+        if self.fault.is_none() {
+            self.send_after_news(line, observer)?;
+            self.process.read_early().system(CANNOT_TALK)?;
+        }
+        Ok(())
     }
 
     fn begin_asking(&mut self) {

@@ -38,7 +38,7 @@ pub enum Event<'a> {
     /// The bot did not leave at the end of its input, and was killed.
     Lingered(usize),
     Warning(usize, &'a str),
-    /// The referee is about to wait for a few milliseconds. This is the moment at which to give a game up.
+    /// The referee may be about to wait for a few milliseconds. This is the moment at which to give a game up.
     Waiting,
 }
 

@@ -78,6 +78,8 @@ pub fn hear(
 ) -> Result<(usize, Judged<Message>)> {
     let mut now = Instant::now();
     loop {
+        observer(Event::Waiting)?;
+        interrupt::check()?;
         // All are checked before any is heard, so that a talkative seat cannot keep the others from their checks.
         tend(seats, now, observer)?;
         let mut is_prompting = false;
@@ -92,7 +94,7 @@ pub fn hear(
                 return Ok((index, heard));
             }
         }
-        wait(seats.iter_mut().filter_map(Seat::bot).map(|bot| &*bot), now, observer)?;
+        wait(seats.iter_mut().filter_map(Seat::bot).map(|bot| &*bot), now)?;
         now = Instant::now();
     }
 }
@@ -110,9 +112,7 @@ pub fn look_after(seats: &mut [Seat], observer: Observer) -> Result<()> {
 }
 
 /// Sleeps until one of these bots has something to be served, or is due for a check.
-pub fn wait<'a>(bots: impl Iterator<Item = &'a Bot>, now: Instant, observer: Observer) -> Result<()> {
-    observer(Event::Waiting)?;
-    interrupt::check()?;
+pub fn wait<'a>(bots: impl Iterator<Item = &'a Bot>, now: Instant) -> Result<()> {
     watch(bots, now + LONGEST_WAIT).wait(now)
 }
 

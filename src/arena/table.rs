@@ -21,7 +21,7 @@ use crate::process::shortage;
 use crate::process::stderr::{SHOWN_LINES, last_lines};
 use crate::program::{Entrant, Mover};
 use crate::settings::Setup;
-use crate::text;
+use crate::{interrupt, text};
 
 const ONLY_PROTOCOL_1: &str =
     "If it was written for protocol 1, that is the likely cause: this game needs protocol 2.";
@@ -124,7 +124,9 @@ fn dismiss(mut bots: Vec<Bot>, observer: Observer) -> Result<()> {
         if staying.is_empty() {
             return Ok(());
         }
-        seats::wait(staying.iter().map(|bot| &**bot), Instant::now(), observer)?;
+        observer(Event::Waiting)?;
+        interrupt::check()?;
+        seats::wait(staying.iter().map(|bot| &**bot), Instant::now())?;
     }
 }
 

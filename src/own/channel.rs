@@ -149,8 +149,10 @@ impl Channel for Metered {
             if std::mem::replace(&mut has_waited, true) {
                 interrupt::check()?;
                 meanwhile()?;
+                self.process.wait()?;
+            } else if !self.process.read_early().system(CANNOT_TALK)? {
+                self.process.wait()?;
             }
-            self.process.wait()?;
             self.take_stderr();
             if let Some(breach) = self.process.meter.check(Instant::now())? {
                 let advice = match breach {

@@ -162,6 +162,18 @@ impl Process {
         self.serve()
     }
 
+    /// Reads what it has written since it was asked a moment ago, and says whether anything came on stdout.
+    ///
+    /// A quick program on our core has often answered before the write to it returns. This then costs less than a
+    /// wait.
+    pub fn read_early(&mut self) -> io::Result<bool> {
+        let has_written = self.stdin.blocked().is_none() && self.stdout.fill()?;
+        if has_written {
+            self.stderr.fill()?;
+        }
+        Ok(has_written)
+    }
+
     /// Of a program that is not being asked, only stdin and stderr are served, and the rest waits for its turn.
     fn interest(&self, channel: Channel) -> Option<PollFd<'_>> {
         let is_awaited = self.meter.is_awaited();
