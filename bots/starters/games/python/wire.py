@@ -118,11 +118,13 @@ class Game:
     """What both kinds of game share. `rules` is the module game.py.
 
     `current` is JSON text with the field "position", so the rules only ever get copies of the position.
+    `spare` is such a copy that is known to be unchanged, or None.
     """
 
     functions: tuple[str, ...]
     gives_position = True
     current = ""
+    spare: Any = None
 
     def __init__(self, rules: Any, given: Json, seats: int | None) -> None:
         self.rules = rules
@@ -180,7 +182,8 @@ class Game:
             raise Refusal(f"the rules cannot read this position: {error!r}") from None
 
     def position(self) -> Any:
-        return read_json(self.current)[0]["position"]
+        copy, self.spare = self.spare, None
+        return read_json(self.current)[0]["position"] if copy is None else copy
 
     def step(self, message: Json) -> str:
         position, show = message.get("position"), message.get("show", False)
@@ -195,6 +198,7 @@ class Game:
         except ValueError:
             return self.state(position, "play", show)
         self.current = self.answers.get(key) or self.remember(key, position)
+        self.spare = None
         return self.current
 
     def remember(self, key: bytes, position: Any) -> str:
@@ -223,10 +227,10 @@ class Game:
         if position is None:
             fail(f"{source} returned None, but it must return the position")
         text, copy = round_trip(position, source)
-        self.current = f'{{"position":{text}}}'
         fields = self.status(copy)
         if copy != position:
             fail("a function changed the position that it was given, which only play may do")
+        self.current, self.spare = f'{{"position":{text}}}', copy
         if self.gives_position:
             fields += f',"position":{text}'
         if show and (shown := self.shown()):
