@@ -134,6 +134,7 @@ impl Legal<'_> {
     }
 
     /// The move as the game spells it, if it may be passed on to the game.
+    #[inline]
     pub fn find(self, chosen: &Action) -> Option<Action> {
         match (self, chosen) {
             (Self::Board(moves), Action::Board(chosen)) => {

@@ -149,14 +149,17 @@ impl Game for ChainReaction {
     }
 
     fn push_legal(&self, position: &Position, moves: &mut Vec<Move>) {
-        let sign = position.player.sign();
+        let (sign, mut end) = (position.player.sign(), moves.len());
+        moves.resize(end + position.board.cells().len(), Move::default());
+        let slots = moves.as_mut_slice();
         for (row, cells) in position.board.cells().chunks(position.board.cols()).enumerate() {
-            // Taking a move back is quicker than a branch that cannot be guessed.
+            // Writing over an illegal move is quicker than a branch that cannot be guessed.
             for (col, cell) in cells.iter().enumerate() {
-                moves.push(cell_move(row, col));
-                moves.truncate(moves.len() - usize::from(cell * sign < 0));
+                slots[end] = cell_move(row, col);
+                end += usize::from(cell * sign >= 0);
             }
         }
+        moves.truncate(end);
     }
 
     fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
