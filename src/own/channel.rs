@@ -10,7 +10,7 @@ use crate::error::{Context, Error, Result};
 use crate::game::Meanwhile;
 use crate::output::note;
 use crate::process::stderr::Stderr;
-use crate::process::{Allowance, Breach, Launch, Process, shortage};
+use crate::process::{Allowance, Breach, ExitStatus, Launch, Process, shortage};
 use crate::program::GameProgram;
 use crate::{interrupt, json, text};
 
@@ -23,6 +23,10 @@ static ECHOES_STDERR: AtomicBool = AtomicBool::new(false);
 /// Whether what games write to stderr is shown as it comes.
 pub fn echo_stderr(is_on: bool) {
     ECHOES_STDERR.store(is_on, Ordering::Relaxed);
+}
+
+pub fn ended_early(status: ExitStatus) -> Error {
+    Error::Game(format!("It ended with {status} before it answered."))
 }
 
 pub trait Channel: Send {
@@ -144,7 +148,7 @@ impl Channel for Metered {
                 break;
             }
             if let Some(status) = self.process.status {
-                return Err(Error::Game(format!("It ended with {status} before it answered.")));
+                return Err(ended_early(status));
             }
             if std::mem::replace(&mut has_waited, true) {
                 interrupt::check()?;

@@ -13,7 +13,7 @@ use referee_rules::{Game, Position};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::channel::{CANNOT_TALK, Channel, Launcher};
+use super::channel::{CANNOT_TALK, Channel, Launcher, ended_early};
 use super::search::{described, index_of};
 use super::{Graph, OwnGame, Request};
 use crate::error::{Context, Error, Result};
@@ -153,7 +153,9 @@ impl Channel for Unmetered {
         line.clear();
         while line.is_empty() {
             if self.output.read_until(b'\n', line).system(CANNOT_TALK)? == 0 {
-                return Err(Error::Game("It ended before it answered.".into()));
+                // It may still be writing to stderr, and would be killed as soon as the bot ends.
+                let status = self.child.wait().system(CANNOT_TALK)?;
+                return Err(ended_early(status.into()));
             }
             *line = json::content(line).into();
         }

@@ -77,6 +77,24 @@ fn an_exception_in_the_rules_is_the_games_fault_even_in_a_search() {
 }
 
 #[test]
+fn what_a_game_says_after_it_has_closed_stdout_is_shown() {
+    needs!("python3");
+    let lab = with_game("tic_tac_toe");
+    let dying = "    row, col = move
+    if row == 2:
+        import os, time
+        os.closerange(3, 64)
+        time.sleep(0.5)
+        os.write(2, b'my last words')
+        os._exit(7)
+";
+    lab.write("game/game.py", lab.read("game/game.py").replace("    row, col = move\n", dying));
+    for command in ["play @minimax @grandpa", "solve", "solve --weak"] {
+        lab.run(&format!("{command} --game game")).exits(4).warns("my last words").warns("exit code 7");
+    }
+}
+
+#[test]
 fn settings_that_a_game_refuses_are_the_users_mistake() {
     needs!("python3");
     let lab = Lab::new().bring("examples/poker");
