@@ -45,6 +45,9 @@ pub struct Bot {
     is_leaving: bool,
     /// A fault that is yet to be heard. One on an opponent's turn is judged at its own.
     fault: Option<Fault>,
+    /// The timeout of a bot that consults the rules. They may have spent its time on a traceback, so the timeout
+    /// counts only if the bot does not fail while it leaves.
+    pending_timeout: Option<Fault>,
     stderr: Stderr,
     /// The last line from it.
     heard: Vec<u8>,
@@ -67,6 +70,7 @@ impl Bot {
             is_asked: false,
             is_leaving: false,
             fault: None,
+            pending_timeout: None,
             stderr: Stderr::default(),
             heard: Vec::new(),
         })
@@ -167,9 +171,14 @@ impl Bot {
             return Ok(());
         }
         let Some(breach) = self.process.meter.check(now)? else { return Ok(()) };
+        let fault = Fault::breach(breach);
+        if self.consults_rules && self.is_asked && fault.reason == reason::TIMEOUT {
+            self.pending_timeout = Some(fault);
+            self.ask_to_leave();
+            return Ok(());
+        }
         self.process.kill();
         self.reusable = false;
-        let fault = Fault::breach(breach);
         self.fault.get_or_insert(match (self.is_asked, fault.reason) {
             (false, _) => fault.during("its opponent was asked"),
             (true, reason::STALLED) if self.process.stdin.blocked().is_some() => fault.for_not_reading(),
@@ -211,7 +220,21 @@ impl Bot {
                 self.ask_to_leave();
             }
         }
-        Ok(self.has_left(observer)?.then(|| Err(Fault::crash(self.process.status))))
+        if !self.has_left(observer)? {
+            return Ok(None);
+        }
+        if self.process.is_alive() {
+            self.process.kill();
+        }
+        Ok(Some(Err(self.fault_for_leaving())))
+    }
+
+    fn fault_for_leaving(&mut self) -> Fault {
+        let has_failed = self.process.status.is_some_and(|status| !status.success());
+        match self.pending_timeout.take() {
+            Some(timeout) if !has_failed => timeout,
+            _ => Fault::crash(self.process.status),
+        }
     }
 
     /// The next message among the lines that have come.

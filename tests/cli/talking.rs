@@ -125,6 +125,19 @@ fn a_crash_keeps_the_status_and_the_last_words() {
 }
 
 #[test]
+fn a_bot_that_lingers_after_its_heap_is_full_forfeits_and_stops_no_run() {
+    let lab = Lab::new();
+    let bot = r#"read -r start; echo '{"type":"ready"}'; read -r turn
+echo 'java.lang.OutOfMemoryError: Java heap space' >&2
+exec >&-
+sleep 30
+"#;
+    lab.write("full.sh", bot);
+    let result = &lab.run("play full.sh @random --json").exits(0).json()["result"];
+    assert_eq!((&result["winner"], &result["reason"]), (&json!(-1), &json!("memory")));
+}
+
+#[test]
 fn a_bot_that_fails_to_start_forfeits_on_either_side() {
     for (bots, winner) in [("false @random", -1), ("@random false", 1)] {
         let result = &Lab::new().run(&format!("play {bots} --json")).exits(0).json()["result"];

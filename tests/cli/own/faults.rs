@@ -77,20 +77,42 @@ fn an_exception_in_the_rules_is_the_games_fault_even_in_a_search() {
 }
 
 #[test]
-fn what_a_game_says_after_it_has_closed_stdout_is_shown() {
+fn a_game_that_is_slow_to_explain_its_failure_is_heard_and_costs_no_bot_its_time() {
     needs!("python3");
     let lab = with_game("tic_tac_toe");
-    let dying = "    row, col = move
+    let failing = "    row, col = move
     if row == 2:
         import os, time
         os.closerange(3, 64)
-        time.sleep(0.5)
+        began = time.process_time()
+        while time.process_time() - began < 0.15:
+            pass
         os.write(2, b'my last words')
         os._exit(7)
 ";
-    lab.write("game/game.py", lab.read("game/game.py").replace("    row, col = move\n", dying));
-    for command in ["play @minimax @grandpa", "solve", "solve --weak"] {
+    lab.write("game/game.py", lab.read("game/game.py").replace("    row, col = move\n", failing));
+    for command in ["play @minimax @grandpa --move-time 100ms", "solve", "solve --weak"] {
         lab.run(&format!("{command} --game game")).exits(4).warns("my last words").warns("exit code 7");
+    }
+}
+
+#[test]
+fn slow_rules_that_do_not_fail_run_on_the_clock_of_the_bot_that_searches_them() {
+    needs!("python3");
+    // The first answers while the bot is given a moment to leave, and the second does not.
+    for seconds in ["0.15", "30"] {
+        let lab = with_game("tic_tac_toe");
+        let slow = format!(
+            "    row, col = move
+    import time
+    began = time.process_time()
+    while time.process_time() - began < {seconds}:
+        pass
+"
+        );
+        lab.write("game/game.py", lab.read("game/game.py").replace("    row, col = move\n", &slow));
+        lab.run("play @minimax @grandpa --game game --move-time 100ms").exits(0);
+        assert_eq!(lab.records("games.jsonl")[0]["result"]["reason"], "timeout");
     }
 }
 
