@@ -5,6 +5,14 @@ use crate::support::{Lab, needs};
 
 const MATCH: &str = "match @random @grandpa --game unruly.py --jobs 1 --games 6";
 
+/// Tic-tac-toe in `game/`, which runs these lines of Python before it makes the move to `row` and `col`.
+fn with_lines_before_each_move(lines: &str) -> Lab {
+    let lab = with_game("tic_tac_toe");
+    let anchor = "    row, col = move\n";
+    lab.write("game/game.py", lab.read("game/game.py").replace(anchor, &format!("{anchor}{lines}\n")));
+    lab
+}
+
 #[test]
 fn each_fault_is_named_and_only_the_games_before_it_are_logged() {
     needs!("python3");
@@ -60,10 +68,7 @@ fn a_game_may_not_lie_about_its_seats_or_its_name() {
 #[test]
 fn an_exception_in_the_rules_is_the_games_fault_even_in_a_search() {
     needs!("python3");
-    let lab = with_game("tic_tac_toe");
-    let broken =
-        lab.read("game/game.py").replace("    row, col = move\n", "    row, col = move\n    1 / (row - 2)\n");
-    lab.write("game/game.py", broken);
+    let lab = with_lines_before_each_move("    1 / (row - 2)");
     for command in [
         "play @grandpa @grandpa",
         "play @minimax @grandpa",
@@ -79,8 +84,7 @@ fn an_exception_in_the_rules_is_the_games_fault_even_in_a_search() {
 #[test]
 fn a_game_that_is_slow_to_explain_its_failure_is_heard_and_costs_no_bot_its_time() {
     needs!("python3");
-    let lab = with_game("tic_tac_toe");
-    let failing = "    row, col = move
+    let failing = "
     if row == 2:
         import os, time
         os.closerange(3, 64)
@@ -88,9 +92,8 @@ fn a_game_that_is_slow_to_explain_its_failure_is_heard_and_costs_no_bot_its_time
         while time.process_time() - began < 0.15:
             pass
         os.write(2, b'my last words')
-        os._exit(7)
-";
-    lab.write("game/game.py", lab.read("game/game.py").replace("    row, col = move\n", failing));
+        os._exit(7)";
+    let lab = with_lines_before_each_move(failing);
     for command in ["play @minimax @grandpa --move-time 100ms", "solve", "solve --weak"] {
         lab.run(&format!("{command} --game game")).exits(4).warns("my last words").warns("exit code 7");
     }
@@ -101,16 +104,14 @@ fn slow_rules_that_do_not_fail_run_on_the_clock_of_the_bot_that_searches_them() 
     needs!("python3");
     // The first answers while the bot is given a moment to leave, and the second does not.
     for seconds in ["0.15", "30"] {
-        let lab = with_game("tic_tac_toe");
         let slow = format!(
-            "    row, col = move
+            "
     import time
     began = time.process_time()
     while time.process_time() - began < {seconds}:
-        pass
-"
+        pass"
         );
-        lab.write("game/game.py", lab.read("game/game.py").replace("    row, col = move\n", &slow));
+        let lab = with_lines_before_each_move(&slow);
         lab.run("play @minimax @grandpa --game game --move-time 100ms").exits(0);
         assert_eq!(lab.records("games.jsonl")[0]["result"]["reason"], "timeout");
     }
