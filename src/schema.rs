@@ -40,7 +40,7 @@ fn the_published_schema_follows_the_types() {
         "/api/live": server::LiveGames,
         "/api/me": upload::Private,
         "/api/upload/FILE": upload::Receipt,
-        "/api, refused": server::Refused,
+        "/api, refused": crate::site::http::Refused,
     };
     let schema = json!({
         "$schema": generator.settings().meta_schema,

@@ -19,6 +19,7 @@ mod run;
 mod serve;
 pub(crate) mod solve;
 pub(crate) mod test;
+mod token;
 pub(crate) mod tournament;
 pub(crate) mod verify;
 
@@ -62,7 +63,7 @@ enum Command {
     New(new::New),
     NewGame(new_game::NewGame),
     Serve(serve::Serve),
-    Token(serve::Token),
+    Token(token::Token),
     Doctor(doctor::Doctor),
     Solve(solve::Solve),
     Learn(learn::Learn),

@@ -1,4 +1,4 @@
-//! `referee serve` and `referee token`.
+//! `referee serve`.
 
 use std::net::TcpListener;
 use std::path::PathBuf;
@@ -10,9 +10,9 @@ use clap::Args;
 use super::Exit;
 use super::flags::{SettingsFlags, jobs};
 use crate::error::{Context, Result};
-use crate::output::{note, say};
+use crate::output::say;
 use crate::settings::Settings;
-use crate::site::competition::{Folder, Rules, tokens};
+use crate::site::competition::Rules;
 use crate::site::{Competition, server};
 use crate::{interrupt, units};
 
@@ -74,31 +74,5 @@ impl Serve {
             say!("Put a file or a folder for each entrant in {}", folder.join("bots").display())?;
         }
         competition.run(|| server::serve(listener, competition.clone())).map(|()| Exit::Done)
-    }
-}
-
-/// Make the tokens with which entrants upload to `serve`, and print one on each line
-#[derive(Args)]
-#[command(after_help = "Example:\n  referee token contest ada grace > tokens.txt")]
-pub struct Token {
-    /// The competition's folder
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
-
-    /// An entrant. An earlier token of the same name stops working
-    #[arg(value_name = "NAME", required = true, value_parser = |name: &str| tokens::parse_name(name.trim()))]
-    names: Vec<String>,
-}
-
-impl Token {
-    pub fn run(self) -> Result<Exit> {
-        if !self.folder.exists() {
-            note!("warning: there is no competition in {} yet, so it is made", self.folder.display());
-        }
-        let (folder, mut made) = (Folder::make(&self.folder)?, std::collections::HashSet::new());
-        for name in self.names.iter().filter(|&name| made.insert(name)) {
-            say!("{}", tokens::make(&folder, name)?)?;
-        }
-        Ok(Exit::Done)
     }
 }

@@ -4,6 +4,7 @@
 
 pub mod competition;
 mod export;
+pub mod http;
 pub mod pages;
 mod route;
 pub mod server;

@@ -29,7 +29,7 @@ use qualify::Qualifier;
 use results::{GameIndex, Results};
 use roster::Roster;
 pub use served::Served;
-pub use upload::{MAX_UPLOAD, Refusal};
+pub use upload::MAX_UPLOAD;
 
 use super::snapshot::{CompetitionState, Snapshot};
 use crate::arena::Pool;

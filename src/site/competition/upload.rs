@@ -14,6 +14,7 @@ use super::{Competition, timestamp, tokens};
 use crate::error::{Context, Error, Result};
 use crate::game::reason;
 use crate::program::source_extensions;
+use crate::site::http::Refusal;
 use crate::site::route::slug;
 use crate::site::snapshot::{Out, Status, SubmissionState};
 use crate::sync::locked;
@@ -59,26 +60,12 @@ struct OwnForfeit {
     detail: Option<String>,
 }
 
-pub enum Refusal {
-    Off,
-    WrongToken,
-    Closed,
-    TooLarge,
-    NoSource(String),
-    /// The rule, and the time until it allows another.
-    TooOften(String, Duration),
-    Trouble(Error),
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self::Trouble(error)
-    }
-}
-
 impl Competition {
     pub fn holder(&self, token: &str) -> Result<String, Refusal> {
-        let refusal = || if tokens::exist(&self.folder) { Refusal::WrongToken } else { Refusal::Off };
+        let refusal = || match tokens::exist(&self.folder) {
+            true => Refusal::new(axum::http::StatusCode::UNAUTHORIZED, "the token is missing or wrong"),
+            false => Refusal::forbidden("uploads are off, since no token has been made"),
+        };
         tokens::holder(&self.folder, token)?.ok_or_else(refusal)
     }
 
@@ -87,16 +74,16 @@ impl Competition {
         let mut roster = locked(&self.roster);
         let now = SystemTime::now();
         if self.close.is_some_and(|close| close <= now) {
-            return Err(Refusal::Closed);
+            return Err(Refusal::forbidden("entries are closed"));
         }
         let extension = file.rfind('.').map_or("", |dot| &file[dot..]).to_lowercase();
         if !source_extensions().split(' ').any(|known| known == extension) {
-            return Err(Refusal::NoSource(format!(
+            return Err(Refusal::bad_request(format!(
                 "the file's name must end in one of {}",
                 source_extensions()
             )));
         } else if source.is_empty() {
-            return Err(Refusal::NoSource("the file is empty".into()));
+            return Err(Refusal::bad_request("the file is empty"));
         }
         let earlier = roster.accounts.get(name).map_or(&[][..], |account| &account.uploads);
         for (most, seconds, span) in RATES {
@@ -108,7 +95,7 @@ impl Competition {
             if let Some(wait) =
                 oldest.and_then(|time| (time + Duration::from_secs(seconds)).duration_since(now).ok())
             {
-                return Err(Refusal::TooOften(format!("{most} uploads in {span}"), wait));
+                return Err(Refusal::too_often(&format!("{most} uploads in {span}"), wait));
             }
         }
         let time = timestamp(now);
