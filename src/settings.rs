@@ -14,7 +14,7 @@ use crate::log::{Appender, Record, Start};
 use crate::own::library::{self, DEFAULT_PATIENCE, Replays};
 use crate::own::{Options, OwnGame, Patience, Request};
 use crate::process::Host;
-use crate::program::Builder;
+use crate::program::{Builder, Manifest};
 use crate::text;
 
 /// With the largest `info` on every move, a longer game would pass the longest line that a log may have.
@@ -45,6 +45,8 @@ pub struct Settings {
     pub jobs: Option<usize>,
     pub max_forfeits: Option<usize>,
     pub quiet: bool,
+    /// No flag: a competition's bot.toml for the projects that have none.
+    pub default_manifest: Option<Manifest>,
 }
 
 impl Settings {
@@ -77,6 +79,7 @@ impl Settings {
             seed: self.seed.or(outer.seed),
             jobs: self.jobs.or(outer.jobs),
             max_forfeits: self.max_forfeits.or(outer.max_forfeits),
+            default_manifest: self.default_manifest.clone().or(outer.default_manifest.clone()),
         }
     }
 
@@ -158,7 +161,7 @@ impl Settings {
     }
 
     fn game_builder(&self) -> Result<Builder> {
-        Ok(Builder { host: self.host()?, memory: None, build_time: self.build_time(), quiet: self.quiet })
+        Ok(Builder::new(self.host()?, self.build_time(), self.quiet))
     }
 
     fn build_time(&self) -> Duration {
@@ -226,6 +229,7 @@ impl Settings {
             odd_messages: false,
             host,
             build_time: self.build_time(),
+            default_manifest: self.default_manifest.clone(),
         })
     }
 }
@@ -269,6 +273,7 @@ pub struct Setup {
     pub odd_messages: bool,
     pub host: Host,
     build_time: Duration,
+    default_manifest: Option<Manifest>,
 }
 
 impl Setup {
@@ -307,7 +312,8 @@ impl Setup {
 
     pub fn builder(&self, quiet: bool) -> Builder {
         let memory = self.limits.memory_bytes.filter(|_| !self.no_clock);
-        Builder { host: self.host.clone(), memory, build_time: self.build_time, quiet }
+        let default_manifest = self.default_manifest.clone();
+        Builder { memory, default_manifest, ..Builder::new(self.host.clone(), self.build_time, quiet) }
     }
 
     /// Opens a log, which no sandboxed bot may be able to read.

@@ -11,6 +11,7 @@ mod manual;
 pub(crate) mod r#match;
 mod new;
 mod new_game;
+mod pack;
 mod pictures;
 mod play;
 pub(crate) mod replay;
@@ -62,6 +63,7 @@ enum Command {
     Check(check::CheckCommand),
     New(new::New),
     NewGame(new_game::NewGame),
+    Pack(pack::Pack),
     Serve(serve::Serve),
     Token(token::Token),
     Doctor(doctor::Doctor),
@@ -120,6 +122,7 @@ fn run() -> Result<Exit> {
         Command::Check(command) => command.run(),
         Command::New(command) => command.run(),
         Command::NewGame(command) => command.run(),
+        Command::Pack(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Token(command) => command.run(),
         Command::Doctor(command) => command.run(),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::cache::{self, Entry};
-use super::{command, files};
+use super::{Manifest, command, files};
 use crate::error::{Cause, Context, Error, Result, Unfit};
 use crate::hash::Hash;
 use crate::output::note;
@@ -52,17 +52,27 @@ pub struct Builder {
     /// In the sandbox: the CPU time of a build, and also the time that it may sleep.
     pub build_time: Duration,
     pub quiet: bool,
+    /// For a folder that has no bot.toml.
+    pub default_manifest: Option<Manifest>,
+    /// The archive that the files were unpacked from.
+    pub origin: Option<PathBuf>,
 }
 
 impl Builder {
+    pub fn new(host: Host, build_time: Duration, quiet: bool) -> Self {
+        Self { host, memory: None, build_time, quiet, default_manifest: None, origin: None }
+    }
+
     /// `origin` is where the bot lies. Its versions share what their compilers keep between builds.
     pub(super) fn build(&self, recipe: &Recipe, origin: &Path) -> Result<Entry> {
+        let origin = self.origin.as_deref().unwrap_or(origin);
         let entry = Entry::lease(&self.key(recipe))?;
         let _turn = entry.take_turn()?;
         if entry.is_complete() {
             return Ok(entry);
         }
         cache::trim()?;
+        entry.clear()?;
         lay_out(recipe, &entry.files())?;
         if let Some(argv) = &recipe.build {
             let key =
@@ -145,10 +155,6 @@ impl Builder {
 
 fn lay_out(recipe: &Recipe, folder: &Path) -> Result<()> {
     let cannot = "cannot write to the cache";
-    if folder.exists() {
-        fs::remove_dir_all(folder).system(cannot)?;
-    }
-    fs::create_dir_all(folder).system(cannot)?;
     for (name, source) in &recipe.files {
         let copy = folder.join(name);
         fs::create_dir_all(copy.parent().unwrap_or(folder)).system(cannot)?;

@@ -84,6 +84,15 @@ impl Entry {
         self.path.join("files")
     }
 
+    /// Leaves an empty folder of files.
+    pub fn clear(&self) -> Result<()> {
+        let (folder, cannot) = (self.files(), "cannot write to the cache");
+        if folder.exists() {
+            fs::remove_dir_all(&folder).system(cannot)?;
+        }
+        fs::create_dir_all(folder).system(cannot)
+    }
+
     /// For what compilers keep between builds: the dates of the files that they saw last.
     pub fn dates(&self) -> PathBuf {
         self.path.join("dates")

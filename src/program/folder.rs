@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use ignore::overrides::OverrideBuilder;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::build::{Recipe, Source};
 use super::{Builder, Prepared, Program, command};
@@ -23,29 +23,56 @@ const SHELL_WORDS: [&str; 6] = ["&&", "||", "|", ";", ">", "<"];
 pub const MAX_FILES: usize = 10_000;
 pub const MAX_BYTES: u64 = 512 << 20;
 
-#[derive(Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Manifest {
-    run: String,
-    build: Option<String>,
-    files: Option<Vec<String>>,
+pub struct Manifest {
+    pub run: String,
+    pub build: Option<String>,
+    pub files: Option<Vec<String>>,
+}
+
+impl Manifest {
+    /// `root` is `path` without links.
+    fn read(path: &Path, root: &Path, name: &str, confined: bool) -> Result<Self> {
+        let file = path.join(name);
+        if !file.is_file() && path.join(GAME_MANIFEST).is_file() {
+            return Err(Error::input(format!(
+                "{0} is a game and not a bot; write --game {0}",
+                path.display()
+            )));
+        } else if !file.is_file() {
+            let script = name.replace(".toml", ".py");
+            // Windows hides the extension that Notepad adds.
+            let is_misnamed = file.with_added_extension("txt").is_file();
+            let advice = match is_misnamed {
+                true => format!("rename its {name}.txt to {name}"),
+                false => format!("write one with a line such as: run = \"python3 {script}\""),
+            };
+            return Err(Error::input(format!("the folder {} has no {name}; {advice}", path.display())));
+        }
+        require_inside(root, Path::new(name), confined)?;
+        text::parse_toml(&file, &text::read_file(&file)?)
+    }
+}
+
+/// The names of the files that a bot's folder consists of, with its bot.toml.
+pub fn own_files(path: &Path) -> Result<Vec<PathBuf>> {
+    let manifest = Manifest::read(path, path, MANIFEST, false)?;
+    let mut names = list(path, MANIFEST, manifest.files.as_deref(), false)?;
+    if !names.contains(&MANIFEST.into()) {
+        names.push(MANIFEST.into());
+    }
+    Ok(names)
 }
 
 pub fn prepare(path: &Path, manifest_name: &str, builder: &Builder) -> Result<Prepared> {
     let root = path.canonicalize().context(format_args!("cannot open {}", path.display()))?;
     let confined = builder.host.sandbox.is_some();
     let manifest_path = path.join(manifest_name);
-    if !manifest_path.is_file() && path.join(GAME_MANIFEST).is_file() {
-        return Err(Error::input(format!("{0} is a game and not a bot; write --game {0}", path.display())));
-    } else if !manifest_path.is_file() {
-        let script = manifest_name.replace(".toml", ".py");
-        return Err(Error::input(format!(
-            "the folder {} has no {manifest_name}; write one with a line such as: run = \"python3 {script}\"",
-            path.display()
-        )));
-    }
-    require_inside(&root, Path::new(manifest_name), confined)?;
-    let manifest: Manifest = text::parse_toml(&manifest_path, &text::read_file(&manifest_path)?)?;
+    let manifest = match builder.default_manifest.clone().filter(|_| !manifest_path.exists()) {
+        Some(default) => default,
+        None => Manifest::read(path, &root, manifest_name, confined)?,
+    };
     let words = |key: &str, text: &str| {
         let wrong = |why| Error::input(format!("{}: `{key}`: {why}", manifest_path.display()));
         let words = command::split(text).map_err(|why| wrong(why.to_string()))?;

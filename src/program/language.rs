@@ -32,6 +32,12 @@ pub fn extensions() -> String {
     known.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a file is, by its name, one that can be a whole bot.
+pub fn is_bot(path: &Path) -> bool {
+    let extension = format!(".{}", extension(path));
+    extensions().split(' ').any(|known| known == extension)
+}
+
 /// Whether a file that a command names is code that an interpreter runs.
 pub fn is_script(path: &Path) -> bool {
     let extension = extension(path);

@@ -1,7 +1,9 @@
 //! From a bot or a game as the user names it to one that is built and ready to launch.
 
+pub mod archive;
 mod build;
 pub mod cache;
+pub mod clutter;
 mod command;
 mod course;
 mod files;
@@ -10,6 +12,7 @@ mod game;
 mod imports;
 mod java;
 mod language;
+pub mod project;
 pub mod runtime;
 mod spec;
 
@@ -20,13 +23,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use build::Builder;
 use files::Stamp;
-pub use folder::{MAX_BYTES, MAX_FILES};
+pub use folder::{MAX_BYTES, MAX_FILES, Manifest};
 pub use game::{GameProgram, OPENSPIEL};
 pub use imports::stray_import;
 pub use language::extensions as source_extensions;
-pub use language::is_source;
+pub use language::{is_bot as is_source_of_bot, is_source};
 use referee_bots::BuiltIn;
-pub use spec::{BotKind, Spec, path_argument};
+pub use spec::{BotKind, Spec, path_argument, stem};
 
 use crate::error::{Error, Result, Unfit};
 use crate::game::Action;
@@ -115,8 +118,7 @@ impl Entrant {
         let Prepared { mut program, digest, mut own_files } = match &spec.kind {
             BotKind::Human => return Ok(Self::without_program(&spec.name, Mover::Human)),
             BotKind::BuiltIn(text) => built_in(text, &spec.base)?,
-            BotKind::Folder(path) => folder::prepare(path, folder::MANIFEST, builder)?,
-            BotKind::File(path) => language::prepare(path, builder)?,
+            BotKind::Folder(path) | BotKind::File(path) => project::prepare(path, builder)?,
             BotKind::Command(text) => command::prepare(text, &spec.base)?,
         };
         let launch = &mut program.launch;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::archive;
 use crate::error::{Error, Result};
 use crate::units;
 
@@ -169,6 +170,16 @@ pub fn path_argument(path: &Path) -> String {
     if bare.starts_with(['-', '@']) { format!("./{bare}") } else { bare.into() }
 }
 
+/// The name of a folder, or that of a file without its extension.
+pub fn stem(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy();
+    Some(match archive::split_name(&name) {
+        _ if path.is_dir() => name.into(),
+        Some((stem, _)) => stem.into(),
+        None => path.file_stem()?.to_string_lossy().into(),
+    })
+}
+
 fn derive_name(kind: &BotKind, base: &Path) -> Option<(String, Vec<String>)> {
     let path = match kind {
         BotKind::Human | BotKind::BuiltIn(_) => return None,
@@ -183,10 +194,10 @@ fn derive_name(kind: &BotKind, base: &Path) -> Option<(String, Vec<String>)> {
                 .or_else(|| paths().next())?
         }
     };
-    let name = if path.is_dir() { path.file_name() } else { path.file_stem() }?;
+    let name = stem(&path)?;
     let around = path.parent()?.canonicalize().unwrap_or_default();
     let parents = around.ancestors().filter_map(Path::file_name).map(|name| name.to_string_lossy().into());
-    Some((name.to_string_lossy().into(), parents.collect()))
+    Some((name, parents.collect()))
 }
 
 fn apply(set: &str, specs: &mut [Spec]) -> Result<(), String> {

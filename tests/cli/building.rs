@@ -77,7 +77,10 @@ fn a_mistake_in_a_bot_toml_is_named() {
         lab.run("play bot @grandpa").refuses(cause);
     }
     std::fs::remove_file(lab.path("bot/bot.toml")).unwrap();
+    lab.write("bot/second.sh", "");
     lab.run("play bot @grandpa").refuses("has no bot.toml");
+    lab.write("bot/bot.toml.txt", "");
+    lab.run("play bot @grandpa").refuses("rename its bot.toml.txt");
 }
 
 #[test]

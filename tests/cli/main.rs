@@ -1,5 +1,6 @@
 //! Tests through the real binary, with real child processes: a module for each topic.
 
+mod archives;
 mod browser;
 mod building;
 mod check;
