@@ -8,6 +8,7 @@ mod clock;
 mod cluster;
 mod debugging;
 mod files;
+mod firefox;
 mod frozen;
 mod hoarding;
 mod inherited;
