@@ -4,6 +4,7 @@
 //! one publishes snapshots. They meet only in the roster and the results. What goes wrong in one of them is
 //! logged on stderr and tried again: nothing but a signal or a panic stops the site.
 
+pub mod class_list;
 mod entry;
 mod folder;
 mod judge;

@@ -1,5 +1,6 @@
 //! `serve`, `token` and `report --html`. Most tests play count-to-ten, at which a few lines of shell are perfect.
 
+mod class_list;
 mod entries;
 mod misbehaviour;
 mod own_games;
