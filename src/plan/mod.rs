@@ -2,12 +2,16 @@
 
 mod batch;
 mod fixture;
+mod ladder;
+mod league;
 mod line_ups;
 mod round_robin;
 mod schedule;
 
 pub use batch::Batch;
 pub use fixture::{Fixture, draw_seed};
+pub use ladder::Ladder;
+pub use league::League;
 pub use round_robin::{Order, RoundRobin, Shard};
 pub use schedule::{Ids, Schedule, Slot, Version};
 

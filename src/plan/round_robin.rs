@@ -191,6 +191,13 @@ impl RoundRobin {
         bits.is_some_and(|bits| bits & (1 << (slot.index % 64)) != 0)
     }
 
+    /// Takes a finished game. A game of another schedule is ignored.
+    pub fn add(&mut self, record: &Record) {
+        if self.ids.has(record) {
+            self.mark_finished(Slot::of(record));
+        }
+    }
+
     pub fn mark_finished(&mut self, slot: Slot) {
         self.playing.remove(&slot);
         let bit = 1 << (slot.index % 64);
@@ -264,9 +271,7 @@ impl Planner for RoundRobin {
     }
 
     fn record(&mut self, record: Record) -> Result<()> {
-        if self.ids.has(&record) {
-            self.mark_finished(Slot::of(&record));
-        }
+        self.add(&record);
         Ok(())
     }
 

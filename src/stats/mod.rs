@@ -19,6 +19,7 @@ pub use conditions::{Conditions, OwnConditions};
 pub use elo::Estimate;
 pub use facts::{Activity, Facts};
 pub use match_score::{MatchScore, MatchTotals, Stops};
+pub(crate) use ratings::fit_from;
 pub use sample::{Mean, Sample};
 pub use sprt::{Decision, Sprt};
 pub use standings::{Component, CrossTable, Merit, Standing, Standings, versioned};
@@ -29,6 +30,6 @@ const Z_95: f64 = 1.959_963_984_540_054;
 /// Elo points for one unit of log-odds.
 const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 
-fn logistic(logit: f64) -> f64 {
+pub(crate) fn logistic(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }

@@ -34,9 +34,12 @@ pub fn rate(bots: usize, pairings: &[Pairing]) -> Vec<Rating> {
     logits.iter().zip(variances).zip(curvature.own_scatters()).map(rating).collect()
 }
 
-/// The likeliest strengths, as log-odds.
 fn fit(bots: usize, pairings: &[Pairing]) -> Vec<f64> {
-    let mut logits = vec![0.0; bots];
+    fit_from(vec![0.0; bots], pairings)
+}
+
+/// The likeliest strengths, as log-odds. The nearer the given ones are, the sooner they are found.
+pub fn fit_from(mut logits: Vec<f64>, pairings: &[Pairing]) -> Vec<f64> {
     for _ in 0..200 {
         let mut slope: Vec<f64> = logits.iter().map(|&logit| 0.5 - logistic(logit)).collect();
         for &([one, other], score) in pairings {
