@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::log::{Logged, Reader, Record, Seen};
 use crate::output::note;
 use crate::site::Served;
+use crate::site::snapshot::Participant;
 use crate::stats::{self, Facts};
 use crate::text;
 
@@ -20,8 +21,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Replays the games that the flags ask for.
-    pub fn each_game(&self, mut take: impl FnMut(Record, Facts) -> Result<()>) -> Result<()> {
+    /// Replays the games that the flags ask for. Gives what their competitions know of the bots.
+    pub fn each_game(&self, mut take: impl FnMut(Record, Facts) -> Result<()>) -> Result<Vec<Participant>> {
         let sources = self.logs.iter().map(|path| self.source(path)).collect::<Result<Vec<_>>>()?;
         let needs_latest = self.latest && sources.iter().any(|source| source.served.is_none());
         let latest = needs_latest.then(|| self.latest_versions(&sources)).transpose()?;
@@ -47,7 +48,7 @@ impl Selection {
                 }
             }
         }
-        Ok(())
+        Ok(sources.into_iter().filter_map(|source| source.served).flat_map(|served| served.known).collect())
     }
 
     fn has_seed(&self, record: &Record) -> bool {

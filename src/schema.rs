@@ -6,7 +6,10 @@ use serde_json::json;
 use crate::cli::{
     check, check_game, doctor, learn, r#match, replay, report, solve, test, tournament, verify,
 };
-use crate::site::{competition::upload, pages, server, snapshot};
+use crate::site::{
+    competition::{mine, practice, upload},
+    pages, server, snapshot,
+};
 
 #[test]
 fn the_published_schema_follows_the_types() {
@@ -37,8 +40,11 @@ fn the_published_schema_follows_the_types() {
         "/api/entrant/NAME/N": pages::json::EntrantGames,
         "/api/game/ID": crate::view::replay::Replay,
         "/api/records": snapshot::Records,
-        "/api/live": server::LiveGames,
-        "/api/me": upload::Private,
+        "/api/live": server::public::LiveGames,
+        "/api/opponents": server::public::Opponents,
+        "/api/me": mine::Private,
+        "/api/me/practice": practice::Practice,
+        "/api/me/practice/ID": practice::Output,
         "/api/upload/FILE": upload::Receipt,
         "/api, refused": crate::site::http::Refused,
     };

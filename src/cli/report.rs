@@ -10,7 +10,7 @@ use super::flags::Style;
 use crate::error::{Context, Error, Result};
 use crate::output::{say, say_bytes, say_json};
 use crate::report::Selection;
-use crate::site::{Export, Served};
+use crate::site::{Export, Served, snapshot};
 use crate::stats::{Standings, Tally};
 use crate::view::{page, standings};
 use crate::{destination, text, units};
@@ -71,11 +71,12 @@ impl Report {
             seed: self.seed,
             quiet: self.style.quiet,
         };
-        selection.each_game(|record, facts| {
+        let known = selection.each_game(|record, facts| {
             tally.add(&record, Some(&facts));
             site.as_mut().map_or(Ok(()), |site| site.add(record, &facts))
         })?;
-        let groups = tally.standings(|_| true);
+        let mut groups = tally.standings(|_| true);
+        snapshot::leave_house_unranked(&mut groups, &known);
         let is_known = |name: &&String| {
             groups.iter().flat_map(|group| &group.standings).any(|bot| bot.bot.name == **name)
         };
@@ -85,7 +86,7 @@ impl Report {
             )));
         }
         if let Some((site, folder)) = site.zip(self.html.as_ref()) {
-            site.write(folder)?;
+            site.write(folder, known)?;
             return say!("{}", page::link(&folder.join("index.html"))?).map(|()| Exit::Done);
         }
         match &self.csv {

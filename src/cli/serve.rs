@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use clap::Args;
+use clap::builder::RangedU64ValueParser;
 
 use super::Exit;
 use super::flags::{SettingsFlags, jobs};
 use crate::error::{Context, Result};
 use crate::output::say;
 use crate::settings::Settings;
-use crate::site::competition::Rules;
+use crate::site::competition::config::{self, Flags, MOST_ROUNDS, Pairing};
 use crate::site::{Competition, server};
 use crate::{interrupt, units};
 
@@ -20,7 +21,10 @@ use crate::{interrupt, units};
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee serve contest --move-time 100ms
-  referee serve contest --listen 0.0.0.0:8080 --qualify @family --close 2027-01-31T23:59+01:00")]
+  referee serve contest --listen 0.0.0.0:8080 --qualify @family --close 2027-01-31T23:59+01:00
+
+The first start writes its flags to DIR/competition.toml, so later starts need none. That file has more settings, \
+such as a title, house bots and a final. A flag overrides it.")]
 #[command(mut_arg("sandbox", |flag| flag.hide(true)))]
 pub struct Serve {
     /// The competition's folder, which is made if need be
@@ -31,15 +35,19 @@ pub struct Serve {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
 
-    /// Sets of games between each two entrants. A set has a game for each seat
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    rounds: u32,
+    /// Who plays whom: round-robin, ladder or auto [default: auto, which is a ladder past 40 entrants]
+    #[arg(long, value_name = "HOW")]
+    schedule: Option<Pairing>,
+
+    /// Play a round robin, with so many sets of games between each two entrants. A set has a game for each seat [default: 1]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_ROUNDS as u64))]
+    rounds: Option<usize>,
 
     /// A suite that an entry must pass, or `none` [default: in a board game, beat @grandpa once as each player; in any other, do not forfeit]
     #[arg(long, value_name = "SUITE")]
     qualify: Option<String>,
 
-    /// Take no change after this time, such as 2027-01-31T23:59+01:00 [default: as last time, or never]
+    /// The deadline, such as 2027-01-31T23:59+01:00. It is remembered across restarts [default: none]
     #[arg(long, value_name = "TIME", value_parser = units::instant)]
     close: Option<SystemTime>,
 
@@ -62,12 +70,14 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
-        let Self { folder, listen, rounds, qualify, close, seed, jobs, fresh, settings } = self;
+        let Self { folder, listen, schedule, rounds, qualify, close, seed, jobs, fresh, settings } = self;
         let listener = TcpListener::bind(&listen)
             .context(format_args!("cannot listen on {listen} (--listen takes another HOST:PORT)"))?;
         let settings = Settings { seed, jobs, fresh, ..settings.read() };
-        let competition = Arc::new(Competition::open(&folder, settings, Rules { rounds, qualify, close })?);
+        let flags = Flags { settings, rounds, pairing: schedule, qualify, close };
+        let competition = Arc::new(Competition::open(&folder, &flags)?);
         say!("The site is at http://{}/", listener.local_addr().system("cannot listen")?)?;
+        say!("Its settings are in {}", folder.join(config::FILE).display())?;
         if competition.is_closed() {
             say!("Entries are closed. A later --close opens them again.")?;
         } else {

@@ -13,6 +13,8 @@ use crate::hash::Hash;
 
 /// How many folders that hold nothing else may lie around a project.
 const WRAPPERS: usize = 8;
+/// How the names of files end that are handed in beside a bot, for people to read.
+const DOCUMENTS: [&str; 8] = [".pdf", ".doc", ".docx", ".odt", ".rtf", ".md", "readme", "readme.txt"];
 
 /// `path` is a folder or a file.
 pub(super) fn prepare(path: &Path, builder: &Builder) -> Result<Prepared> {
@@ -52,13 +54,20 @@ fn has_manifest(folder: &Path) -> bool {
     folder.join(MANIFEST).symlink_metadata().is_ok()
 }
 
-/// Without clutter and hidden files, and without links, which could lead to somebody else's bot.
+fn is_document(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    path.is_file() && DOCUMENTS.iter().any(|end| name.ends_with(end))
+}
+
+/// Without clutter, documents and hidden files, and without links, which could lead to somebody else's bot.
 fn content(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = paths.context(format_args!("cannot list {}", folder.display()))?;
     let is_hidden =
         |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    paths.retain(|path| !is_hidden(path) && !path.is_symlink() && !clutter::is_clutter(path));
+    paths.retain(|path| {
+        !is_hidden(path) && !path.is_symlink() && !clutter::is_clutter(path) && !is_document(path)
+    });
     Ok(paths)
 }
 

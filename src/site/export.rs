@@ -6,9 +6,10 @@ use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::competition::Watched;
 use super::pages::Pages;
 use super::route::{self, ASSETS, Page};
-use super::snapshot::{GameSummary, Snapshot};
+use super::snapshot::{GameSummary, Participant, Snapshot};
 use crate::error::{Context, Result};
 use crate::file::Replacement;
 use crate::log::{Reader, Record};
@@ -44,7 +45,7 @@ impl Export {
     }
 
     /// Adds the site to the folder. Other files there are left alone.
-    pub fn write(mut self, folder: &Path) -> Result<()> {
+    pub fn write(mut self, folder: &Path, known: Vec<Participant>) -> Result<()> {
         let write = |path: &str, bytes: &[u8]| {
             let path = folder.join(path);
             let around = path.parent().unwrap_or(folder);
@@ -57,7 +58,7 @@ impl Export {
         };
         self.games.sort_by(|one, other| one.played.cmp(&other.played));
         self.games.reverse();
-        let snapshot = Snapshot::new(self.tally.standings(|_| true), self.games, Vec::new(), None);
+        let snapshot = Snapshot::new(self.tally.standings(|_| true), self.games, known, None);
         for (path, _, parts) in &ASSETS {
             write(path, parts.concat().as_bytes())?;
         }
@@ -88,15 +89,19 @@ impl Export {
         let mut spool = self.spool.into_inner().map_err(|error| error.into_error()).system(CANNOT_SPOOL)?;
         spool.rewind().system(CANNOT_SPOOL)?;
         for logged in Reader::new("the games", spool) {
-            let record = logged?.record;
+            let mut record = logged?.record;
+            let (id, bots) = (record.id.clone().unwrap_or_default(), record.names());
+            snapshot.display(&mut record);
             let replay = Replay::of(&record, Viewer::Public)?;
-            let id = record.id.unwrap_or_default();
             let (path, has_gif) =
                 (Page::game(&id).path(), animated.contains(&id) && gif::can_render(&replay));
-            write(&path, Pages::new(&snapshot, &path).game(&replay, has_gif)?.as_bytes())?;
             if has_gif {
-                write(&route::gif_path(&route::slug(&id)), &gif::render(&replay)?)?;
+                write(&route::gif_path(&id), &gif::render(&replay)?)?;
             }
+            write(
+                &path,
+                Pages::new(&snapshot, &path).game(&Watched { id, replay, bots }, has_gif)?.as_bytes(),
+            )?;
         }
         Ok(())
     }

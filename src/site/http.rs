@@ -201,7 +201,7 @@ async fn guarded(request: Request, next: middleware::Next) -> Response {
     } else {
         tracing::info!(parent: &span, status, "{outcome}");
     }
-    if is_from_page && refusal.is_some() {
+    if is_from_page && status >= 400 {
         *response.status_mut() = StatusCode::OK;
     }
     let all = [

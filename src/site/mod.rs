@@ -4,6 +4,7 @@
 
 pub mod competition;
 mod export;
+mod filter;
 pub mod http;
 pub mod pages;
 mod route;

@@ -6,15 +6,29 @@ use crate::view::page;
 /// Well within what a file's name may have.
 const LONGEST_SLUG: usize = 120;
 
-/// The path, the media type and the content.
-pub type Asset = (&'static str, &'static str, [&'static str; 2]);
+/// The path, the media type and the parts of the content.
+pub type Asset = (&'static str, &'static str, &'static [&'static str]);
 
 pub static ASSETS: [Asset; 2] = [
-    ("site.css", "text/css; charset=utf-8", [page::STYLE, include_str!("pages/site.css")]),
+    (
+        "site.css",
+        "text/css; charset=utf-8",
+        &[page::STYLE, include_str!("pages/site.css"), include_str!("pages/forms.css")],
+    ),
     (
         "site.js",
         "text/javascript; charset=utf-8",
-        [page::SCRIPT, concat!(include_str!("pages/refresh.js"), include_str!("pages/private.js"))],
+        &[
+            page::SCRIPT,
+            include_str!("pages/scripts/common.js"),
+            include_str!("pages/scripts/live.js"),
+            include_str!("pages/scripts/refresh.js"),
+            include_str!("pages/scripts/game.js"),
+            include_str!("pages/scripts/pack.js"),
+            include_str!("pages/scripts/upload.js"),
+            include_str!("pages/scripts/mine.js"),
+            include_str!("pages/scripts/organiser.js"),
+        ],
     ),
 ];
 
@@ -26,9 +40,12 @@ pub enum Page {
     Games(usize),
     Entrant(String, usize),
     Game(String),
+    Practice(String),
     Records,
     Live,
+    Start,
     Upload,
+    Organiser,
 }
 
 pub enum Route {
@@ -40,9 +57,18 @@ pub enum Route {
 
 /// Any name or id as one part of an address or a path.
 pub fn slug(name: &str) -> String {
+    escaped(name, u8::is_ascii_alphanumeric)
+}
+
+/// A slug that differs from every other even on a disk that ignores case.
+pub fn lower_case_slug(name: &str) -> String {
+    escaped(name, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+}
+
+fn escaped(name: &str, is_plain: fn(&u8) -> bool) -> String {
     let mut slug = String::with_capacity(name.len());
     for byte in name.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-_@".contains(&byte) || (byte == b'.' && !slug.is_empty()) {
+        if is_plain(&byte) || b"-_@".contains(&byte) || (byte == b'.' && !slug.is_empty()) {
             slug.push(byte.into());
         } else {
             slug += &format!("~{byte:02x}");
@@ -56,12 +82,8 @@ pub fn slug(name: &str) -> String {
 }
 
 impl Page {
-    pub fn entrant(name: &str) -> Self {
-        Self::Entrant(slug(name), 1)
-    }
-
     pub fn game(id: &str) -> Self {
-        Self::Game(slug(id))
+        Self::Game(lower_case_slug(id))
     }
 
     /// From the site's top.
@@ -73,6 +95,9 @@ impl Page {
             Self::Games(number) => format!("games/{number}.html"),
             Self::Entrant(name, number) => format!("entrant/{name}/{number}.html"),
             Self::Game(id) => format!("game/{id}.html"),
+            Self::Practice(id) => format!("practice/{id}.html"),
+            Self::Start => "start.html".into(),
+            Self::Organiser => "organiser.html".into(),
             Self::Records => "records.html".into(),
             Self::Live => "live.html".into(),
             Self::Upload => "upload.html".into(),
@@ -92,6 +117,9 @@ impl Page {
             ["games", rest @ ..] => number(rest).map(Self::Games),
             ["entrant", name, rest @ ..] => number(rest).map(|number| Self::Entrant((*name).into(), number)),
             ["game", id] => Some(Self::Game((*id).into())),
+            ["practice", id] => Some(Self::Practice((*id).into())),
+            ["start"] => Some(Self::Start),
+            ["organiser"] => Some(Self::Organiser),
             ["records"] => Some(Self::Records),
             ["live"] => Some(Self::Live),
             ["upload"] => Some(Self::Upload),
@@ -100,8 +128,8 @@ impl Page {
     }
 }
 
-pub fn gif_path(slug: &str) -> String {
-    format!("game/{slug}.gif")
+pub fn gif_path(id: &str) -> String {
+    format!("game/{}.gif", lower_case_slug(id))
 }
 
 /// The way up to the site's top from the page at this path. Links are relative, so the site can lie anywhere.

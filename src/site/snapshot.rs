@@ -1,13 +1,16 @@
 //! All that is public about the site at one moment. No type here has a place for a seed, a path or stderr.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::Serialize;
 
-use super::route::slug;
-use crate::game::Forfeit;
+use super::competition::Primer;
+use super::competition::config::Pairing;
+use super::route::{Page, lower_case_slug, slug};
+use crate::game::{Finish, Forfeit};
 use crate::log::Record;
 use crate::stats::{Facts, Standing, Standings};
 use crate::text::plain;
@@ -76,10 +79,22 @@ impl GameSummary {
         self.rows > 0
     }
 
+    pub fn seat_of(&self, name: &str) -> Option<usize> {
+        self.bots.iter().position(|bot| bot == name)
+    }
+
+    /// How a seat did against the best of the others.
+    pub fn finish(&self, seat: usize) -> Finish {
+        match self.places[seat] {
+            1 if self.places.iter().filter(|&&place| place == 1).count() == 1 => Finish::Win,
+            1 => Finish::Draw,
+            _ => Finish::Loss,
+        }
+    }
+
     /// Whether this seat did better than every other, of which there is at least one.
     pub fn is_won_by(&self, seat: usize) -> bool {
-        self.places.len() > 1
-            && self.places.iter().enumerate().all(|(other, &place)| (place == 1) == (other == seat))
+        self.places.len() > 1 && self.finish(seat) == Finish::Win
     }
 }
 
@@ -118,10 +133,27 @@ pub struct SubmissionState {
     pub lost_game: Option<String>,
 }
 
+#[derive(Clone, Copy, Serialize, serde::Deserialize)]
+pub struct RatingAt {
+    /// In milliseconds since 1970.
+    pub time: u64,
+    /// Elo, or the mean score in a game that is ranked by score.
+    pub rating: f64,
+}
+
 #[derive(Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Participant {
     pub name: String,
+    /// What pages call it, if it has chosen a name.
+    pub display_name: Option<String>,
+    /// Whether it is one of the organiser's bots. Their `rank` in the standings is 0.
+    pub house: bool,
+    /// What stands for it in an address.
+    #[serde(skip)]
+    pub slug: String,
+    #[serde(skip)]
+    pub history: Arc<[RatingAt]>,
     /// What plays for it, or would. Logs alone do not tell.
     pub entry: Option<SubmissionState>,
     /// Its latest upload, unless that has become the entry.
@@ -135,6 +167,18 @@ pub struct Participant {
 }
 
 impl Participant {
+    pub fn of_the_house(name: &str) -> Self {
+        Self { name: name.into(), house: true, ..Self::default() }
+    }
+
+    pub fn shown_name(&self) -> &str {
+        self.display_name.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn page(&self) -> Page {
+        Page::Entrant(self.slug.clone(), 1)
+    }
+
     pub fn state(&self) -> Option<&SubmissionState> {
         self.entry.as_ref().or(self.upload.as_ref())
     }
@@ -144,6 +188,9 @@ impl Participant {
 #[derive(Clone, Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CompetitionState {
+    pub title: Option<String>,
+    /// In Markdown.
+    pub announcement: Option<String>,
     /// The game and the clock, in words.
     pub conditions: String,
     /// What a user's game tells its players, in Markdown.
@@ -151,12 +198,17 @@ pub struct CompetitionState {
     pub rules: Option<String>,
     /// What an entry must do to get in, in words.
     pub qualifying: String,
+    /// `round-robin` or `ladder`.
+    pub schedule: Pairing,
     pub played: u64,
     pub planned: u64,
     /// The planned games that have no result, because the program of a user's game failed in them.
     pub set_aside: u64,
     pub close: Option<String>,
     pub closed: bool,
+    /// Whether the organiser has paused the games.
+    pub paused: bool,
+    /// Whether the standings are final.
     #[serde(rename = "final")]
     pub is_final: bool,
     pub uploads: bool,
@@ -182,24 +234,31 @@ pub struct Thrift {
 
 #[derive(Default)]
 pub struct Snapshot {
+    /// No other snapshot has it.
+    pub number: u64,
     pub groups: Vec<Standings>,
     /// Those that count, the latest first.
     pub games: Vec<Arc<GameSummary>>,
-    /// By the slug of the name.
+    /// By their slugs.
     pub participants: BTreeMap<String, Participant>,
+    /// By name.
+    slugs: HashMap<String, String>,
     pub records: Records,
-    /// `None` for a site that is made from logs.
+    /// Both are `None` for a site that is made from logs.
     pub competition: Option<CompetitionState>,
+    pub primer: Option<Arc<Primer>>,
 }
 
 impl Snapshot {
     /// Whoever is in a game takes part, whether `known` or not.
     pub fn new(
-        groups: Vec<Standings>,
+        mut groups: Vec<Standings>,
         games: Vec<Arc<GameSummary>>,
         known: Vec<Participant>,
-        competition: Option<CompetitionState>,
+        served: Option<(CompetitionState, Arc<Primer>)>,
     ) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        leave_house_unranked(&mut groups, &known);
         let mut tallies: HashMap<&str, (Vec<usize>, u64, u64)> = HashMap::new();
         for (place, game) in games.iter().enumerate() {
             for (seat, name) in game.bots.iter().enumerate() {
@@ -209,19 +268,20 @@ impl Snapshot {
                 *cpu_us = cpu_us.saturating_add(game.cpu_us[seat]);
             }
         }
-        let mut participants: BTreeMap<_, _> =
-            known.into_iter().map(|known| (slug(&known.name), known)).collect();
+        let mut by_name: BTreeMap<_, _> =
+            known.into_iter().map(|known| (known.name.clone(), known)).collect();
         let mut thrifty = Vec::new();
         for (name, (places, wins, cpu_us)) in tallies {
-            let participant = participants.entry(slug(name)).or_default();
+            let participant = by_name.entry(name.into()).or_default();
             (participant.name, participant.games) = (name.into(), places);
             thrifty.extend((wins > 0 && cpu_us > 0).then(|| Thrift { name: name.into(), wins, cpu_us }));
         }
         for (number, group) in groups.iter().enumerate() {
             for (place, standing) in group.standings.iter().enumerate() {
-                participants
-                    .entry(slug(&standing.bot.name))
-                    .and_modify(|one| one.standings.push((number, place)));
+                by_name
+                    .get_mut(&standing.bot.name)
+                    .into_iter()
+                    .for_each(|one| one.standings.push((number, place)));
             }
         }
         thrifty.sort_by_cached_key(|bot| (bot.cpu_us / bot.wins, bot.name.clone()));
@@ -232,7 +292,23 @@ impl Snapshot {
             best_comebacks: best(&games, |game| game.deficit as usize),
             least_cpu_a_win: thrifty,
         };
-        Self { groups, games, participants, records, competition }
+        let participants = by_slug(by_name.into_values(), served.is_some());
+        let slugs = participants.values().map(|one| (one.name.clone(), one.slug.clone())).collect();
+        let ((competition, primer), number) = (served.unzip(), MADE.fetch_add(1, Ordering::Relaxed));
+        Self { number, groups, games, participants, slugs, records, competition, primer }
+    }
+
+    pub fn participant(&self, name: &str) -> Option<&Participant> {
+        self.participants.get(self.slugs.get(name)?)
+    }
+
+    pub fn display_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.participant(name).map_or(name, Participant::shown_name)
+    }
+
+    /// Gives a record's bots the names that pages show.
+    pub fn display(&self, record: &mut Record) {
+        record.bots.iter_mut().for_each(|bot| bot.name = self.display_name(&bot.name).into());
     }
 
     pub fn standings_of(&self, one: &Participant) -> impl Iterator<Item = (&Standings, &Standing)> {
@@ -242,9 +318,56 @@ impl Snapshot {
     }
 }
 
+/// Unless the site `is_served`, slugs are the names of folders, and the disk may ignore case.
+fn by_slug(
+    all: impl DoubleEndedIterator<Item = Participant>,
+    is_served: bool,
+) -> BTreeMap<String, Participant> {
+    let mut taken = HashSet::new();
+    // From the end, so that a name in lower case comes before its namesakes, and keeps its slug.
+    let with_slug = all.rev().map(|one| {
+        let is_free = is_served || taken.insert(slug(&one.name).to_lowercase());
+        let slug = if is_free { slug(&one.name) } else { lower_case_slug(&one.name) };
+        (slug.clone(), Participant { slug, ..one })
+    });
+    with_slug.collect()
+}
+
+/// Gives the house bots rank 0, and moves the others up.
+pub fn leave_house_unranked(groups: &mut [Standings], known: &[Participant]) {
+    let house: HashSet<_> = known.iter().filter(|one| one.house).map(|one| &one.name).collect();
+    let components =
+        groups.iter_mut().flat_map(|group| group.standings.chunk_by_mut(|a, b| a.component == b.component));
+    for rivals in components {
+        let house_ranks: Vec<_> =
+            rivals.iter().filter(|bot| house.contains(&bot.bot.name)).map(|bot| bot.rank).collect();
+        for bot in rivals {
+            let above = house_ranks.iter().filter(|&&rank| rank < bot.rank).count();
+            bot.rank = if house.contains(&bot.bot.name) { 0 } else { bot.rank - above };
+        }
+    }
+}
+
+/// The `count` games with the least keys, in order. A key is made from a game's place and the game.
+pub fn least<'a, K: Ord>(
+    games: &'a [Arc<GameSummary>],
+    count: usize,
+    key: impl Fn(usize, &'a GameSummary) -> K,
+) -> impl Iterator<Item = &'a GameSummary> {
+    let mut kept = BinaryHeap::new();
+    for (place, game) in games.iter().enumerate() {
+        let candidate = (key(place, game), place);
+        if kept.len() < count {
+            kept.push(candidate);
+        } else if let Some(mut worst) = kept.peek_mut().filter(|worst| candidate < **worst) {
+            *worst = candidate;
+        }
+    }
+    kept.into_sorted_vec().into_iter().map(|(_, place)| &*games[place])
+}
+
 /// The games with the highest figures above 0. Among equals, the first to reach it holds a record.
 fn best(games: &[Arc<GameSummary>], figure: impl Fn(&GameSummary) -> usize) -> Vec<GameSummary> {
-    let mut best: Vec<_> = games.iter().rev().filter(|game| figure(game) > 0).collect();
-    best.sort_by_cached_key(|game| Reverse(figure(game)));
-    best.into_iter().take(RECORDS).map(|game| GameSummary::clone(game)).collect()
+    let best = least(games, RECORDS, |place, game| Reverse((figure(game), place)));
+    best.filter(|game| figure(game) > 0).cloned().collect()
 }

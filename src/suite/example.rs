@@ -72,7 +72,7 @@ fn match_case(setup: &Setup) -> String {
 }
 
 /// `--game`'s text, with its paths made relative to `folder`.
-fn as_seen_from(folder: &Path, game: &str) -> Result<String> {
+pub fn as_seen_from(folder: &Path, game: &str) -> Result<String> {
     let moved = |path: &Path| Ok(relative(folder, path)?.to_string_lossy().into_owned());
     match Spec::parse(game, Path::new(".")).kind {
         BotKind::Folder(path) | BotKind::File(path) => moved(&path),

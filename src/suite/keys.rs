@@ -87,6 +87,15 @@ impl<'a> Keys<'a> {
         })
     }
 
+    /// The table under `[key]`.
+    pub fn table(&self, key: &str) -> Result<Option<Self>> {
+        let Some(value) = self.table.get(key) else { return Ok(None) };
+        let table = value.get_ref().as_table();
+        let table =
+            table.ok_or_else(|| self.wrong(key, format!("write [{key}] on a line, and its keys below")))?;
+        Ok(Some(Self { table, start: value.span().start, ..*self }))
+    }
+
     /// The tables under `[[key]]`.
     pub fn tables(&self, key: &str) -> Result<Vec<Self>> {
         let wrong = || self.wrong(key, format!("a case begins with [[{key}]], in double brackets"));

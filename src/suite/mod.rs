@@ -2,7 +2,7 @@
 
 mod bless;
 mod example;
-mod keys;
+pub mod keys;
 mod load;
 mod r#match;
 mod position;
@@ -14,10 +14,10 @@ pub mod sheet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use example::example;
+pub use example::{as_seen_from, example};
 pub use load::Options;
 pub use run::{Attempt, run_all};
-pub use settings::flags;
+pub use settings::{flags, read as read_settings};
 
 use crate::error::{Result, Unfit};
 use crate::game::{Action, Forfeit, reason};

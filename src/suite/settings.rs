@@ -35,7 +35,7 @@ pub const KEYS: [&str; 17] = [
 ];
 
 /// The settings in a table, with those that it leaves open taken from `outer`.
-pub(super) fn read(keys: &Keys, outer: &Settings, base: &Path) -> Result<Settings> {
+pub fn read(keys: &Keys, outer: &Settings, base: &Path) -> Result<Settings> {
     let time = |key| keys.flag(key, units::milliseconds);
     // At the top, `position` is mostly the list of those cases.
     let position = match keys.value("position") {

@@ -68,7 +68,7 @@ fn an_archive_is_the_bot_that_it_was_made_from() {
 fn a_lone_source_file_needs_no_manifest() {
     needs!("tar");
     let lab = Lab::new().bring("tests/bots/single/first.sh");
-    lab.shell("mkdir one; cp first.sh one; touch one/.DS_Store; tar czf one.tgz one").exits(0);
+    lab.shell("mkdir one; cp first.sh one; touch one/{.DS_Store,Report.PDF}; tar czf one.tgz one").exits(0);
     for bot in ["one", "one.tgz", "one.tgz --sandbox"] {
         assert_eq!(digest(&lab, bot).1, digest(&lab, "first.sh").1);
     }

@@ -77,7 +77,7 @@ fn the_own_game_page_leads_to_a_solved_game_and_a_running_competition() {
     });
     let site = site.unwrap();
     assert_eq!(site.ranks(&["ada", "bob"])["groups"][0]["cols"], 30);
-    assert!(site.get("/").contains("three marked cells"));
+    assert!(site.get("/start.html").contains("three marked cells"));
 }
 
 #[test]

@@ -27,6 +27,11 @@ pub fn usable_cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// The load average of the last minute.
+pub fn load() -> Option<f64> {
+    std::fs::read_to_string("/proc/loadavg").ok()?.split(' ').next()?.parse().ok()
+}
+
 /// The numbers of the cores on which this thread may run.
 pub fn allowed_cores() -> Vec<usize> {
     let set = sched_getaffinity(THIS_THREAD).unwrap_or_default();

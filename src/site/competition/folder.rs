@@ -8,10 +8,12 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::config::{self, Pairing};
 use crate::error::{Context, Error, Result};
 use crate::file::{LockFile, Replacement};
 use crate::log::Reader;
 use crate::plan::draw_seed;
+use crate::program::cache;
 use crate::text;
 
 /// Of every file under `state/`.
@@ -21,11 +23,16 @@ pub const BOTS: &str = "bots";
 pub const LOG: &str = "games.jsonl";
 /// The qualifying games that were not won.
 pub const QUALIFYING: &str = "qualifying.jsonl";
+pub const FINAL: &str = "final.jsonl";
 pub const UPLOADS: &str = "uploads";
 pub const TOKENS: &str = "state/tokens";
 pub const ACCOUNTS: &str = "state/entrants";
 /// Entries as they were when they were taken, so that what plays never changes.
 pub const COPIES: &str = "state/copies";
+
+pub const PRACTICE: &str = "state/practice";
+const RUN: &str = "state/run.json";
+const PAUSE: &str = "state/pause.json";
 
 #[derive(Clone)]
 pub struct Folder(PathBuf);
@@ -38,8 +45,16 @@ struct Stored<T> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Run {
-    seed: u64,
+pub struct Run {
+    pub seed: u64,
+    /// What applies unless the settings say otherwise. A folder that does not say is older than the ladder.
+    #[serde(default)]
+    pub pairing: Pairing,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Pause {
+    paused: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,10 +67,14 @@ impl Folder {
     pub fn make(path: &Path) -> Result<Self> {
         let cannot = format!("cannot use {} as a competition's folder", path.display());
         fs::create_dir_all(path.join(BOTS)).context(&cannot)?;
-        for private in [UPLOADS, TOKENS, ACCOUNTS, COPIES] {
+        for private in [UPLOADS, TOKENS, ACCOUNTS, COPIES, PRACTICE] {
             fs::DirBuilder::new().recursive(true).mode(0o700).create(path.join(private)).context(&cannot)?;
         }
         path.canonicalize().map(Self).context(&cannot)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
     }
 
     pub fn join(&self, part: impl AsRef<Path>) -> PathBuf {
@@ -79,31 +98,84 @@ impl Folder {
     }
 
     /// The first start settles the seed: as asked, or that of a log that is already there, or drawn.
-    pub fn seed(&self, asked: Option<u64>) -> Result<u64> {
-        let (path, log) = (self.join("state/run.json"), self.join(LOG));
+    pub fn run(&self, asked: Option<u64>) -> Result<Run> {
+        let (path, log) = (self.join(RUN), self.join(LOG));
         if path.exists() {
-            let Run { seed } = load(&path)?;
-            if asked.is_some_and(|asked| asked != seed) {
+            let run: Run = load(&path)?;
+            if asked.is_some_and(|asked| asked != run.seed) {
                 return Err(Error::input("this competition began with another seed; leave out --seed"));
             }
-            return Ok(seed);
+            return Ok(run);
         }
         let first = if log.exists() { Reader::open(&log)?.silently().next().transpose()? } else { None };
         let seed = asked.or(first.and_then(|logged| logged.record.seed)).map_or_else(draw_seed, Ok)?;
-        store(&path, &Run { seed }).map(|()| seed)
+        let run = Run { seed, pairing: Pairing::Auto };
+        self.store_run(&run).map(|()| run)
     }
 
-    /// The close that was asked for last, so that a restart without the flag reopens nothing.
-    pub fn close(&self, asked: Option<SystemTime>) -> Result<Option<SystemTime>> {
-        let path = self.join("state/close.json");
-        if let Some(time) = asked {
-            store(&path, &Close { time: humantime::format_rfc3339_nanos(time).to_string() })?;
-        } else if path.exists() {
-            let time = humantime::parse_rfc3339(&load::<Close>(&path)?.time);
-            return time.map(Some).map_err(|error| Error::input(format!("{}: {error}", path.display())));
-        }
-        Ok(asked)
+    pub fn store_run(&self, run: &Run) -> Result<()> {
+        store(&self.join(RUN), run)
     }
+
+    /// Leaves the close in `competition.toml`, so that a restart without the flag reopens nothing. Earlier
+    /// releases kept it in a file of its own.
+    pub fn settle_close(
+        &self,
+        flag: Option<SystemTime>,
+        written: Option<SystemTime>,
+    ) -> Result<Option<SystemTime>> {
+        let (path, mut close) = (self.join("state/close.json"), flag.or(written));
+        if path.exists() && close.is_none() {
+            let time = humantime::parse_rfc3339(&load::<Close>(&path)?.time);
+            close = Some(time.map_err(|error| Error::input(format!("{}: {error}", path.display())))?);
+        }
+        if let Some(close) = close.filter(|_| close != written) {
+            config::write_close(&self.0, close)?;
+        }
+        if path.exists() {
+            fs::remove_file(path).system("cannot remove state/close.json")?;
+        }
+        Ok(close)
+    }
+
+    pub fn is_paused(&self) -> Result<bool> {
+        Ok(self.join(PAUSE).exists() && load::<Pause>(&self.join(PAUSE))?.paused)
+    }
+
+    pub fn set_paused(&self, paused: bool) -> Result<()> {
+        store(&self.join(PAUSE), &Pause { paused })
+    }
+
+    /// A compiler's or a bot's words, with the bot's files as its author knows them, and no folder of the server.
+    pub fn hide_paths(&self, text: &str) -> String {
+        if !text.contains('/') {
+            return text.into();
+        }
+        let builds = cache::folder("builds").unwrap_or_else(|_| self.join(COPIES));
+        // Each of these, and so many folders in it, hold one bot.
+        let homes = [(builds, 2), (self.join(COPIES), 1), (self.join(UPLOADS), 2)];
+        let text = homes.iter().fold(text.to_owned(), |text, (home, depth)| {
+            let home = format!("{}/", home.display());
+            let mut parts = text.split(&home);
+            let start = parts.next().unwrap_or_default();
+            std::iter::once(start).chain(parts.map(|path| without_folders(path, *depth))).collect()
+        });
+        let others = [Some(self.0.clone()), cache::folder("").ok(), std::env::home_dir()];
+        let others = others.into_iter().flatten().filter(|folder| folder.parent().is_some());
+        others.fold(text, |text, folder| {
+            text.replace(&format!("{}/", folder.to_string_lossy().trim_end_matches('/')), "…/")
+        })
+    }
+}
+
+/// Text that begins with a path, without the first `depth` parts of that path.
+fn without_folders(mut text: &str, depth: usize) -> &str {
+    // An entrant's name may have spaces and quotes, but the last part is ours, and may end the path.
+    for _ in 1..depth {
+        text = text.split_once('/').map_or(text, |(_, rest)| rest);
+    }
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-.".contains(c));
+    rest.strip_prefix("/./").or(rest.strip_prefix('/')).unwrap_or(rest)
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {

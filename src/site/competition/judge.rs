@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
+use super::account::{Account, Failure, Submission};
 use super::folder::QUALIFYING;
-use super::roster::{Account, Failure, Roster, Submission};
-use super::{Competition, POLL_INTERVAL, RETRY, warn};
+use super::roster::Roster;
+use super::{Competition, POLL_INTERVAL, RETRY, timestamp, warn};
 use crate::arena::Pool;
 use crate::error::{Cause, Error, Result, Unfit};
 use crate::program::{Entrant, Spec};
@@ -18,16 +19,23 @@ use crate::view::public;
 struct Assignment {
     name: String,
     path: PathBuf,
-    is_upload: bool,
-    /// It qualified before a restart, and only has to be made ready.
+    /// `None` for the entry itself.
+    version: Option<usize>,
+    /// It has qualified before, and only has to be made ready.
     has_qualified: bool,
+}
+
+fn submission(account: &mut Account, version: Option<usize>) -> Option<&mut Submission> {
+    match version {
+        Some(number) => account.version_mut(number),
+        None => account.entry.as_mut(),
+    }
 }
 
 impl Assignment {
     /// `None` if it has been replaced since.
     fn within<'a>(&self, account: &'a mut Account) -> Option<&'a mut Submission> {
-        let all = if self.is_upload { &mut account.uploads[..] } else { account.entry.as_mut_slice() };
-        all.iter_mut().find(|submission| submission.path == self.path && submission.is_taken)
+        submission(account, self.version).filter(|one| one.path == self.path && one.is_taken)
     }
 
     /// For what need not outlast a restart.
@@ -38,26 +46,22 @@ impl Assignment {
 
     /// Those that only have to be made ready come first, and then the oldest. A name's uploads keep their order.
     fn next(roster: &mut Roster) -> Option<Self> {
-        let open = roster.accounts.values_mut().flat_map(|Account { name, entry, uploads, .. }| {
-            let entry =
-                entry.as_mut().filter(|entry| entry.status() != Status::Failed && entry.entrant.is_none());
-            let upload = uploads.iter_mut().find(|upload| !upload.status().is_settled());
-            [(entry, false), (upload, true)]
-                .into_iter()
-                .filter_map(|(one, is_upload)| Some((&*name, one?, is_upload)))
+        let open = roster.accounts.values().flat_map(|account| {
+            let is_unready =
+                |entry: &&Submission| entry.status() != Status::Failed && entry.entrant.is_none();
+            let entry = account.entry.as_ref().filter(is_unready).map(|entry| (None, entry));
+            let version =
+                account.unsettled().and_then(|number| Some((Some(number), account.version(number)?)));
+            entry.into_iter().chain(version).map(move |(version, one)| (account, version, one))
         });
-        let is_due =
-            |one: &Submission| !one.is_taken && one.not_before.is_none_or(|time| time <= Instant::now());
-        let order = |one: &Submission| (one.digest.is_none(), one.state.time.clone());
-        let (name, one, is_upload) =
-            open.filter(|(_, one, _)| is_due(one)).min_by_key(|(_, one, _)| order(one))?;
-        one.is_taken = true;
-        Some(Self {
-            name: name.clone(),
-            path: one.path.clone(),
-            is_upload,
-            has_qualified: one.digest.is_some(),
-        })
+        let now = Instant::now();
+        let due = open.filter(|(_, _, one)| !one.is_taken && one.not_before.is_none_or(|time| time <= now));
+        let (account, version, one) =
+            due.min_by_key(|(account, _, one)| (!one.has_passed(&account.test), &one.state.time))?;
+        let has_qualified = one.has_passed(&account.test);
+        let taken = Self { name: account.name.clone(), path: one.path.clone(), version, has_qualified };
+        submission(roster.accounts.get_mut(&taken.name)?, version)?.is_taken = true;
+        Some(taken)
     }
 }
 
@@ -88,38 +92,52 @@ impl Competition {
                 self.examine(&assignment).and_then(|verdict| self.settle(&assignment, verdict))
             {
                 warn(&format!("{} cannot be judged for now", assignment.name), &error);
-                assignment.touch(&mut locked(&self.roster), |submission| {
-                    (submission.is_taken, submission.not_before) = (false, Some(Instant::now() + RETRY));
-                    submission.state.status =
-                        if assignment.has_qualified { Status::Qualified } else { Status::Waiting };
+                assignment.touch(&mut locked(&self.roster), |one| {
+                    (one.is_taken, one.not_before) = (false, Some(Instant::now() + RETRY));
+                    one.state.status = if one.digest.is_some() { Status::Qualified } else { Status::Waiting };
                 });
             }
         }
     }
 
+    /// The bot at this path from the competition's folder.
+    pub(super) fn spec(&self, name: &str, path: &Path) -> Spec {
+        let path = self.folder.join(path);
+        let argument = Path::new(".").join(path.file_name().unwrap_or_default());
+        let mut spec = Spec::parse(&argument.to_string_lossy(), path.parent().unwrap_or(&path));
+        spec.name = name.into();
+        spec
+    }
+
+    pub(super) fn prepare(&self, name: &str, path: &Path) -> Result<Arc<Entrant>> {
+        Entrant::prepare(&self.spec(name, path), &self.schedule.setup.builder(true)).map(Arc::new)
+    }
+
     fn examine(&self, assignment: &Assignment) -> Result<Result<Arc<Entrant>, Failure>> {
+        let Assignment { name, path, has_qualified, .. } = assignment;
         let show = |status| {
-            if !assignment.has_qualified {
+            if !has_qualified {
                 assignment.touch(&mut locked(&self.roster), |submission| submission.state.status = status);
             }
         };
+        if locked(&self.roster).house.iter().any(|bot| bot.name == *name) {
+            return Ok(Err(Failure { is_unfit: true, ..Failure::because("A house bot has this name.") }));
+        }
         show(Status::Building);
-        let path = self.folder.join(&assignment.path);
-        let argument = Path::new(".").join(path.file_name().unwrap_or_default());
-        let mut spec = Spec::parse(&argument.to_string_lossy(), path.parent().unwrap_or(&path));
-        spec.name.clone_from(&assignment.name);
-        let entrant = match Unfit::apart(Entrant::prepare(&spec, &self.schedule.setup.builder(true)))? {
-            Ok(entrant) => Arc::new(entrant),
+        let entrant = match Unfit::apart(self.prepare(name, path))? {
+            Ok(entrant) => entrant,
             Err(unfit) => return Ok(Err(Failure::unfit(unfit))),
         };
-        if assignment.has_qualified {
+        if *has_qualified {
             return Ok(Ok(entrant));
+        } else if let Some(failure) = self.qualifier.read_source(&self.folder.join(path))? {
+            return Ok(Err(failure));
         }
         show(Status::Qualifying);
         let failed =
             match self.qualifier.test(&entrant, Pool { jobs: 1, observer: &|_, _| self.check_running() }) {
                 Err(error @ Error::Game(_)) => {
-                    warn(&format!("{} gets in without having qualified", assignment.name), &error);
+                    warn(&format!("{name} gets in without having qualified"), &error);
                     None
                 }
                 failed => failed?,
@@ -130,40 +148,41 @@ impl Competition {
     }
 
     fn settle(&self, assignment: &Assignment, verdict: Result<Arc<Entrant>, Failure>) -> Result<()> {
-        let mut roster = locked(&self.roster);
-        let is_as_before = |entrant: &Entrant| {
-            let entry = roster.accounts.get(&assignment.name).and_then(|account| account.entry.as_ref());
-            assignment.has_qualified
-                && entry.is_some_and(|entry| entry.digest.as_ref() == Some(&entrant.digest))
-        };
-        let promoted = match &verdict {
-            Ok(entrant) if is_as_before(entrant) => {
-                assignment.touch(&mut roster, |entry| entry.pass(entrant.clone()));
-                return Ok(());
+        let (name, mut roster) = (&assignment.name, locked(&self.roster));
+        let Some(account) = roster.accounts.get_mut(name) else { return Ok(()) };
+        let Some(digest) = assignment.within(account).map(|one| one.digest.clone()) else { return Ok(()) };
+        match (verdict, assignment.version) {
+            (Ok(entrant), None) if digest.as_ref() == Some(&entrant.digest) => {
+                assignment
+                    .touch(&mut roster, |entry| (entry.is_taken, entry.entrant) = (false, Some(entrant)));
             }
-            Ok(_) if assignment.is_upload => Some(self.promote(&assignment.name, &assignment.path)?),
-            _ => None,
-        };
-        roster.change(&assignment.name, |account| {
-            let Some(submission) = assignment.within(account) else { return };
-            match verdict {
-                Err(failure) => {
-                    // Where the copy lies means nothing to its author.
-                    let home =
-                        self.folder.join(&assignment.path).with_file_name("").to_string_lossy().into_owned();
-                    let detail = failure.detail.replace(&format!("{home}./"), "").replace(&home, "");
-                    submission.fail(&assignment.name, Failure { detail, ..failure });
-                }
-                Ok(entrant) => {
-                    tracing::info!("{} has qualified.", assignment.name);
-                    submission.pass(entrant);
-                }
+            (Ok(entrant), None) => {
+                tracing::info!("{name} has qualified.");
+                roster.change(name, |account| account.pass_entry(entrant));
             }
-            if let Some((mark, path)) = promoted {
-                let entry = Submission { path, entrant: submission.entrant.take(), ..submission.clone() };
-                (account.mark, account.entry) = (mark, Some(entry));
+            (Ok(entrant), Some(number)) => {
+                let (mark, copy) = self.promote(account, &assignment.path)?;
+                tracing::info!("{name} has qualified with version {number}.");
+                roster.change(name, |account| {
+                    let test = account.test.clone();
+                    let Some(version) = account.version_mut(number) else { return };
+                    // One that plays again counts as new.
+                    let is_back = version.passed.is_some();
+                    let time =
+                        if is_back { timestamp(SystemTime::now()) } else { version.state.time.clone() };
+                    version.pass(&entrant.digest, &test);
+                    account.entry = Some(Submission::new(copy, time));
+                    (account.mark, account.entered) = (mark, Some(number));
+                    account.pass_entry(entrant);
+                });
             }
-        });
+            (Err(failure), None) => roster.change(name, |account| account.fail_entry(failure)),
+            (Err(failure), Some(number)) => roster.change(name, |account| {
+                failure.log(name);
+                account.version_mut(number).into_iter().for_each(|version| version.fail(failure.clone()));
+                account.fall_back();
+            }),
+        }
         Ok(())
     }
 }

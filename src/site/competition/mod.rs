@@ -1,15 +1,24 @@
 //! A competition, run from one folder.
 //!
-//! One thread watches `bots/`, a few judge entries and uploads, the pool plays the missing games, and
-//! one publishes snapshots. They meet only in the roster and the results. What goes wrong in one of them is
-//! logged on stderr and tried again: nothing but a signal or a panic stops the site.
+//! One thread watches the folder, a few judge entries and uploads, the pool plays the missing games, a few play
+//! practice games, one holds the final, and one publishes snapshots. They meet only in the roster and the results.
+//! What goes wrong in one of them is logged on stderr and tried again: nothing but a signal or a panic stops the site.
 
+mod account;
 pub mod class_list;
+pub mod config;
 mod entry;
 mod folder;
+mod history;
 mod judge;
+pub mod mine;
+pub mod organiser;
 mod play;
+pub mod practice;
+mod primer;
+mod publish;
 mod qualify;
+mod quota;
 mod results;
 mod roster;
 mod served;
@@ -18,62 +27,70 @@ pub mod tokens;
 pub mod upload;
 mod watch;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs::File;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
+use config::{Config, Flags, Notice, Pairing};
 pub use folder::Folder;
+pub use primer::Primer;
+use publish::Publisher;
 use qualify::Qualifier;
-use results::{GameIndex, Results};
+use results::Results;
 use roster::Roster;
 pub use served::Served;
-pub use upload::MAX_UPLOAD;
+pub use spectate::{Names, Watched};
 
-use super::snapshot::{CompetitionState, Snapshot};
+use super::snapshot::Snapshot;
 use crate::arena::Pool;
 use crate::error::{Error, Result};
 use crate::hash::Hash;
 use crate::log::Record;
-use crate::plan::{Order, RoundRobin, Schedule, Shard, Version};
-use crate::settings::Settings;
-use crate::stats::Conditions;
+use crate::plan::{League, Schedule};
+use crate::program::{Entrant, Spec};
 use crate::sync::{self, Task, locked};
-use crate::view::standings;
 use crate::{interrupt, text};
 
 /// How long a thread with nothing to do waits before it looks again.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long work waits that failed through no entrant's fault.
 const RETRY: Duration = Duration::from_secs(10);
+const KEPT_WARNINGS: usize = 10;
 
-/// What `serve` is told beside the settings of its games.
-pub struct Rules {
-    pub rounds: u32,
-    pub qualify: Option<String>,
-    pub close: Option<SystemTime>,
-}
+/// The latest warnings with their times, for the organiser's page.
+static WARNINGS: Mutex<VecDeque<(String, String)>> = Mutex::new(VecDeque::new());
 
 pub struct Competition {
     pub folder: Folder,
+    pub primer: Arc<Primer>,
+    /// As it was at the start. What has changed since is in `notice`.
+    config: Config,
+    /// The games that count. Unless this is a round robin for good, it has no end.
     schedule: Schedule,
+    /// Whether the round robin becomes a ladder once it is large.
+    may_become_ladder: bool,
+    house: Vec<Spec>,
     jobs: usize,
-    close: Option<SystemTime>,
     qualifier: Qualifier,
+    is_paused: AtomicBool,
     /// Whether `bots/` holds no change from before the close that is still to be taken.
     is_shut: AtomicBool,
     has_stopped: AtomicBool,
     /// The roster's revision when the plan was last told who plays.
     planned_revision: AtomicU64,
     // Whoever needs two of these at once locks them in this order.
-    plan: Mutex<RoundRobin>,
+    publisher: Mutex<Publisher>,
+    plan: Mutex<League>,
     roster: Mutex<Roster>,
     results: Mutex<Results>,
-    index: Mutex<GameIndex>,
-    /// The games that are being played, so far, by id.
-    playing: Mutex<BTreeMap<String, Record>>,
+    /// The ranked games that are being played, so far, by id.
+    live: Mutex<BTreeMap<String, Record>>,
+    /// When each entrant last went back to a version or chose a name.
+    changes: Mutex<HashMap<String, Vec<String>>>,
+    notice: Mutex<Notice>,
     snapshot: Mutex<Arc<Snapshot>>,
     _lock: File,
 }
@@ -84,45 +101,80 @@ fn timestamp(time: SystemTime) -> String {
 
 /// Tells the teacher of something that went wrong, unless it is only that the site is stopping.
 fn warn(what: &str, error: &Error) {
-    if !matches!(error, Error::Interrupted) {
-        tracing::warn!("{}", text::plain_lines(&format!("{what}: {error}"), ""));
+    if matches!(error, Error::Interrupted) {
+        return;
     }
+    let (warning, mut latest) = (text::plain_lines(&format!("{what}: {error}"), ""), locked(&WARNINGS));
+    tracing::warn!("{warning}");
+    latest.push_front((timestamp(SystemTime::now()), warning));
+    latest.truncate(KEPT_WARNINGS);
 }
 
 impl Competition {
-    /// Reads all that the folder knows. Nothing is built or played yet.
-    pub fn open(path: &Path, settings: Settings, rules: Rules) -> Result<Self> {
-        let settings = Settings { sandbox: true, ..settings };
-        let setup = Arc::new(settings.paired()?.setup()?);
+    /// Reads all that the folder knows. No entry is built and nothing is played yet.
+    pub fn open(path: &Path, flags: &Flags) -> Result<Self> {
+        let config = Config::load(path, flags)?;
+        let setup = Arc::new(config.settings.paired()?.setup()?);
         setup.host.sandbox.iter().try_for_each(|sandbox| sandbox.require_hidden(path))?;
-        let qualifier = Qualifier::new(rules.qualify.as_deref(), &settings, &setup)?;
+        let qualifier = Qualifier::new(&config, &setup)?;
+        let house = Spec::parse_all_in(path, &config.house, &[])?;
+        house.iter().try_for_each(Spec::require_program)?;
         let folder = Folder::make(path)?;
         let lock = folder.lock()?;
-        let close = folder.close(rules.close)?;
+        let run = folder.run(config.settings.seed)?;
+        let pairing = match config.pairing.unwrap_or(run.pairing) {
+            Pairing::Auto if run.pairing == Pairing::Ladder => Pairing::Ladder,
+            pairing => pairing,
+        };
         let schedule = Schedule {
             setup: setup.clone(),
             run: Schedule::run_hash(&setup, &[]),
-            seed: folder.seed(settings.seed)?,
-            games: Some(setup.seats() as u64 * u64::from(rules.rounds)),
+            seed: run.seed,
+            games: (pairing == Pairing::RoundRobin).then_some(setup.seats() as u64 * config.rounds),
             deals_anew: setup.own().is_some(),
         };
-        let test = Hash::new("test").field(&schedule.run).field(qualifier.mark()?).hex();
-        let is_open = close.is_none_or(|close| close > SystemTime::now());
-        served::store_schedule(&folder, &schedule, &test)?;
+        let plan = match pairing {
+            Pairing::Ladder => League::ladder(schedule.clone(), config.ladder_games),
+            _ => League::round_robin(Schedule {
+                games: schedule.games.or(Some(setup.seats() as u64)),
+                ..schedule.clone()
+            }),
+        };
+        let test =
+            Hash::new("test").field(&schedule.run).field(qualifier.mark()?).fields(&config.require).hex();
+        let prepare = |spec| Entrant::prepare(spec, &setup.builder(false)).map(Arc::new);
+        let house_bots = house.iter().map(prepare).collect::<Result<Vec<_>>>()?;
+        let primer = Arc::new(Primer::new(&setup)?);
+
+        if !path.join(config::FILE).exists() {
+            config::write_first(path, flags)?;
+        }
+        let notice =
+            Notice { close: folder.settle_close(flags.close, config.notice.close)?, ..config.notice.clone() };
+        served::store_schedule(&folder, &schedule, &test, &house_bots)?;
+        let mut roster =
+            Roster::load(&folder, test, notice.close.is_none_or(|close| close > SystemTime::now()))?;
+        roster.house = house_bots;
         let competition = Self {
-            plan: Mutex::new(RoundRobin::new(schedule.clone(), Order::ByBot, Shard::WHOLE)),
-            roster: Mutex::new(Roster::load(&folder, test, is_open)?),
+            publisher: Mutex::new(Publisher::new(&folder, &schedule)),
+            plan: Mutex::new(plan),
+            roster: Mutex::new(roster),
             results: Mutex::new(Results::new(&folder)?),
-            index: Mutex::default(),
-            playing: Mutex::default(),
+            live: Mutex::default(),
+            changes: Mutex::default(),
+            notice: Mutex::new(notice),
             snapshot: Mutex::default(),
-            jobs: Pool::fitting(settings.jobs, &setup)?.jobs,
-            schedule,
-            close,
-            qualifier,
+            jobs: Pool::fitting(config.settings.jobs, &setup)?.jobs,
+            may_become_ladder: pairing == Pairing::Auto,
+            is_paused: AtomicBool::new(folder.is_paused()?),
             is_shut: AtomicBool::new(false),
             has_stopped: AtomicBool::new(false),
             planned_revision: AtomicU64::new(u64::MAX),
+            primer,
+            config,
+            schedule,
+            house,
+            qualifier,
             folder,
             _lock: lock,
         };
@@ -141,6 +193,7 @@ impl Competition {
         ];
         // One more than there are jobs, so that a build without end holds nobody up.
         tasks.extend((0..=self.jobs).map(|_| Box::new(|| self.judge()) as Task));
+        tasks.extend((0..self.jobs).map(|worker| Box::new(move || self.practise(worker)) as Task));
         sync::run_together(tasks, &self.has_stopped)
     }
 
@@ -160,65 +213,10 @@ impl Competition {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.close.is_some_and(|close| close <= SystemTime::now())
+        locked(&self.notice).close.is_some_and(|close| close <= SystemTime::now())
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
         locked(&self.snapshot).clone()
-    }
-
-    fn keep_publishing(&self) -> Result<()> {
-        let (mut published, mut took) = (None, Duration::ZERO);
-        // Ratings for hundreds of entrants take a while, and must leave the cores to the games.
-        loop {
-            self.pause(10 * took)?;
-            let (revision, games) = (locked(&self.roster).revision, locked(&self.index).len());
-            let flags = [self.is_closed(), self.is_shut.load(Ordering::SeqCst), tokens::exist(&self.folder)];
-            let revisions = [revision, self.planned_revision.load(Ordering::SeqCst)];
-            let (state, began) =
-                (Some((revisions, games, locked(&self.results).len(), flags)), Instant::now());
-            if std::mem::replace(&mut published, state) != state {
-                self.publish();
-            }
-            took = began.elapsed();
-        }
-    }
-
-    fn publish(&self) {
-        let (setup, is_shut) = (&self.schedule.setup, self.is_shut.load(Ordering::SeqCst));
-        let (plan, roster) = (locked(&self.plan), locked(&self.roster));
-        let (participants, is_judged) = (roster.participants(), roster.is_judged());
-        let is_planned = roster.is_ready() && roster.revision == self.planned_revision.load(Ordering::SeqCst);
-        let current: HashSet<Version> = roster.versions().collect();
-        drop(roster);
-        // With more than two seats, only the plan knows who meets whom.
-        let unfinished = (setup.seats() > 2).then(|| plan.unfinished());
-        let results = locked(&self.results);
-        drop(plan);
-        let (groups, games) = results.between(&current);
-        let set_aside = results.set_aside.iter().filter(|slot| slot.is_between(&current)).count() as u64;
-        drop(results);
-
-        let (entrants, played) = (current.len() as u64, games.len() as u64);
-        let line_ups = if setup.seats() == 1 { entrants } else { entrants * entrants.saturating_sub(1) / 2 };
-        let planned =
-            unfinished.map_or(line_ups * self.schedule.games.unwrap_or(0), |more| played + set_aside + more);
-        let competition = CompetitionState {
-            conditions: standings::conditions(&Conditions::planned(setup)),
-            rules: setup.own().and_then(|own| own.facts.rules.clone()),
-            qualifying: self.qualifier.demand().into(),
-            played,
-            planned,
-            set_aside,
-            close: self.close.map(timestamp),
-            closed: self.is_closed(),
-            is_final: is_shut
-                && is_judged
-                && (is_planned || unfinished.is_none())
-                && played + set_aside == planned,
-            uploads: tokens::exist(&self.folder),
-        };
-        let snapshot = Arc::new(Snapshot::new(groups, games, participants, Some(competition)));
-        *locked(&self.snapshot) = snapshot;
     }
 }

@@ -1,17 +1,19 @@
-//! Has the games that the log lacks played, those of the newest entrant first.
+//! Has the ranked games played that the log lacks.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::folder::LOG;
-use super::roster::{Failure, Roster};
+use super::account::Failure;
+use super::config::{LARGEST_ROUND_ROBIN, Pairing};
+use super::folder::{LOG, Run};
+use super::roster::Roster;
 use super::{Competition, POLL_INTERVAL, RETRY, warn};
 use crate::arena::Pool;
 use crate::error::{Error, Result, Unfit};
-use crate::log::Record;
-use crate::plan::{Fixture, Next, Planner, Slot};
+use crate::log::{Reader, Record};
+use crate::plan::{Fixture, League, Next, Planner, Slot};
 use crate::program::Entrant;
 use crate::sync::locked;
 use crate::text::listed;
@@ -19,7 +21,7 @@ use crate::text::listed;
 /// The longest that new entrants wait for others, with whom they could share games of more than two seats.
 const GATHERING: Duration = Duration::from_secs(30);
 
-/// The competition's round robin, between whoever is in the roster. It never ends, and outlasts any trouble.
+/// The competition's league, between whoever is in the roster. It never ends, and outlasts any trouble.
 struct Ranked<'a> {
     competition: &'a Competition,
     /// Since when the plan has waited for more entries to be judged.
@@ -29,6 +31,8 @@ struct Ranked<'a> {
     /// Finished games that are yet to be logged.
     unlogged: VecDeque<Record>,
     paused_until: Instant,
+    /// The games that have been given out, and have not come back.
+    playing: usize,
 }
 
 impl Competition {
@@ -40,6 +44,7 @@ impl Competition {
             retry: None,
             unlogged: VecDeque::new(),
             paused_until,
+            playing: 0,
         };
         Pool { jobs: self.jobs, observer: &|fixture, event| self.follow(fixture, event) }.play(&mut ranked)
     }
@@ -47,14 +52,29 @@ impl Competition {
     /// A bot that cannot be launched, that declines a game, or that fails to start with its opponent, leaves.
     fn withdraw(&self, fixture: &Fixture, unfit: Unfit) {
         let name = unfit.name.clone();
-        locked(&self.roster).change(&name, |account| {
-            let has_played = |own: &Arc<Entrant>| fixture.bots.iter().any(|bot| Arc::ptr_eq(bot, own));
-            if let Some(entry) =
-                account.entry.as_mut().filter(|entry| entry.entrant.as_ref().is_some_and(has_played))
-            {
-                entry.fail(&name, Failure::unfit(unfit));
+        let mut roster = locked(&self.roster);
+        let has_played = |own: Arc<Entrant>| fixture.bots.iter().any(|bot| Arc::ptr_eq(bot, &own));
+        if let Some(at) = roster.house.iter().position(|bot| bot.name == name) {
+            warn("a house bot leaves until the next start", &unfit.into());
+            roster.house.remove(at);
+            roster.revision += 1;
+        } else if roster.entrant(&name).is_some_and(has_played) {
+            roster.change(&name, |account| account.fail_entry(Failure::unfit(unfit)));
+        }
+    }
+
+    /// A ladder that knows the games so far. The competition stays one from now on.
+    fn become_ladder(&self) -> Result<League> {
+        let mut ladder = League::ladder(self.schedule.clone(), self.config.ladder_games);
+        if self.folder.join(LOG).exists() {
+            for logged in Reader::open(&self.folder.join(LOG))?.silently() {
+                ladder.add(&logged?.record);
             }
-        });
+        }
+        self.folder.store_run(&Run { seed: self.schedule.seed, pairing: Pairing::Ladder })?;
+        locked(&self.results).set_aside.clear();
+        tracing::info!("With more than {LARGEST_ROUND_ROBIN} entrants, the round robin has become a ladder.");
+        Ok(ladder)
     }
 }
 
@@ -65,7 +85,7 @@ impl Ranked<'_> {
             let mut plan = locked(&self.competition.plan);
             match self.competition.log_game(LOG, record) {
                 Ok(()) => {
-                    plan.mark_finished(Slot::of(record));
+                    plan.add(record);
                     self.unlogged.pop_front();
                 }
                 Err(error) => {
@@ -74,6 +94,33 @@ impl Ranked<'_> {
                 }
             }
         }
+    }
+
+    fn forget(&mut self, id: &str) {
+        self.playing = self.playing.saturating_sub(1);
+        locked(&self.competition.live).remove(id);
+    }
+
+    /// Makes a round robin that has grown too large a ladder, once its last games are logged.
+    fn has_right_league(&mut self, plan: &mut League) -> bool {
+        let competition = self.competition;
+        let may_change = competition.may_become_ladder && matches!(plan, League::RoundRobin(_));
+        if !may_change || locked(&competition.roster).versions().count() <= LARGEST_ROUND_ROBIN {
+            return true;
+        } else if self.playing > 0 || !self.unlogged.is_empty() {
+            return false;
+        }
+        match competition.become_ladder() {
+            Ok(ladder) => {
+                *plan = ladder;
+                locked(&competition.roster).revision += 1;
+            }
+            Err(error) => {
+                warn("the ladder cannot begin for now", &error);
+                self.paused_until = Instant::now() + RETRY;
+            }
+        }
+        matches!(plan, League::Ladder(_))
     }
 
     /// Line-ups are more even if they are made for many entrants at once.
@@ -89,36 +136,37 @@ impl Planner for Ranked<'_> {
     fn next(&mut self) -> Result<Next> {
         self.competition.check_running()?;
         self.log_finished();
-        if Instant::now() < self.paused_until {
+        let mut plan = locked(&self.competition.plan);
+        if Instant::now() < self.paused_until || !self.has_right_league(&mut plan) {
             return Ok(Next::Wait);
         }
-        let mut plan = locked(&self.competition.plan);
         let roster = locked(&self.competition.roster);
         let is_retry = self.retry.take_if(|time| *time <= Instant::now()).is_some();
         let is_outdated = self.competition.planned_revision.load(Ordering::SeqCst) != roster.revision;
         if is_retry || (is_outdated && !self.is_gathering(&roster)) {
             self.competition.planned_revision.store(roster.revision, Ordering::SeqCst);
-            let mut ready: Vec<_> =
-                roster.entries().map(|(_, entry)| entry).filter(|entry| entry.entrant.is_some()).collect();
-            ready.sort_by(|one, other| other.state.time.cmp(&one.state.time));
-            plan.enter(ready.into_iter().map(|entry| entry.entrant.clone()));
+            plan.enter(roster.entrants());
         }
         drop(roster);
-        Ok(match plan.next()? {
-            Next::Done => Next::Wait,
-            next => next,
-        })
+        if self.competition.is_paused.load(Ordering::SeqCst) {
+            return Ok(Next::Wait);
+        }
+        let Next::Play(fixture) = plan.next()? else { return Ok(Next::Wait) };
+        self.playing += 1;
+        Ok(Next::Play(fixture))
     }
 
     fn record(&mut self, record: Record) -> Result<()> {
-        locked(&self.competition.playing).remove(record.id.as_deref().unwrap_or_default());
+        let id = record.id.clone().unwrap_or_default();
         self.unlogged.push_back(record);
         self.log_finished();
+        // Only now, so that a page which sees the game go can find its replay.
+        self.forget(&id);
         Ok(())
     }
 
     fn fail(&mut self, fixture: &Fixture, error: Error) -> Result<()> {
-        locked(&self.competition.playing).remove(&fixture.id);
+        self.forget(&fixture.id);
         let mut plan = locked(&self.competition.plan);
         if let Error::Game(_) = error {
             warn(
@@ -128,7 +176,7 @@ impl Planner for Ranked<'_> {
                 ),
                 &error,
             );
-            plan.mark_finished(Slot::planned(fixture));
+            plan.set_aside(fixture);
             locked(&self.competition.results).set_aside.push(Slot::planned(fixture));
             return Ok(());
         }

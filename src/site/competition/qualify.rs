@@ -1,25 +1,35 @@
 //! The test that an entry must pass before it plays the others.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use referee_rules::games::ChainReaction;
 use referee_rules::{Game, PLAYERS};
 
-use super::roster::Failure;
-use crate::arena::{Pool, Table};
-use crate::error::{Error, Result, Unfit};
+use super::account::Failure;
+use super::config::Config;
+use crate::arena::{Event, Pool, Table};
+use crate::error::{Cause, Context, Error, Result, Unfit};
 use crate::game::Forfeit;
 use crate::log::Record;
-use crate::plan::Fixture;
-use crate::program::{Entrant, Spec};
+use crate::plan::{Fixture, draw_seed};
+use crate::program::{Entrant, Spec, project};
 use crate::settings::{Settings, Setup};
 use crate::suite::{self, Attempt, Case, Suite};
 use crate::text;
 use crate::view::public;
 
-pub enum Qualifier {
-    Nobody,
+pub struct Qualifier {
+    trial: Trial,
+    /// What an entry's source must say.
+    required: Option<String>,
+}
+
+enum Trial {
+    /// It only has to answer `start`.
+    Start(Arc<Setup>),
     /// Both rounds from the first position.
     Grandpa(Arc<Setup>, Arc<Entrant>),
     /// A few games against copies of itself, without a forfeit. No fixed opponent suits a game of chance.
@@ -34,19 +44,19 @@ const OWN_GAMES: u64 = 3;
 type Failed = (Failure, Option<Record>);
 
 impl Qualifier {
-    pub fn new(asked: Option<&str>, settings: &Settings, setup: &Setup) -> Result<Self> {
-        Ok(match asked {
-            None if !setup.has_board() => Self::Itself(Arc::new(setup.clone())),
+    pub fn new(config: &Config, setup: &Arc<Setup>) -> Result<Self> {
+        let trial = match config.qualify.as_deref() {
+            None if !setup.has_board() => Trial::Itself(setup.clone()),
             None => {
                 let grandpa =
                     Entrant::prepare(&Spec::parse("@grandpa", Path::new(".")), &setup.builder(true))?;
-                let mut setup = setup.clone();
+                let mut setup = Setup::clone(setup);
                 setup.opening_plies = 0;
-                Self::Grandpa(Arc::new(setup), Arc::new(grandpa))
+                Trial::Grandpa(Arc::new(setup), Arc::new(grandpa))
             }
-            Some(name) if name.eq_ignore_ascii_case("none") => Self::Nobody,
+            Some(name) if name.eq_ignore_ascii_case("none") => Trial::Start(setup.clone()),
             Some(name) => {
-                let settings = Settings { opening_plies: None, seed: None, ..settings.clone() };
+                let settings = Settings { opening_plies: None, seed: None, ..config.settings.clone() };
                 let suite = Suite::load(name, &suite::Options { settings, ..suite::Options::default() })?;
                 let game = setup.game.name();
                 let is_foreign = name == suite::FAMILY && game != ChainReaction.name();
@@ -54,41 +64,85 @@ impl Qualifier {
                 {
                     return Err(Error::input(format!("--qualify {name} has a case that is not {game}")));
                 }
-                Self::Suite(Box::new(suite))
+                Trial::Suite(Box::new(suite))
             }
-        })
+        };
+        Ok(Self { trial, required: config.require.clone() })
     }
 
     /// Differs between tests. It is stored, so a change here has every entry judged anew.
     pub fn mark(&self) -> Result<String> {
-        match self {
-            Self::Suite(suite) if suite.name == suite::FAMILY => Ok(suite.name.clone()),
-            Self::Suite(suite) => text::read_file(Path::new(&suite.name)),
-            Self::Nobody => Ok("none".into()),
-            Self::Grandpa(..) => Ok("@grandpa".into()),
-            Self::Itself(_) => Ok("itself".into()),
+        match &self.trial {
+            Trial::Suite(suite) if suite.name == suite::FAMILY => Ok(suite.name.clone()),
+            Trial::Suite(suite) => text::read_file(Path::new(&suite.name)),
+            Trial::Start(_) => Ok("none".into()),
+            Trial::Grandpa(..) => Ok("@grandpa".into()),
+            Trial::Itself(_) => Ok("itself".into()),
         }
     }
 
-    pub fn demand(&self) -> &'static str {
-        match self {
-            Self::Nobody => "Every bot that builds gets in.",
-            Self::Grandpa(..) => "To qualify, a bot must beat @grandpa twice, once as each player.",
-            Self::Itself(_) => {
+    pub fn demand(&self) -> String {
+        let trial = match self.trial {
+            Trial::Start(_) => "Every bot that builds and starts gets in.",
+            Trial::Grandpa(..) => "To qualify, a bot must beat @grandpa twice, once as each player.",
+            Trial::Itself(_) => {
                 "To qualify, a bot must play three games against copies of itself without a forfeit."
             }
-            Self::Suite(_) => "To qualify, a bot must pass the competition's test suite.",
-        }
+            Trial::Suite(_) => "To qualify, a bot must pass the competition's test suite.",
+        };
+        let required = self.required.iter().map(|text| format!(" Its source must have the text “{text}”."));
+        format!("{trial}{}", required.collect::<String>())
+    }
+
+    /// Fails a bot none of whose files has the required text.
+    pub fn read_source(&self, path: &Path) -> Result<Option<Failure>> {
+        let Some(required) = &self.required else { return Ok(None) };
+        let is_found = project::with_unpacked(path, |found| {
+            for file in ignore::WalkBuilder::new(found).standard_filters(false).build().flatten() {
+                let mut content = Vec::new();
+                if file.file_type().is_some_and(|kind| kind.is_file()) {
+                    let read = File::open(file.path())
+                        .and_then(|file| text::decoded(file).read_to_end(&mut content));
+                    read.system("cannot read an entry")?;
+                }
+                if memchr::memmem::find(&content, required.as_bytes()).is_some() {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })?;
+        Ok((!is_found).then(|| Failure::because(format!("Its source does not have the text “{required}”."))))
     }
 
     pub fn test(&self, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Failed>> {
-        match self {
-            Self::Nobody => Ok(None),
-            Self::Grandpa(setup, grandpa) => beat_grandpa(setup, bot, grandpa, pool),
-            Self::Itself(setup) => play_itself(setup, bot, pool),
-            Self::Suite(suite) => pass_suite(suite, bot, pool),
+        match &self.trial {
+            Trial::Start(setup) => start(setup, bot, pool),
+            Trial::Grandpa(setup, grandpa) => beat_grandpa(setup, bot, grandpa, pool),
+            Trial::Itself(setup) => play_itself(setup, bot, pool),
+            Trial::Suite(suite) => pass_suite(suite, bot, pool),
         }
     }
+}
+
+/// Begins a game against nobody, and gives it up once the bot is ready.
+fn start(setup: &Arc<Setup>, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Failed>> {
+    let nobody = Arc::new(Entrant::script("nobody", Vec::new()));
+    let (fixture, mut is_ready) = (Fixture::facing(setup, bot, 0, &nobody, draw_seed()?)?, false);
+    let played = Table::default().play(&fixture, &mut |event| {
+        is_ready |= matches!(event, Event::Ready { .. });
+        if is_ready { Err(Error::Interrupted) } else { (pool.observer)(&fixture, event) }
+    });
+    if is_ready {
+        return Ok(None);
+    }
+    let failure = match Unfit::apart(played)? {
+        Err(unfit) => Some(Failure::unfit(unfit)),
+        Ok(record) => record
+            .result
+            .forfeit_of(0)
+            .map(|forfeit| Failure::unfit(Unfit::new(&bot.name, Cause::NoStart, evidence(forfeit)))),
+    };
+    Ok(failure.map(|failure| (failure, None)))
 }
 
 fn beat_grandpa(
@@ -99,8 +153,8 @@ fn beat_grandpa(
 ) -> Result<Option<Failed>> {
     let mut table = Table::default();
     for (seat, player) in PLAYERS.into_iter().enumerate() {
-        // The seed of `referee test @family`, so that an author can see the same games at home.
-        let fixture = Fixture::facing(setup, bot, seat, grandpa, 0)?;
+        // With a fixed seed, a bot could be tuned to these two games.
+        let fixture = Fixture::facing(setup, bot, seat, grandpa, draw_seed()?)?;
         let record = match Unfit::apart(table.play(&fixture, &mut |event| (pool.observer)(&fixture, event)))?
         {
             Ok(record) => record,
@@ -115,8 +169,8 @@ fn beat_grandpa(
 
 fn play_itself(setup: &Arc<Setup>, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Failed>> {
     let mut table = Table::default();
-    for seed in 0..OWN_GAMES {
-        let fixture = Fixture::facing(setup, bot, 0, bot, seed)?;
+    for _ in 0..OWN_GAMES {
+        let fixture = Fixture::facing(setup, bot, 0, bot, draw_seed()?)?;
         let record = match Unfit::apart(table.play(&fixture, &mut |event| (pool.observer)(&fixture, event)))?
         {
             Ok(record) => record,

@@ -1,6 +1,5 @@
 //! The games so far. Memory holds a summary of each, and the logs the rest.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
@@ -8,23 +7,28 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Competition;
-use super::folder::{Folder, LOG, QUALIFYING};
+use super::folder::{FINAL, Folder, LOG, QUALIFYING};
 use crate::error::{Context, Result};
 use crate::interrupt;
 use crate::log::{Appender, Logged, Reader, Record};
 use crate::plan::{Slot, Version};
 use crate::site::snapshot::GameSummary;
-use crate::stats::{Facts, LongGame, Standings, Tally};
+use crate::stats::Facts;
 use crate::sync::locked;
 
-/// Where to find each game by its id: its log, and a place in that at or before its line.
-pub type GameIndex = HashMap<String, (&'static str, u64)>;
+const LOGS: [&str; 3] = [LOG, QUALIFYING, FINAL];
 
-/// The games that were played under this competition's settings and seed, by any version.
+#[derive(Default)]
 pub struct Results {
     appenders: HashMap<&'static str, Appender>,
-    tally: Tally,
+    /// Where to find each game by its id: its log, and a place in that at or before its line.
+    index: HashMap<String, (&'static str, u64)>,
+    /// The ranked games under this competition's settings and seed, by any version.
     games: Vec<(Slot, Arc<GameSummary>)>,
+    /// Places in `games`.
+    by_version: HashMap<Version, Vec<u32>>,
+    /// The games that the publisher has not taken yet.
+    pub unrated: Vec<(Record, Facts)>,
     /// The games in which the program of a user's game failed. They are tried again after a restart.
     pub set_aside: Vec<Slot>,
     /// By chance seed: the logged games of each set that lacks some. It covers earlier entrants and settings too,
@@ -35,12 +39,11 @@ pub struct Results {
 impl Results {
     pub fn new(folder: &Folder) -> Result<Self> {
         let open = |log| Ok((log, Appender::new(&folder.join(log))?));
-        let appenders = [LOG, QUALIFYING].into_iter().map(open).collect::<Result<_>>()?;
-        let (tally, games, set_aside, open_sets) = Default::default();
-        Ok(Self { appenders, tally, games, set_aside, open_sets })
+        Ok(Self { appenders: LOGS.into_iter().map(open).collect::<Result<_>>()?, ..Self::default() })
     }
 
-    pub fn len(&self) -> usize {
+    /// Of the ranked games that are over.
+    pub fn count(&self) -> usize {
         self.games.len() + self.set_aside.len()
     }
 
@@ -58,36 +61,22 @@ impl Results {
     }
 
     fn add(&mut self, record: &Record, facts: &Facts) {
-        self.tally.add(record, Some(facts));
-        self.games.push((Slot::of(record), Arc::new(GameSummary::of(record, facts))));
+        let slot = Slot::of(record);
+        for copies in slot.bots.chunk_by(Version::eq) {
+            self.by_version.entry(copies[0]).or_default().push(self.games.len() as u32);
+        }
+        self.games.push((slot, Arc::new(GameSummary::of(record, facts))));
     }
 
-    /// The standings of these versions, and their games with each other, the latest first.
-    pub fn between(&self, current: &HashSet<Version>) -> (Vec<Standings>, Vec<Arc<GameSummary>>) {
-        let games: Vec<_> = self
-            .games
-            .iter()
-            .rev()
-            .filter(|game| game.0.is_between(current))
-            .map(|game| game.1.clone())
-            .collect();
-        let mut groups = self
-            .tally
-            .standings(|bot| current.contains(&Version::new(&bot.name, bot.digest.as_deref(), bot.move_ms)));
-        // The tally's own list has the games of earlier versions too.
-        let mut longest: Vec<_> = games.iter().collect();
-        longest.sort_unstable_by_key(|&game| (Reverse(game.plies), &game.id));
-        for group in &mut groups {
-            let long = |game: &&Arc<GameSummary>| LongGame {
-                id: Some(game.id.clone()),
-                plies: game.plies,
-                bots: game.bots.clone(),
-                winner: game.winner,
-                places: game.places.clone(),
-            };
-            group.longest = longest.iter().take(group.longest.len()).map(long).collect();
-        }
-        (groups, games)
+    /// The games of these versions with each other, the latest first.
+    pub fn between(&self, current: &HashSet<Version>) -> Vec<Arc<GameSummary>> {
+        let counted = self.games.iter().rev().filter(|(slot, _)| slot.is_between(current));
+        counted.map(|(_, game)| game.clone()).collect()
+    }
+
+    /// The oldest first.
+    pub fn of_version(&self, version: Version) -> impl DoubleEndedIterator<Item = &Arc<GameSummary>> {
+        self.by_version.get(&version).into_iter().flatten().map(|&place| &self.games[place as usize].1)
     }
 }
 
@@ -102,51 +91,64 @@ fn line_starts(path: &Path) -> io::Result<Vec<u64>> {
 
 impl Competition {
     pub(super) fn read_logs(&self) -> Result<()> {
-        let (mut plan, mut results, mut index) =
-            (locked(&self.plan), locked(&self.results), locked(&self.index));
+        let (mut publisher, mut plan, mut results) =
+            (locked(&self.publisher), locked(&self.plan), locked(&self.results));
         let ids = self.schedule.ids();
-        for log in [LOG, QUALIFYING].into_iter().filter(|log| self.folder.join(log).exists()) {
+        for log in LOGS.into_iter().filter(|log| self.folder.join(log).exists()) {
             let path = self.folder.join(log);
             let starts =
                 line_starts(&path).context(format_args!("cannot read the log {}", path.display()))?;
             for logged in Reader::open(&path)? {
                 interrupt::check()?;
                 let Logged { line, record } = logged?;
-                let Some(id) = record.id.clone().filter(|id| !index.contains_key(id)) else { continue };
-                index.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
+                let Some(id) = record.id.clone().filter(|id| !results.index.contains_key(id)) else {
+                    continue;
+                };
+                results.index.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
                 if log == LOG {
                     results.add_to_set(&record);
                 }
                 if log == LOG && ids.has(&record) {
                     let facts = Facts::of(&record).map_err(|error| error.in_log(&path, line))?;
-                    plan.mark_finished(Slot::of(&record));
+                    plan.add(&record);
                     results.add(&record, &facts);
+                    publisher.tally.add(&record, Some(&facts));
                 }
             }
         }
         Ok(())
     }
 
-    /// Adds a game to one of the logs, and counts it if that is the competition's.
+    /// Adds a game to one of the logs, unless it is there, and counts it if that is the log of the ranked games.
     pub(super) fn log_game(&self, log: &'static str, record: &Record) -> Result<()> {
-        let facts = Facts::of(record)?;
+        let (facts, id) = (Facts::of(record)?, record.id.clone().unwrap_or_default());
         let mut results = locked(&self.results);
+        if results.index.contains_key(&id) {
+            return Ok(());
+        }
         let place = self.folder.join(log).metadata().map_or(0, |file| file.len());
         results.appenders.get_mut(log).map_or(Ok(()), |appender| appender.append(record))?;
-        locked(&self.index).insert(record.id.clone().unwrap_or_default(), (log, place));
+        results.index.insert(id, (log, place));
         if log == LOG {
             results.add_to_set(record);
             results.add(record, &facts);
+            results.unrated.push((record.clone(), facts));
         }
         Ok(())
     }
 
-    /// A game with all its secrets.
-    pub(super) fn record(&self, id: &str) -> Result<Option<Record>> {
-        let Some((log, place)) = locked(&self.index).get(id).copied() else { return Ok(None) };
+    /// A game with all its secrets, and its log.
+    pub(super) fn record(&self, id: &str) -> Result<Option<(Record, &'static str)>> {
+        let Some((log, place)) = locked(&self.results).index.get(id).copied() else { return Ok(None) };
         let mut file = File::open(self.folder.join(log)).system("cannot read the log")?;
         file.seek(SeekFrom::Start(place)).system("cannot read the log")?;
         let mut records = Reader::new(log, file).silently().flatten().map(|logged| logged.record);
-        Ok(records.find(|record| record.id.as_deref() == Some(id)))
+        Ok(records.find(|record| record.id.as_deref() == Some(id)).map(|record| (record, log)))
+    }
+
+    /// The same, unless it is a game of the final that has not been revealed.
+    pub(super) fn public_record(&self, id: &str) -> Result<Option<Record>> {
+        let is_public = |&(_, log): &(Record, &str)| log != FINAL;
+        Ok(self.record(id)?.filter(is_public).map(|(record, _)| record))
     }
 }

@@ -2,19 +2,22 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use referee_rules::games;
 use serde::{Deserialize, Serialize};
 
+use super::account::Account;
 use super::folder::{self, ACCOUNTS, Folder, LOG};
-use super::roster::Account;
 use crate::error::{Error, Result};
 use crate::game::Limits;
 use crate::hash::Hash;
 use crate::log::{Record, Start};
 use crate::plan::{Ids, Schedule, Version};
 use crate::process::Host;
+use crate::program::Entrant;
 use crate::settings::{Settings, describe_limits};
+use crate::site::snapshot::Participant;
 
 const SCHEDULE: &str = "state/schedule.json";
 
@@ -30,12 +33,21 @@ struct StoredSchedule {
     opening_plies: usize,
     limits: Limits,
     seed: u64,
-    games_each: u64,
+    /// `None` in a ladder.
+    games_each: Option<u64>,
+    /// The name and the digest of each.
+    #[serde(default)]
+    house: Vec<(String, String)>,
     /// As [`Account::test`].
     test: String,
 }
 
-pub fn store_schedule(folder: &Folder, schedule: &Schedule, test: &str) -> Result<()> {
+pub fn store_schedule(
+    folder: &Folder,
+    schedule: &Schedule,
+    test: &str,
+    house: &[Arc<Entrant>],
+) -> Result<()> {
     let setup = &schedule.setup;
     let stored = StoredSchedule {
         game: setup.game.name().into(),
@@ -47,33 +59,37 @@ pub fn store_schedule(folder: &Folder, schedule: &Schedule, test: &str) -> Resul
         opening_plies: setup.opening_plies,
         limits: setup.limits,
         seed: schedule.seed,
-        games_each: schedule.games.unwrap_or(0),
+        games_each: schedule.games,
+        house: house.iter().map(|bot| (bot.name.clone(), bot.digest.clone())).collect(),
         test: test.into(),
     };
     folder::store(&folder.join(SCHEDULE), &stored)
 }
 
-/// The ids of the schedule's games, and its `test`.
-fn load_schedule(path: &Path) -> Result<(Ids, String)> {
-    let StoredSchedule { game, start, fingerprint, opening_plies, limits, seed, games_each, test } =
-        folder::load(path)?;
-    if let Some(fingerprint) = fingerprint {
-        let describe = |hash: Hash| describe_limits(hash.field(fingerprint), opening_plies, limits);
-        return Ok((Ids::new(describe, seed, Some(games_each)), test));
+impl StoredSchedule {
+    /// `path` is where it is stored.
+    fn ids(&self, path: &Path) -> Result<Ids> {
+        let &Self { opening_plies, limits, seed, games_each, .. } = self;
+        if let Some(fingerprint) = &self.fingerprint {
+            let describe = |hash: Hash| describe_limits(hash.field(fingerprint), opening_plies, limits);
+            return Ok(Ids::new(describe, seed, games_each));
+        }
+        let wrong = |why: String| Error::input(format!("{}: {why}", path.display()));
+        let game = games::by_name(&self.game).map_err(wrong)?;
+        let Start { board, player } = self.start.clone().ok_or_else(|| wrong("it has no `start`".into()))?;
+        let start = game.position(board, player).map_err(wrong)?;
+        let mut setup = Settings::default().setup_from(Host::probe(), game, start)?;
+        (setup.opening_plies, setup.limits) = (opening_plies, limits);
+        Ok(Ids::new(|hash| setup.describe(hash), seed, games_each))
     }
-    let wrong = |why: String| Error::input(format!("{}: {why}", path.display()));
-    let game = games::by_name(&game).map_err(wrong)?;
-    let start =
-        start.map_or(Err("it has no `start`".into()), |start| game.position(start.board, start.player));
-    let mut setup = Settings::default().setup_from(Host::probe(), game, start.map_err(wrong)?)?;
-    (setup.opening_plies, setup.limits) = (opening_plies, limits);
-    Ok((Ids::new(|hash| setup.describe(hash), seed, Some(games_each)), test))
 }
 
 pub struct Served {
     /// `None` in a folder that was last served by a release that did not store it.
     ids: Option<Ids>,
     versions: HashSet<Version>,
+    /// Those with a display name, and the house bots.
+    pub known: Vec<Participant>,
 }
 
 impl Served {
@@ -90,19 +106,26 @@ impl Served {
 
     pub fn load(folder: &Path) -> Result<Self> {
         let path = folder.join(SCHEDULE);
-        let (ids, last_test) = path.exists().then(|| load_schedule(&path)).transpose()?.unzip();
-        let mut versions = HashSet::new();
-        for file in folder::list(&folder.join(ACCOUNTS))? {
-            let Account { name, test, entry, .. } = folder::load(&file)?;
-            if last_test.as_ref().is_none_or(|last| *last == test) {
-                versions.extend(
-                    entry
-                        .and_then(|entry| entry.digest)
-                        .map(|digest| Version::new(&name, Some(&digest), None)),
-                );
-            }
+        let schedule: Option<StoredSchedule> = path.exists().then(|| folder::load(&path)).transpose()?;
+        let ids = schedule.as_ref().map(|schedule| schedule.ids(&path)).transpose()?;
+        let mut served = Self { ids, versions: HashSet::new(), known: Vec::new() };
+        for (name, digest) in schedule.iter().flat_map(|schedule| &schedule.house) {
+            served.versions.insert(Version::new(name, Some(digest), None));
+            served.known.push(Participant::of_the_house(name));
         }
-        Ok(Self { ids, versions })
+        for file in folder::list(&folder.join(ACCOUNTS))? {
+            let account: Account = folder::load(&file)?;
+            let is_current = schedule.as_ref().is_none_or(|schedule| schedule.test == account.test);
+            let Some(entry) = account.playing().filter(|_| is_current) else { continue };
+            served.versions.insert(Version::new(&account.name, entry.digest.as_deref(), None));
+            let Account { name, display_name, .. } = account;
+            served.known.extend(display_name.is_some().then(|| Participant {
+                name,
+                display_name,
+                ..Participant::default()
+            }));
+        }
+        Ok(served)
     }
 
     pub fn counts(&self, record: &Record) -> bool {

@@ -87,7 +87,6 @@ pub fn has_organiser(folder: &Folder) -> bool {
     folder.join(ORGANISER).exists()
 }
 
-#[allow(dead_code)]
 pub fn is_organiser(folder: &Folder, token: &str) -> Result<bool> {
     Ok(has_organiser(folder) && folder::load::<Organiser>(&folder.join(ORGANISER))?.hash == hash(token))
 }

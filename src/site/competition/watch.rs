@@ -1,13 +1,14 @@
-//! Takes the changes in `bots/`, each once it has come to rest.
+//! Takes the changes in `bots/`, each once it has come to rest, and those in `competition.toml`.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant, SystemTime};
 
+use super::account::{Failure, Submission};
+use super::config::{self, Notice};
 use super::entry::{self, Sighting};
 use super::folder::BOTS;
-use super::roster::{Failure, Submission};
 use super::{Competition, RETRY, timestamp, warn};
 use crate::error::{Context, Error, Result};
 use crate::process::machine;
@@ -23,23 +24,49 @@ type Changes = HashMap<String, (String, Instant)>;
 impl Competition {
     pub(super) fn watch(&self) -> Result<()> {
         // The first start takes the folder as it is, even after the close.
-        let is_first = locked(&self.roster).accounts.is_empty();
-        let deadline = self.close.map(|close| if is_first { close.max(SystemTime::now()) } else { close });
-        let mut changes = Changes::new();
+        let first_start = locked(&self.roster).accounts.is_empty().then(SystemTime::now);
+        let (mut changes, mut settings_read) = (Changes::new(), None);
+        // The close for which `bots/` has been found at rest.
+        let mut shut_for = None;
         loop {
-            let (began, was_closed) = (Instant::now(), self.is_closed());
-            let pause = match self.look(deadline, &mut changes) {
-                Ok(()) if was_closed && changes.is_empty() => {
-                    self.is_shut.store(true, Ordering::SeqCst);
-                    return Ok(());
+            self.read_notice(&mut settings_read);
+            let (began, close) = (Instant::now(), locked(&self.notice).close);
+            let is_closed = close.is_some_and(|close| close <= SystemTime::now());
+            let mut pause = BETWEEN_LOOKS;
+            if !is_closed || shut_for != close {
+                self.is_shut.store(false, Ordering::SeqCst);
+                match self.look(close.and_then(|close| first_start.max(Some(close))), &mut changes) {
+                    Ok(()) if is_closed && changes.is_empty() => {
+                        shut_for = close;
+                        self.is_shut.store(true, Ordering::SeqCst);
+                    }
+                    Ok(()) => pause = (5 * began.elapsed()).clamp(BETWEEN_LOOKS, RETRY),
+                    Err(error) => {
+                        warn("cannot take the changes in bots/ for now", &error);
+                        pause = RETRY;
+                    }
                 }
-                Ok(()) => (5 * began.elapsed()).clamp(BETWEEN_LOOKS, RETRY),
-                Err(error) => {
-                    warn("cannot take the changes in bots/ for now", &error);
-                    RETRY
-                }
-            };
+            }
             self.pause(pause)?;
+        }
+    }
+
+    /// `read` is when the file had changed as it was last read. While an editor saves it, it may be gone or empty,
+    /// which must not reopen the entries: so it has to rest like an entry.
+    fn read_notice(&self, read: &mut Option<SystemTime>) {
+        let mut notice = locked(&self.notice);
+        let changed = || self.folder.join(config::FILE).metadata().ok().map(|file| entry::changed(&file));
+        let before = changed();
+        if before == *read || before.is_none_or(|time| time.elapsed().is_ok_and(|rest| rest < REST)) {
+            return;
+        }
+        let loaded = Notice::load(self.folder.path());
+        if changed() == before {
+            *read = before;
+            match loaded {
+                Ok(loaded) => *notice = loaded,
+                Err(error) => warn("the settings stay as they were", &error),
+            }
         }
     }
 
@@ -95,17 +122,28 @@ impl Competition {
         if now != paths || Sighting::of(paths)?.mark != sighting.mark {
             return Ok(());
         }
+        let old = roster.accounts.get(name).and_then(|account| account.entry.as_ref());
+        let is_as_before = match (old, &copy) {
+            (Some(old), Some(Ok(path))) => entry::is_same_copy(&self.folder, &old.path, path)?,
+            _ => false,
+        };
         roster.change(name, |account| {
             account.mark.clone_from(&sighting.mark);
             let new = |path| Submission::new(path, timestamp(SystemTime::now()));
+            if is_as_before {
+                return;
+            }
+            account.entered = None;
             match copy {
                 None => {
                     tracing::info!("{name} was removed.");
                     account.entry = None;
                 }
-                Some(Ok(path)) if account.entry.as_ref().is_some_and(|entry| entry.path == path) => {}
                 Some(Ok(path)) => account.entry = Some(new(path)),
-                Some(Err(failure)) => account.entry.insert(new(PathBuf::new())).fail(name, failure),
+                Some(Err(failure)) => {
+                    account.entry = Some(new(PathBuf::new()));
+                    account.fail_entry(failure);
+                }
             }
         });
         Ok(())

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{ROWS, part};
 use crate::error::{Context, Result};
+use crate::site::filter::Filter;
 use crate::site::route::Page;
 use crate::site::snapshot::{CompetitionState, GameSummary, Participant, Snapshot, Status};
 use crate::stats::{Standing, Standings};
@@ -36,17 +37,15 @@ pub struct Games<'a> {
 }
 
 impl<'a> Games<'a> {
-    fn of(length: usize, page: usize, game: impl Fn(usize) -> &'a GameSummary) -> Option<Self> {
-        Some(Self {
-            page,
-            pages: length.div_ceil(ROWS).max(1),
-            games: part(length, page)?.map(game).collect(),
-        })
+    /// `places` are in the snapshot's games.
+    fn of(snapshot: &'a Snapshot, places: &[usize], page: usize) -> Option<Self> {
+        let games = places[part(places.len(), page)?].iter().map(|&at| &*snapshot.games[at]).collect();
+        Some(Self { page, pages: places.len().div_ceil(ROWS).max(1), games })
     }
 }
 
 /// `None` for a page that the snapshot does not have.
-pub fn json(snapshot: &Snapshot, page: &Page) -> Result<Option<Vec<u8>>> {
+pub fn json(snapshot: &Snapshot, page: &Page, filter: &Filter) -> Result<Option<Vec<u8>>> {
     let written = || match page {
         Page::Standings(1) => {
             let failed = snapshot.participants.values().filter_map(|one| {
@@ -61,11 +60,11 @@ pub fn json(snapshot: &Snapshot, page: &Page) -> Result<Option<Vec<u8>>> {
             }))
         }
         &Page::Games(page) => {
-            Some(serde_json::to_vec(&Games::of(snapshot.games.len(), page, |at| &snapshot.games[at])?))
+            Some(serde_json::to_vec(&Games::of(snapshot, &filter.games(snapshot, None), page)?))
         }
         Page::Entrant(name, page) => {
             let one = snapshot.participants.get(name)?;
-            let games = Games::of(one.games.len(), *page, |at| &snapshot.games[one.games[at]])?;
+            let games = Games::of(snapshot, &filter.games(snapshot, Some(one)), *page)?;
             let standing = snapshot.standings_of(one).next().map(|(_, standing)| standing);
             Some(serde_json::to_vec(&EntrantGames { games, entrant: one, standing }))
         }

@@ -1,11 +1,11 @@
-//! The rules of a user's game. HTML in them stays text, and no link in them can run a script.
+//! A game's rules, and the announcement. HTML in them stays text, and no link in them can run a script.
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
 
-pub fn card(markdown: &str) -> String {
-    let mut card = String::from("<article id=\"rules\" class=\"card\">\n");
-    html::push_html(&mut card, Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(harmless));
-    card + "</article>"
+pub fn html(markdown: &str) -> String {
+    let mut text = String::new();
+    html::push_html(&mut text, Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(harmless));
+    text
 }
 
 fn harmless(event: Event) -> Option<Event> {

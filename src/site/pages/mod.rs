@@ -1,21 +1,27 @@
 //! A snapshot as pages and as JSON. The templates escape every value but the HTML that other templates made.
 
+mod chart;
 mod games;
 pub mod json;
 mod lists;
 mod markdown;
+mod standings;
+mod start;
 mod table;
 
 use std::collections::HashSet;
 
 use askama::Template;
-use table::Section;
+use table::{Cell, cell};
 
-use super::competition::MAX_UPLOAD;
+use super::competition::upload::{LONGEST_DISPLAY_NAME, MAX_ARCHIVE, MAX_SOURCE, UNPACKED};
+use super::competition::{Primer, Watched};
+use super::filter::Filter;
 use super::route::{self, Page};
-use super::snapshot::{CompetitionState, Participant, Snapshot};
+use super::snapshot::{CompetitionState, Snapshot};
 use crate::error::{Error, Result};
-use crate::program::source_extensions;
+use crate::log::seat_name;
+use crate::program::{clutter, source_extensions};
 use crate::view::page;
 use crate::view::replay::Replay;
 
@@ -25,6 +31,7 @@ const ROWS: usize = 50;
 pub struct Pages<'a> {
     snapshot: &'a Snapshot,
     root: String,
+    filter: Filter,
 }
 
 #[derive(Template)]
@@ -40,19 +47,12 @@ struct Layout<'a> {
     still: &'a str,
 }
 
+/// A title, and where the competition stands.
 #[derive(Template)]
-#[template(path = "lists.html")]
-struct Lists<'a> {
-    root: &'a str,
+#[template(path = "heading.html")]
+struct Heading<'a> {
     title: &'a str,
-    /// Where a competition stands, on the pages that rank it.
     competition: Option<&'a CompetitionState>,
-    participant: Option<&'a Participant>,
-    /// A title and a figure each.
-    figures: Vec<(String, Vec<(&'static str, String)>)>,
-    sections: Vec<Section>,
-    /// A label each, and a path unless it leads nowhere.
-    pager: Vec<(String, Option<String>)>,
 }
 
 #[derive(Template)]
@@ -60,26 +60,32 @@ struct Lists<'a> {
 struct GamePage<'a> {
     root: &'a str,
     data: String,
-    entrants: Vec<(&'a str, String)>,
+    entrants: Vec<Cell>,
     gif: Option<String>,
+    /// The route that has what only the holder of a token may see of this game.
+    private: Option<String>,
 }
 
 #[derive(Template)]
 #[template(path = "live.html")]
 struct Live<'a> {
-    competition: Option<&'a CompetitionState>,
-    games: Vec<(&'a Replay, String)>,
+    games: Vec<(&'a Watched, String)>,
 }
 
 #[derive(Template)]
 #[template(path = "private.html")]
-struct UploadPage<'a> {
+struct Private<'a> {
     /// The entrant whose page it is on. Without one, it takes uploads.
     name: Option<&'a str>,
     competition: &'a CompetitionState,
-    extensions: String,
-    max_bytes: usize,
+    seats: Vec<String>,
+    /// For the script that packs a project.
+    packing: String,
 }
+
+#[derive(Template)]
+#[template(path = "organiser.html")]
+struct Organiser;
 
 fn render(template: &impl Template) -> Result<String> {
     template.render().map_err(|error| Error::System(format!("cannot make a page: {error}")))
@@ -94,68 +100,126 @@ fn part(length: usize, number: usize) -> Option<std::ops::Range<usize>> {
 impl<'a> Pages<'a> {
     /// For the page at this path.
     pub fn new(snapshot: &'a Snapshot, path: &str) -> Self {
-        Self { snapshot, root: route::root(path) }
+        Self { snapshot, root: route::root(path), filter: Filter::default() }
+    }
+
+    pub fn filtered(self, filter: &Filter) -> Self {
+        Self { filter: filter.clone(), ..self }
+    }
+
+    fn competition(&self) -> Option<&'a CompetitionState> {
+        self.snapshot.competition.as_ref()
+    }
+
+    /// A name, which leads to its page if it has one.
+    fn entrant(&self, name: &str) -> Cell {
+        self.snapshot
+            .participant(name)
+            .map_or_else(|| cell(name), |one| cell(one.shown_name()).to(one.page()))
     }
 
     /// `None` for a page that the snapshot does not have.
     pub fn html(&self, page: &Page) -> Result<Option<String>> {
-        if let (Page::Upload, Some(competition)) = (page, &self.snapshot.competition) {
-            return self.layout("Your bot", Some(page), "", &private(None, competition)?).map(Some);
-        }
+        let served = self.competition().zip(self.snapshot.primer.as_deref());
+        let (title, still) = match (page, served) {
+            (Page::Start, Some((competition, primer))) => ("Get started", start::page(competition, primer)?),
+            (Page::Upload, Some((competition, primer))) => ("Your bot", private(None, competition, primer)?),
+            (Page::Organiser, Some(_)) => ("Organiser", render(&Organiser)?),
+            _ => return self.list_page(page),
+        };
+        self.layout(title, Some(page), &self.heading(title)?, &still).map(Some)
+    }
+
+    fn heading(&self, title: &str) -> Result<String> {
+        render(&Heading { title, competition: self.competition() })
+    }
+
+    fn list_page(&self, page: &Page) -> Result<Option<String>> {
         let Some(lists) = self.lists(page) else { return Ok(None) };
-        let competition = self.snapshot.competition.as_ref().filter(|competition| competition.uploads);
-        let still = lists
-            .participant
-            .zip(competition)
-            .map(|(one, competition)| private(Some(&one.name), competition));
-        let rules = lists.competition.and_then(|competition| competition.rules.as_deref());
-        let rules = rules.filter(|_| *page == Page::Standings(1)).map(markdown::card);
-        let still = still.transpose()?.or(rules).unwrap_or_default();
+        let served = self.competition().zip(self.snapshot.primer.as_deref());
+        let still = match (served, lists.participant) {
+            (Some((competition, primer)), Some(one)) if competition.uploads && !one.house => {
+                private(Some(&one.name), competition, primer)?
+            }
+            _ => String::new(),
+        };
         self.layout(lists.title, Some(page), &render(&lists)?, &still).map(Some)
     }
 
-    pub fn game(&self, replay: &Replay, has_gif: bool) -> Result<String> {
-        let has_page = |name: &&String| self.snapshot.participants.contains_key(&route::slug(name));
-        let mut listed = HashSet::new();
-        let entrants = replay.names().iter().filter(has_page).filter(|&name| listed.insert(name));
-        let entrants = entrants.map(|name| (name.as_str(), Page::entrant(name).path()));
-        let gif = replay.id().filter(|_| has_gif).map(|id| route::gif_path(&route::slug(id)));
-        let game =
-            GamePage { root: &self.root, data: page::data(replay)?, entrants: entrants.collect(), gif };
-        self.layout(&replay.names().join(" vs "), Some(&Page::Games(1)), "", &render(&game)?)
+    pub fn game(&self, game: &Watched, has_gif: bool) -> Result<String> {
+        let gif = has_gif.then(|| route::gif_path(&game.id));
+        let private = self.competition().map(|_| format!("me/games/{}", game.id));
+        self.replay_page(game, Page::Games(1), gif, private)
     }
 
-    pub fn live(&self, replays: &'a [Replay]) -> Result<String> {
-        let game = |replay: &'a Replay| Ok((replay, page::data(replay)?));
-        let live = Live {
-            competition: self.snapshot.competition.as_ref(),
-            games: replays.iter().map(game).collect::<Result<_>>()?,
-        };
-        self.layout("Now playing", Some(&Page::Live), &render(&live)?, "")
+    pub fn practice(&self, game: &Watched) -> Result<String> {
+        self.replay_page(game, Page::Upload, None, Some(format!("me/practice/{}", game.id)))
+    }
+
+    fn replay_page(
+        &self,
+        game: &Watched,
+        tab: Page,
+        gif: Option<String>,
+        private: Option<String>,
+    ) -> Result<String> {
+        let mut listed = HashSet::new();
+        let entrants = game.bots.iter().filter(|&name| listed.insert(name)).map(|name| self.entrant(name));
+        let entrants = entrants.filter(|entrant| entrant.link.is_some()).collect();
+        let page = GamePage { root: &self.root, data: page::data(&game.replay)?, entrants, gif, private };
+        self.layout(&game.replay.names().join(" vs "), Some(&tab), "", &render(&page)?)
+    }
+
+    pub fn live(&self, games: &[Watched]) -> Result<String> {
+        let games = games.iter().map(|game| Ok((game, page::data(&game.replay)?))).collect::<Result<_>>()?;
+        self.layout(
+            "Now playing",
+            Some(&Page::Live),
+            &self.heading("Now playing")?,
+            &render(&Live { games })?,
+        )
     }
 
     pub fn not_found(&self) -> Result<String> {
-        self.layout("Not found", None, "", "<h1>There is no such page</h1>")
+        self.layout("Not found", None, "", "<h1 id=\"not-found\">There is no such page</h1>")
     }
 
     fn layout(&self, title: &str, page: Option<&Page>, fresh: &str, still: &str) -> Result<String> {
-        let competition = self.snapshot.competition.as_ref();
-        let mut tabs = vec![
-            ("Standings", Page::Standings(1)),
-            ("Cross table", Page::Cross(1)),
-            ("Games", Page::Games(1)),
-            ("Records", Page::Records),
+        let competition = self.competition();
+        let (is_served, has_uploads) =
+            (competition.is_some(), competition.is_some_and(|state| state.uploads));
+        let tabs = [
+            (is_served, "Get started", Page::Start),
+            (true, "Standings", Page::Standings(1)),
+            (true, "Cross table", Page::Cross(1)),
+            (true, "Games", Page::Games(1)),
+            (true, "Records", Page::Records),
+            (is_served, "Live", Page::Live),
+            (has_uploads, "Your bot", Page::Upload),
         ];
-        tabs.extend(competition.map(|_| ("Live", Page::Live)));
-        tabs.extend(
-            competition.filter(|competition| competition.uploads).map(|_| ("Your bot", Page::Upload)),
-        );
         let is_open = |tab: &Page| page.map(std::mem::discriminant) == Some(std::mem::discriminant(tab));
-        let tabs = tabs.iter().map(|(name, tab)| (*name, tab.path(), is_open(tab))).collect();
-        render(&Layout { root: &self.root, title, tabs, competition, fresh, still })
+        let tabs = tabs
+            .iter()
+            .filter(|(is_shown, ..)| *is_shown)
+            .map(|(_, name, tab)| (*name, tab.path(), is_open(tab)));
+        render(&Layout { root: &self.root, title, tabs: tabs.collect(), competition, fresh, still })
     }
 }
 
-fn private(name: Option<&str>, competition: &CompetitionState) -> Result<String> {
-    render(&UploadPage { name, competition, extensions: source_extensions(), max_bytes: MAX_UPLOAD })
+fn seats(primer: &Primer) -> Vec<String> {
+    (0..primer.setup.seats()).map(|seat| seat_name(primer.setup.has_board(), seat)).collect()
+}
+
+fn private(name: Option<&str>, competition: &CompetitionState, primer: &Primer) -> Result<String> {
+    let packing = serde_json::json!({
+        "extensions": source_extensions(),
+        "sourceBytes": MAX_SOURCE,
+        "archiveBytes": MAX_ARCHIVE,
+        "files": UNPACKED.files,
+        "bytes": UNPACKED.bytes,
+        "clutter": clutter::NAMES,
+        // Cargo and other tools mark their output so, and the server builds the bot anyway.
+        "clutterMarks": [clutter::ENVIRONMENT_MARK, "CACHEDIR.TAG"],
+    });
+    render(&Private { name, competition, seats: seats(primer), packing: packing.to_string() })
 }

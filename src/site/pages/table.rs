@@ -1,5 +1,6 @@
 //! A table under a heading, as `section.html` shows it.
 
+use crate::site::filter::Filter;
 use crate::site::route::Page;
 
 #[derive(Default)]
@@ -18,7 +19,6 @@ pub struct Cell {
     pub text: String,
     pub style: &'static str,
     pub link: Option<String>,
-    pub hint: Option<String>,
     /// Whether the text is a time by RFC 3339, which the browser shows in its own zone.
     pub is_time: bool,
     /// A range and a point in it, in percent of the cell's width.
@@ -34,6 +34,11 @@ pub fn cell(text: impl ToString) -> Cell {
 impl Cell {
     pub fn styled(self, style: &'static str) -> Self {
         Self { style, ..self }
+    }
+
+    /// Has its link ask for only some rows.
+    pub fn filtered(self, filter: &Filter) -> Self {
+        Self { link: self.link.map(|path| path + &filter.query()), ..self }
     }
 
     pub fn to(self, page: Page) -> Self {

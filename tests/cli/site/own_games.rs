@@ -86,7 +86,7 @@ fn three_seats_are_ranked_and_the_rules_are_shown_without_their_markup() {
         lab.run("report contest --json").exits(0).json()["groups"][0]["games"],
         standings["groups"][0]["games"]
     );
-    let page = server.get("/") + &server.get("/upload.html");
+    let page = server.get("/start.html") + &server.get("/upload.html");
     assert!(page.contains("<strong>Call</strong> &lt;script&gt;"), "{page}");
     assert!(page.contains("<h2>Bet</h2>"));
     assert!(!page.contains("javascript:") && !page.contains("y.png"));

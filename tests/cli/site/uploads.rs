@@ -45,7 +45,7 @@ fn a_token_replaces_only_its_own_entry_and_only_by_a_good_one() {
         [lab.read("contest/bots/ada.sh"), lab.read("contest/bots/bob.sh")],
         [good("uploaded"), good("")]
     );
-    let kept = lab.shell("cd contest/uploads/ada; ls -d 2*Z-[123]/ada.* */replaced/ada/main.sh").exits(0);
+    let kept = lab.shell("cd contest/uploads/ada; ls -d 2*Z-[123]/ada.* replaced/*/ada/main.sh").exits(0);
     assert_eq!(kept.out.lines().count(), 4);
 }
 
