@@ -13,10 +13,13 @@ use crate::arena::Pool;
 use crate::destination::{check_writable, write_file};
 use crate::error::{Context, Error, Result, Unfit};
 use crate::output::{note, say, say_json};
-use crate::program::{Entrant, Spec};
+use crate::program::{Entrant, Spec, path_argument};
 use crate::settings::Settings;
-use crate::suite::sheet::{self, Mark};
-use crate::suite::{self, Attempt, CaseResult, FAMILY, Options, Suite};
+use crate::suite::feedback::Feedback;
+use crate::suite::mark::{self, Candidate, Mark};
+use crate::suite::sheet::Sheet;
+use crate::suite::submissions::Submissions;
+use crate::suite::{self, Attempt, CaseResult, FAMILY, Options, Suite, junit, points};
 use crate::text::{self, count, plain};
 use crate::view;
 use crate::{interrupt, units};
@@ -27,6 +30,7 @@ use crate::{interrupt, units};
   referee test suite.toml --junit report.xml
   referee test @family --bot mybot.py
   referee test @family --bot submissions/*/Exercise08.hs --sandbox --csv grades.csv
+  referee test suite.toml --submissions moodle.zip --sandbox --csv grades.csv --feedback pages
 
 Flags override a suite's settings. The exit code is 1 if a case fails.")]
 pub struct Test {
@@ -36,6 +40,20 @@ pub struct Test {
 
     #[arg(long = "bot", value_name = "BOT", num_args = 1.., help = format!("Test these instead of the suite's bot, each as {BOT}"))]
     bots: Vec<String>,
+
+    /// Grade a class: a folder or an archive with each student's bot in it, such as Moodle exports
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["bots", "bless", "set"])]
+    submissions: Option<PathBuf>,
+
+    /// Of the submissions, test only this student's
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "submissions",
+        conflicts_with = "bots",
+        allow_hyphen_values = true
+    )]
+    student: Option<String>,
 
     /// Run only the case of this name, or else those whose names contain it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -76,6 +94,10 @@ pub struct Test {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     csv: Option<PathBuf>,
 
+    /// Write a web page for each bot, with its results and replays of the games that it failed
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    feedback: Option<PathBuf>,
+
     #[command(flatten)]
     log: LogFlags,
 
@@ -92,9 +114,9 @@ pub struct TestJson {
 }
 
 /// A bot under test, and the places of its cases in the suite.
-struct Candidate {
+struct Tested {
     spec: Spec,
-    entrant: Result<Arc<Entrant>, Unfit>,
+    bot: Candidate,
     cases: Vec<usize>,
 }
 
@@ -116,20 +138,28 @@ impl Test {
         if let (Some(filter), []) = (&self.filter, &suites[..]) {
             return Err(Error::input(format!("no case has {filter:?} in its name")));
         }
-        let candidates = suites.iter().map(|suite| self.candidates(suite)).collect::<Result<Vec<_>>>()?;
+        let submissions = self.submissions.as_deref().map(|path| self.open_submissions(path)).transpose()?;
+        let tested = suites.iter().map(|suite| match &submissions {
+            Some(submissions) => self.students(suite, submissions),
+            None => self.named_bots(suite),
+        });
+        let tested = tested.collect::<Result<Vec<_>>>()?;
+        let names = tested.iter().flatten().map(|one| one.bot.name.as_str());
+        let mut feedback = self.feedback.as_ref().map(|folder| Feedback::new(folder, names)).transpose()?;
         self.junit.iter().chain(&self.csv).try_for_each(|path| check_writable(path))?;
 
         let mut marks = Vec::new();
-        for (suite, candidates) in suites.iter_mut().zip(&candidates) {
-            for Candidate { entrant, cases, .. } in candidates.iter().filter(|_| self.bless) {
-                cases.iter().try_for_each(|&case| suite.bless(case, &entrant.clone()?))?;
+        for (suite, tested) in suites.iter_mut().zip(&tested) {
+            for Tested { bot, cases, .. } in tested.iter().filter(|_| self.bless) {
+                cases.iter().try_for_each(|&case| suite.bless(case, &bot.entrant.clone()?))?;
             }
-            self.run_suite(suite, candidates, &mut marks)?;
+            self.run_suite(suite, tested, &mut marks, feedback.as_mut())?;
         }
+        self.write_results(&marks, feedback)?;
 
-        for (path, format) in [&self.junit, &self.csv].into_iter().zip([sheet::junit, sheet::csv]) {
-            let Some(path) = path else { continue };
-            write_file(path, &format(&marks).system("cannot write the results")?)?;
+        for (_, names) in mark::identical(&marks).iter().filter(|_| self.is_class() && self.style.is_chatty())
+        {
+            say!("Identical: {}", plain(&names.join("; ")))?;
         }
         let failed = marks.iter().filter(|mark| !mark.passed).count();
         if self.style.json {
@@ -141,7 +171,21 @@ impl Test {
     }
 
     fn is_class(&self) -> bool {
-        self.bots.len() > 1
+        self.bots.len() > 1 || self.submissions.is_some()
+    }
+
+    fn write_results(&self, marks: &[Mark], feedback: Option<Feedback>) -> Result<()> {
+        if let Some(path) = &self.junit {
+            write_file(path, &junit::xml(marks).system("cannot write the results")?)?;
+        }
+        if let Some(path) = &self.csv {
+            let mut sheet = Sheet::of(marks);
+            if feedback.is_some() {
+                sheet.add_feedback();
+            }
+            write_file(path, &sheet.csv()?)?;
+        }
+        feedback.map_or(Ok(()), |feedback| feedback.write(marks))
     }
 
     fn settings(&self) -> Settings {
@@ -154,8 +198,41 @@ impl Test {
         }
     }
 
-    /// The bots that a suite is run on, built.
-    fn candidates(&self, suite: &Suite) -> Result<Vec<Candidate>> {
+    fn open_submissions(&self, path: &Path) -> Result<Submissions> {
+        let mut submissions = Submissions::open(path)?;
+        for file in &submissions.left_out {
+            note!("warning: {} is left out, since it is no folder, archive or source file", plain(file));
+        }
+        if let Some(name) = &self.student {
+            let all: Vec<_> = submissions.students.iter().map(|student| student.name.clone()).collect();
+            submissions.students.retain(|student| student.name == *name);
+            if submissions.students.is_empty() {
+                let all = text::quoted(&all.join("; "));
+                return Err(Error::input(format!("no student is named {name:?}; there are {all}")));
+            }
+        }
+        Ok(submissions)
+    }
+
+    /// The students' bots, built.
+    fn students(&self, suite: &Suite, submissions: &Submissions) -> Result<Vec<Tested>> {
+        if suite.builder.host.sandbox.is_none() {
+            note!("warning: without --sandbox, every submission can read and change all your files");
+        }
+        let specs: Vec<_> = submissions.students.iter().map(|student| student.spec()).collect();
+        let entrants = self.prepare(suite, &specs)?;
+        let tested =
+            specs.into_iter().zip(entrants).zip(&submissions.students).map(|((spec, entrant), student)| {
+                let entrant =
+                    entrant.map_err(|unfit| Unfit { detail: student.with_source(&unfit.detail), ..unfit });
+                let bot = Candidate { name: spec.name.clone(), source: student.source.clone(), entrant };
+                Tested { spec, bot, cases: Vec::from_iter(0..suite.cases.len()) }
+            });
+        Ok(tested.collect())
+    }
+
+    /// The bots of `--bot`, or else of the suite, built.
+    fn named_bots(&self, suite: &Suite) -> Result<Vec<Tested>> {
         let (mut named, mut cases) =
             (self.bots.clone(), vec![Vec::from_iter(0..suite.cases.len()); self.bots.len()]);
         for (at, case) in suite.cases.iter().enumerate().filter(|_| self.bots.is_empty()) {
@@ -178,29 +255,44 @@ impl Test {
         let base = if self.bots.is_empty() { &suite.base } else { Path::new(".") };
         let specs = Spec::parse_all_in(base, &named, &self.set)?;
         specs.iter().try_for_each(Spec::require_program)?;
-        let entrants =
-            Entrant::prepare_all(&specs, &suite.builder, Pool::fitting(self.jobs, &suite.setup)?.jobs)?;
-        let candidate = |((spec, entrant), cases): ((Spec, Result<Entrant, Unfit>), _)| match entrant {
-            Err(unfit) if !self.is_class() => Err(unfit.into()),
-            entrant => Ok(Candidate { spec, entrant: entrant.map(Arc::new), cases }),
-        };
-        specs.into_iter().zip(entrants).zip(cases).map(candidate).collect()
+        let entrants = self.prepare(suite, &specs)?;
+        let tested =
+            specs.into_iter().zip(entrants).zip(cases).map(|((spec, entrant), cases)| match entrant {
+                Err(unfit) if !self.is_class() => Err(unfit.into()),
+                entrant => {
+                    let bot = Candidate { name: spec.name.clone(), source: spec.argument(), entrant };
+                    Ok(Tested { spec, bot, cases })
+                }
+            });
+        tested.collect()
     }
 
-    fn run_suite(&self, suite: &Suite, candidates: &[Candidate], marks: &mut Vec<Mark>) -> Result<()> {
+    fn prepare(&self, suite: &Suite, specs: &[Spec]) -> Result<Vec<Result<Arc<Entrant>, Unfit>>> {
+        let entrants =
+            Entrant::prepare_all(specs, &suite.builder, Pool::fitting(self.jobs, &suite.setup)?.jobs)?;
+        Ok(entrants.into_iter().map(|entrant| entrant.map(Arc::new)).collect())
+    }
+
+    fn run_suite(
+        &self,
+        suite: &Suite,
+        tested: &[Tested],
+        marks: &mut Vec<Mark>,
+        mut feedback: Option<&mut Feedback>,
+    ) -> Result<()> {
         let mut appender = suite.setup.open_log(self.log.if_asked())?;
         let places: Vec<_> =
-            candidates.iter().flat_map(|bot| (0..bot.cases.len()).map(move |nth| (bot, nth))).collect();
+            tested.iter().flat_map(|one| (0..one.cases.len()).map(move |nth| (one, nth))).collect();
         let attempts: Vec<_> = places
             .iter()
-            .map(|&(bot, nth)| Attempt { case: &suite.cases[bot.cases[nth]], bot: &bot.entrant })
+            .map(|&(one, nth)| Attempt { case: &suite.cases[one.cases[nth]], bot: &one.bot.entrant })
             .collect();
         let mut warned = HashSet::new();
         suite::run_all(&attempts, Pool::fitting(self.jobs, &suite.setup)?, |at, outcome| {
             if let Some(unfit) = outcome.unfit.clone().filter(|_| !self.is_class()) {
                 return Err(unfit.into());
             }
-            let (bot, nth) = places[at];
+            let (Tested { spec, bot, cases }, nth) = places[at];
             if let Some(appender) = &mut appender {
                 outcome.games.iter().try_for_each(|record| appender.append(record))?;
             }
@@ -213,19 +305,14 @@ impl Test {
                     text::plain_lines(fault, "")
                 );
             }
-            let story = if outcome.passed { String::new() } else { self.story(suite, &bot.spec, &outcome) };
-            marks.push(Mark {
-                suite: suite.name.clone(),
-                case: outcome.case,
-                bot: bot.spec.name.clone(),
-                source: bot.spec.argument(),
-                digest: bot.entrant.as_ref().ok().map(|entrant| entrant.digest.clone()),
-                passed: outcome.passed,
-                summary: outcome.summary,
-                fault: outcome.fault,
-                story: anstream::adapter::strip_str(&story).to_string(),
-            });
-            self.tell(&marks[marks.len() - nth - 1..], &story, nth + 1 == bot.cases.len())
+            let story = if outcome.passed { String::new() } else { self.story(suite, spec, &outcome) };
+            let mut mark = Mark::new(suite, attempts[at].case, bot, &outcome);
+            mark.story = anstream::adapter::strip_str(&story).to_string();
+            if let Some(feedback) = &mut feedback {
+                mark.failed_games = feedback.keep(&bot.name, attempts[at].case, &outcome)?;
+            }
+            marks.push(mark);
+            self.tell(suite, &marks[marks.len() - nth - 1..], &story, nth + 1 == cases.len())
         })
     }
 
@@ -236,17 +323,20 @@ impl Test {
             plain(&text::shell_line(&words.collect::<Vec<_>>()))
         };
         let (mut story, argument) = (outcome.story.clone(), bot.argument());
-        if let Some((seat, mut bots, flags)) = outcome.watch.clone() {
+        // A submission may have been unpacked only for this run.
+        if let Some((seat, mut bots, flags)) = outcome.watch.clone().filter(|_| self.submissions.is_none()) {
             bots.insert(seat, argument.clone());
             story += &format!("\nWatch that game: {}", command(&["referee", "play"], [bots, flags].concat()));
         }
         let mut words = vec!["referee", "test", &suite.name, "--filter", &outcome.case];
         words.extend(["--bot", &argument].into_iter().filter(|_| !self.bots.is_empty()));
+        let submissions = self.submissions.as_deref().map(path_argument);
+        words.extend(submissions.iter().flat_map(|path| ["--submissions", path, "--student", &bot.name]));
         format!("{story}\nRun the case again: {}", command(&words, suite::flags(&self.settings())))
     }
 
     /// Prints the last of a bot's marks so far. A class gets no boards.
-    fn tell(&self, marks: &[Mark], story: &str, is_last: bool) -> Result<()> {
+    fn tell(&self, suite: &Suite, marks: &[Mark], story: &str, is_last: bool) -> Result<()> {
         let mark = &marks[marks.len() - 1];
         if self.style.json {
             return Ok(());
@@ -257,11 +347,12 @@ impl Test {
         let is_news = mark.digest.is_some() || marks.len() == 1;
         if !self.style.quiet && is_news {
             say!("  {}  {}: {}", view::mark(Some(mark.passed)), plain(&mark.case), mark.summary)?;
+            let is_brief = self.is_class() && self.student.is_none();
             let shown = match (&mark.fault, story.lines().last()) {
-                (Some(fault), Some(again)) if self.is_class() => {
+                (Some(fault), Some(again)) if is_brief => {
                     format!("{}\n{again}", text::plain_lines(fault, ""))
                 }
-                (None, Some(again)) if self.is_class() => again.into(),
+                (None, Some(again)) if is_brief => again.into(),
                 _ => story.into(),
             };
             shown.lines().try_for_each(|line| say!("        {line}"))?;
@@ -270,6 +361,9 @@ impl Test {
             let wins = marks.iter().filter(|mark| mark.passed).count();
             let stars = if wins == 0 { "no star".into() } else { "★".repeat(wins) };
             say!("{} earns {stars} ({wins} of {})", plain(&mark.bot), count(marks.len() as u64, "round"))?;
+        } else if is_last && suite.has_points() {
+            let (earned, most) = mark::total(marks);
+            say!("{} earns {}", plain(&mark.bot), points::out_of(earned, most))?;
         }
         Ok(())
     }

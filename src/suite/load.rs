@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::keys::{self, Keys};
-use super::{Case, CaseKind, FAMILY, Suite, r#match, position, replay, settings};
+use super::{Case, CaseKind, FAMILY, Suite, r#match, points, position, replay, settings};
 use crate::error::{Error, Result};
 use crate::program::{Builder, Entrant, Spec};
 use crate::settings::Settings;
@@ -13,9 +13,22 @@ use crate::text;
 
 /// Each kind of case, and its own keys.
 const KINDS: [(&str, &[&str]); 3] = [
-    ("position", &["name", "board", "player", "best", "avoid"]),
-    ("match", &["name", "against", "games", "min-score", "min-mean-score", "player", "seat"]),
-    ("replay", &["name", "log", "as", "against"]),
+    ("position", &["name", "points", "board", "player", "best", "avoid"]),
+    (
+        "match",
+        &[
+            "name",
+            "points",
+            "against",
+            "games",
+            "min-score",
+            "min-mean-score",
+            "partial-from",
+            "player",
+            "seat",
+        ],
+    ),
+    ("replay", &["name", "points", "log", "as", "against"]),
 ];
 /// Bots are built once for all cases, so these cannot differ between them.
 const TOP_KEYS: [&str; 4] = ["sandbox", "build-time", "match", "replay"];
@@ -121,7 +134,8 @@ impl Suite {
                 "match" => CaseKind::Match(r#match::MatchCase::read(&keys, settings, &mut shared)?.into()),
                 _ => CaseKind::Replay(replay::ReplayCase::read(&keys, settings, &mut shared)?.into()),
             };
-            cases.push(Case { name, bot: bot_under(&keys, "bot")?.or(bot_under(&top, "bot")?), kind });
+            let bot = bot_under(&keys, "bot")?.or(bot_under(&top, "bot")?);
+            cases.push(Case { name, bot, points: points::read(&keys)?, kind });
         }
         Ok(Self { name: name.to_string(), base: base.into(), cases, builder, setup })
     }

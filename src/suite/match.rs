@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use super::keys::Keys;
 use super::load::{Opponent, Shared};
+use super::points::PartialCredit;
 use super::{CaseResult, last_scene};
 use crate::error::Result;
-use crate::game::{Forfeit, RankBy};
+use crate::game::{Finish, Forfeit, RankBy};
 use crate::hash::Hash;
 use crate::log::Record;
 use crate::plan::Fixture;
@@ -32,6 +33,8 @@ pub struct MatchCase {
     /// The least share of the points, and the least mean of the scores that the game gives.
     min_score: f64,
     min_mean_score: Option<f64>,
+    /// By the mean score if there is a least one, and otherwise by the share.
+    pub partial: Option<PartialCredit>,
 }
 
 impl MatchCase {
@@ -60,7 +63,21 @@ impl MatchCase {
                 keys.wrong("min-score", format!("{name} has no opponent to beat; write `min-mean-score`"))
             );
         }
-        Ok(Self { games, only_seat, min_score: min_score.unwrap_or(0.0), min_mean_score, ..case })
+        let partial = match (keys.flag("partial-from", number)?, min_score, min_mean_score) {
+            (None, ..) => None,
+            (Some(nothing_at), Some(all_at), None) if (0.0..all_at).contains(&nothing_at) => {
+                Some(PartialCredit { nothing_at, all_at })
+            }
+            (Some(nothing_at), None, Some(all_at)) if nothing_at < all_at => {
+                Some(PartialCredit { nothing_at, all_at })
+            }
+            _ => {
+                let why = "`partial-from` is the score at which partial credit begins. It needs either `min-score` or \
+                           `min-mean-score`, and must be a lower score than that";
+                return Err(keys.wrong("partial-from", why));
+            }
+        };
+        Ok(Self { games, only_seat, min_score: min_score.unwrap_or(0.0), min_mean_score, partial, ..case })
     }
 
     /// A game for each seat against the case's `against`.
@@ -77,7 +94,16 @@ impl MatchCase {
             );
         }
         let games = setup.seats();
-        Ok(Self { setup, settings, opponent, games, only_seat: None, min_score: 0.0, min_mean_score: None })
+        Ok(Self {
+            setup,
+            settings,
+            opponent,
+            games,
+            only_seat: None,
+            min_score: 0.0,
+            min_mean_score: None,
+            partial: None,
+        })
     }
 
     pub fn seat(&self, game: usize) -> usize {
@@ -97,15 +123,16 @@ impl MatchCase {
         Fixture::facing(&self.setup, bot, self.seat(game), opponent, self.seed(game))
     }
 
-    /// Whether the bot has scored enough, and what it did in words.
-    fn scoring(&self, games: &[Record]) -> (bool, String) {
+    /// The result by the scores alone, whatever the forfeits.
+    fn scoring(&self, games: &[Record]) -> CaseResult {
         let results = || games.iter().enumerate().map(|(game, record)| (&record.result, self.seat(game)));
         let mut total = Score::default();
         results().for_each(|(result, seat)| total.add(result.finish(seat)));
         let Score { wins, draws, losses } = total;
         let half_points: usize = results().map(|(result, seat)| result.half_points(seat)).sum();
         let most = 2 * games.len() * (self.setup.seats() - 1);
-        let has_points = most == 0 || half_points as f64 / most as f64 >= self.min_score;
+        let score = (most > 0).then(|| half_points as f64 / most as f64);
+        let has_points = score.is_none_or(|score| score >= self.min_score);
         let mut parts = Vec::new();
         if let ([game], 2) = (games, self.setup.seats()) {
             let done = ["lost", "drew", "won"][game.result.finish(self.seat(0)) as usize];
@@ -124,7 +151,37 @@ impl MatchCase {
             parts.push(format!("had a mean score of {}", figure(mean)));
             parts.extend(missed_mean.map(|least| format!("expected at least {least}")));
         }
-        (has_points && missed_mean.is_none(), parts.join(", "))
+        let credited = if self.min_mean_score.is_some() { Some(mean) } else { score };
+        CaseResult {
+            score,
+            mean_score: (self.setup.ranking().by == RankBy::Score).then_some(mean),
+            partial_credit: self
+                .partial
+                .as_ref()
+                .zip(credited)
+                .map_or(0.0, |(partial, score)| partial.share(score)),
+            ..CaseResult::new(has_points && missed_mean.is_none(), parts.join(", "))
+        }
+    }
+
+    /// The bot's forfeits, and then the games in which it fell short of a score that it missed, the worst first.
+    fn failed_games(&self, games: &[Record], scored: &CaseResult) -> Vec<usize> {
+        let lacks_share = scored.score.is_some_and(|score| score < self.min_score);
+        let missed_mean = self.min_mean_score.filter(|&least| scored.mean_score < Some(least));
+        let score =
+            |game: usize| games[game].result.scores.as_ref().map_or(0.0, |scores| scores[self.seat(game)]);
+        let half_points = |game: usize| games[game].result.half_points(self.seat(game));
+        let (mut failed, mut others): (Vec<_>, Vec<_>) =
+            (0..games.len()).partition(|&game| games[game].result.has_forfeited(self.seat(game)));
+        others.retain(|&game| {
+            let has_won = games[game].result.finish(self.seat(game)) == Finish::Win;
+            (lacks_share && !has_won) || missed_mean.is_some_and(|least| score(game) < least)
+        });
+        others.sort_by(|&one, &other| {
+            half_points(one).cmp(&half_points(other)).then(score(one).total_cmp(&score(other)))
+        });
+        failed.append(&mut others);
+        failed
     }
 
     pub fn judge(&self, games: &[Record]) -> CaseResult {
@@ -136,18 +193,19 @@ impl MatchCase {
         };
         let (forfeited, gifts, allowed) =
             (forfeits(true), forfeits(false), self.settings.max_forfeits.unwrap_or(0));
-        let (has_scored, mut summary) = self.scoring(games);
+        let mut result = self.scoring(games);
         if let Some((_, first)) = forfeited.first() {
             let forfeits = count(forfeited.len() as u64, "forfeit");
-            summary += &format!("; {forfeits} of {allowed} allowed, the first its own ({})", first.reason);
+            result.summary +=
+                &format!("; {forfeits} of {allowed} allowed, the first its own ({})", first.reason);
         }
         if let Some((_, first)) = gifts.first() {
-            summary +=
+            result.summary +=
                 &format!("; the opponent forfeited {} ({})", count(gifts.len() as u64, "game"), first.reason);
         }
         let shown = match forfeited.first() {
             Some(&(first, _)) if forfeited.len() > allowed => first,
-            _ if has_scored => return CaseResult::new(true, summary),
+            _ if result.passed => return result,
             _ => (0..games.len())
                 .min_by_key(|&game| games[game].result.half_points(self.seat(game)))
                 .unwrap_or(0),
@@ -161,7 +219,10 @@ impl MatchCase {
         CaseResult {
             story: format!("The end of game {}:\n{}", shown + 1, last_scene(&self.setup, &games[shown])),
             watch: Some((self.seat(shown), opponents, super::flags(&watched))),
-            ..CaseResult::new(false, summary)
+            failed_games: self.failed_games(games, &result),
+            partial_credit: if forfeited.len() > allowed { 0.0 } else { result.partial_credit },
+            passed: false,
+            ..result
         }
     }
 }

@@ -3,13 +3,18 @@
 mod bless;
 mod example;
 pub mod keys;
+pub mod feedback;
+pub mod junit;
 mod load;
+pub mod mark;
 mod r#match;
+pub mod points;
 mod position;
 mod replay;
 mod run;
 mod settings;
 pub mod sheet;
+pub mod submissions;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -50,6 +55,8 @@ pub struct Case {
     pub name: String,
     /// The bot that it is meant for, as the suite names it.
     pub bot: Option<String>,
+    /// What it is worth, if the suite says.
+    pub points: Option<f64>,
     kind: CaseKind,
 }
 
@@ -76,6 +83,13 @@ pub struct CaseResult {
     /// After a failure: the bot's seat, the other seats' bots and the flags with which `play` shows the game.
     pub watch: Option<(usize, Vec<String>, Vec<String>)>,
     pub games: Vec<Record>,
+    /// After a failure: the places in `games` of those that it is due to, the worst first.
+    pub failed_games: Vec<usize>,
+    /// After a failure: the share of the case's points that the bot still gets.
+    pub partial_credit: f64,
+    /// In a match: what `min-score` and `min-mean-score` are compared with.
+    pub score: Option<f64>,
+    pub mean_score: Option<f64>,
 }
 
 impl CaseResult {
@@ -94,6 +108,14 @@ impl CaseResult {
             unfit: Some(unfit.clone()),
             ..Self::new(false, "could not play".into())
         }
+    }
+}
+
+impl Suite {
+    /// Whether it is written for grades, and not only to pass or fail.
+    pub fn has_points(&self) -> bool {
+        let gives_part = |case: &Case| matches!(&case.kind, CaseKind::Match(case) if case.partial.is_some());
+        self.cases.iter().any(|case| case.points.is_some() || gives_part(case))
     }
 }
 

@@ -92,7 +92,8 @@ impl PositionCase {
             None => (no_move(record, start.player.index()), last_scene(&self.setup, record)),
         };
         let story = format!("Player {} is to move:\n{story}", start.player);
-        CaseResult { story, ..CaseResult::new(false, format!("{done}, expected {}", self.expected)) }
+        let summary = format!("{done}, expected {}", self.expected);
+        CaseResult { story, failed_games: vec![0], ..CaseResult::new(false, summary) }
     }
 }
 

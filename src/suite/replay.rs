@@ -100,12 +100,14 @@ impl ReplayCase {
     }
 
     pub fn judge(&self, games: &[Record]) -> CaseResult {
-        let mut failures = self.games.iter().zip(games).filter_map(|(old, new)| old.compare(new, &self.log));
-        let Some(mut first) = failures.next() else {
+        let mut failures = (0..games.len())
+            .filter_map(|game| Some((game, self.games[game].compare(&games[game], &self.log)?)));
+        let Some((game, mut first)) = failures.next() else {
             return CaseResult::new(true, format!("played {} as logged", count(games.len() as u64, "game")));
         };
+        first.failed_games = [game].into_iter().chain(failures.map(|(game, _)| game)).collect();
         if games.len() > 1 {
-            first.summary += &format!("; that fails {} of {} games", 1 + failures.count(), games.len());
+            first.summary += &format!("; that fails {} of {} games", first.failed_games.len(), games.len());
         }
         first
     }

@@ -1,104 +1,185 @@
-//! The results of a run of suites, for other programs: JUnit XML, a grade sheet, JSON.
+//! The grade sheet: a row for each bot. A new column goes at the end, since scripts count on the places of the others.
 
-use std::collections::HashMap;
-use std::io;
+use std::collections::{HashMap, HashSet};
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use serde::Serialize;
-
+use super::mark::{Candidate, Mark, grouped, identical, total};
+use super::{Attempt, Suite, feedback, points, run_all};
+use crate::arena::Pool;
+use crate::error::{Context, Result};
 use crate::text;
 
-/// One bot's result in one case.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Mark {
-    pub suite: String,
-    #[serde(rename = "name")]
-    pub case: String,
-    pub bot: String,
-    /// The bot as it was named.
-    #[serde(skip)]
-    pub source: String,
-    /// `None` if it could not be built.
-    pub digest: Option<String>,
-    pub passed: bool,
-    pub summary: String,
-    /// Why the bot could not play, or its first forfeit.
-    pub fault: Option<String>,
-    /// All that a terminal shows of a failure, without colour.
-    #[serde(skip)]
-    pub story: String,
+/// How many of the bots with the same digest a cell names.
+const MOST_NAMES: usize = 10;
+
+/// Runs every case for every bot, and gives the sheet as CSV.
+#[allow(dead_code)]
+pub fn grade(suite: &Suite, bots: &[Candidate], pool: Pool) -> Result<Vec<u8>> {
+    let pairs: Vec<_> = bots.iter().flat_map(|bot| suite.cases.iter().map(move |case| (case, bot))).collect();
+    let attempts: Vec<_> = pairs.iter().map(|&(case, bot)| Attempt { case, bot: &bot.entrant }).collect();
+    let mut marks = Vec::new();
+    run_all(&attempts, pool, |at, result| {
+        let (case, bot) = pairs[at];
+        marks.push(Mark::new(suite, case, bot, &result));
+        Ok(())
+    })?;
+    Sheet::of(&marks).csv()
 }
 
-/// A test suite for each suite and bot. Their marks must stand together.
-pub fn junit(marks: &[Mark]) -> io::Result<Vec<u8>> {
-    let mut report = Report::new("referee");
-    for group in marks.chunk_by(|one, other| (&one.suite, &one.bot) == (&other.suite, &other.bot)) {
-        let title = text::plain(&format!("{}: {}", group[0].suite, group[0].bot));
-        let mut suite = TestSuite::new(&title);
-        for mark in group {
-            let mut status = TestCaseStatus::success();
-            if !mark.passed {
-                status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-                // XML has no way to write these two, and the library lets them through.
-                let story = mark.story.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-                status.set_message(&mark.summary).set_description(story);
-            }
-            let mut case = TestCase::new(text::plain(&mark.case), status);
-            case.set_classname(&title);
-            suite.add_test_case(case);
+pub struct Sheet<'a> {
+    rows: Vec<Row<'a>>,
+    /// Each heading, and the cells below it.
+    columns: Vec<(String, Vec<String>)>,
+}
+
+/// The marks of one bot.
+struct Row<'a> {
+    marks: Vec<&'a Mark>,
+    by_case: HashMap<CaseKey<'a>, &'a Mark>,
+}
+
+type CaseKey<'a> = (&'a str, &'a str);
+
+fn case_key(mark: &Mark) -> CaseKey<'_> {
+    (&mark.suite, &mark.case)
+}
+
+impl<'a> Sheet<'a> {
+    pub fn of(marks: &'a [Mark]) -> Self {
+        let row = |(_, marks): (_, Vec<&'a Mark>)| Row {
+            by_case: marks.iter().map(|&mark| (case_key(mark), mark)).collect(),
+            marks,
+        };
+        let rows = grouped(marks, |mark| (&mark.bot, &mark.digest)).into_iter().map(row).collect();
+        let mut sheet = Self { rows, columns: Vec::new() };
+        let has_several_suites = marks.iter().any(|mark| mark.suite != marks[0].suite);
+        let cases: Vec<_> = grouped(marks, case_key)
+            .into_iter()
+            .map(|(key, marks)| (key, marks[0].title(has_several_suites)))
+            .collect();
+        let copies: HashMap<_, _> = identical(marks).into_iter().collect();
+
+        sheet.add("bot", |row| row.marks[0].bot.clone());
+        sheet.add("digest", |row| row.marks[0].digest.clone().unwrap_or_default());
+        sheet.add("passed", |row| row.marks.iter().filter(|mark| mark.passed).count().to_string());
+        sheet.add("failed", |row| row.marks.iter().filter(|mark| !mark.passed).count().to_string());
+        for (key, title) in &cases {
+            let word = |mark: &&Mark| if mark.passed { "pass" } else { "fail" };
+            sheet.add(title, |row| row.by_case.get(key).map_or("", word).into());
         }
-        report.add_test_suite(suite);
-    }
-    report.to_string().map(String::into_bytes).map_err(io::Error::other)
-}
+        sheet.add("problem", Row::problem);
+        sheet.add("source", |row| row.marks[0].source.clone());
 
-/// The distinct values of `key`, in order, each with its marks.
-fn grouped<'a, K: Copy + Eq + std::hash::Hash>(
-    marks: &'a [Mark],
-    key: impl Fn(&'a Mark) -> K,
-) -> Vec<(K, Vec<&'a Mark>)> {
-    let (mut groups, mut places) = (Vec::<(K, Vec<_>)>::new(), HashMap::new());
-    for mark in marks {
-        let place = *places.entry(key(mark)).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push((key(mark), Vec::new()));
+        sheet.add_distinct("points", |row| points::shown(total(row.marks.iter().copied()).0));
+        sheet.add_distinct("max points", |row| points::shown(total(row.marks.iter().copied()).1));
+        sheet.add_distinct("identical to", |row| row.identical_to(&copies));
+        sheet.add_distinct("reasons", |row| row.reasons(has_several_suites));
+        for (key, title) in &cases {
+            sheet.add_numbers(&format!("{title}: points"), *key, |mark| Some(mark.points));
+            sheet.add_numbers(&format!("{title}: score"), *key, |mark| mark.score);
+            sheet.add_numbers(&format!("{title}: mean score"), *key, |mark| mark.mean_score);
         }
-        groups[place].1.push(mark);
+        sheet
     }
-    groups
+
+    /// Adds the names of the pages of feedback.
+    pub fn add_feedback(&mut self) {
+        self.add_distinct("feedback", |row| feedback::file_name(&row.marks[0].bot));
+    }
+
+    pub fn csv(&self) -> Result<Vec<u8>> {
+        let header = self.columns.iter().map(|(heading, _)| heading.clone()).collect();
+        let row = |row: usize| self.columns.iter().map(|(_, cells)| cells[row].clone()).collect();
+        text::csv_bytes([header].into_iter().chain((0..self.rows.len()).map(row))).system("cannot write CSV")
+    }
+
+    fn add(&mut self, heading: &str, cell: impl Fn(&Row<'a>) -> String) {
+        self.columns.push((heading.into(), self.rows.iter().map(cell).collect()));
+    }
+
+    /// A case may be named `points`, and then keeps that heading for itself.
+    fn add_distinct(&mut self, heading: &str, cell: impl Fn(&Row<'a>) -> String) {
+        let taken: HashSet<_> = self.columns.iter().map(|(heading, _)| heading).collect();
+        let mut heading = heading.to_owned();
+        while taken.contains(&heading) {
+            heading.push('_');
+        }
+        self.add(&heading, cell);
+    }
+
+    /// Leaves the column out if no bot has such a number.
+    fn add_numbers(&mut self, heading: &str, case: CaseKey<'a>, number: fn(&Mark) -> Option<f64>) {
+        let number = |row: &Row| number(row.by_case.get(&case)?);
+        if self.rows.iter().any(|row| number(row).is_some()) {
+            self.add_distinct(heading, |row| number(row).map(points::shown).unwrap_or_default());
+        }
+    }
 }
 
-/// A row for each bot, and a column for each case.
-pub fn csv(marks: &[Mark]) -> io::Result<Vec<u8>> {
-    let cases: Vec<_> =
-        grouped(marks, |mark| (&mark.suite, &mark.case)).into_iter().map(|group| group.0).collect();
-    let is_one_suite = cases.iter().all(|(suite, _)| *suite == cases[0].0);
-    let titles = cases
-        .iter()
-        .map(|&(suite, case)| if is_one_suite { case.clone() } else { format!("{suite}: {case}") });
-    let header = ["bot", "digest", "passed", "failed"].map(String::from).into_iter().chain(titles);
-
-    let row = |((bot, digest), marks): ((&String, &Option<String>), Vec<&Mark>)| {
-        let results: HashMap<_, _> =
-            marks.iter().map(|mark| ((&mark.suite, &mark.case), mark.passed)).collect();
-        let passed = marks.iter().filter(|mark| mark.passed).count();
-        let mut row = vec![bot.clone(), digest.clone().unwrap_or_default()];
-        row.extend([passed, marks.len() - passed].map(|number| number.to_string()));
-        let word = |&passed: &bool| if passed { "pass" } else { "fail" };
-        row.extend(cases.iter().map(|case| results.get(case).map_or("", word).into()));
+impl Row<'_> {
+    fn problem(&self) -> String {
         let mut faults: Vec<_> =
-            marks.iter().filter_map(|mark| Some((&mark.case, mark.fault.as_ref()?))).collect();
+            self.marks.iter().filter_map(|&mark| Some((mark, mark.fault.as_ref()?))).collect();
         faults.dedup_by_key(|(_, fault)| *fault);
         // A build fails for all cases alike.
-        let told = |(case, fault): (&String, &String)| match digest {
-            Some(_) => format!("{case}: {fault}"),
+        let told = |(mark, fault): (&Mark, &String)| match mark.digest {
+            Some(_) => format!("{}: {fault}", mark.case),
             None => fault.clone(),
         };
-        row.push(faults.into_iter().map(told).collect::<Vec<_>>().join("\n"));
-        row.push(marks[0].source.clone());
-        row
-    };
-    let rows = grouped(marks, |mark| (&mark.bot, &mark.digest)).into_iter().map(row);
-    text::csv_bytes([header.chain(["problem".into(), "source".into()]).collect()].into_iter().chain(rows))
+        faults.into_iter().map(told).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A line for each case that failed.
+    fn reasons(&self, has_several_suites: bool) -> String {
+        let reason = |mark: &&Mark| {
+            let cause = mark.fault.as_ref().and_then(|fault| fault.lines().next());
+            let cause = cause.map(|cause| format!("; {}", cause.trim_end_matches(':'))).unwrap_or_default();
+            format!("{}: {}{cause}", mark.title(has_several_suites), mark.summary)
+        };
+        self.marks.iter().filter(|mark| !mark.passed).map(reason).collect::<Vec<_>>().join("\n")
+    }
+
+    fn identical_to(&self, copies: &HashMap<&str, Vec<&str>>) -> String {
+        let Mark { bot, digest, .. } = self.marks[0];
+        let Some(names) = digest.as_deref().and_then(|digest| copies.get(digest)) else {
+            return String::new();
+        };
+        let others: Vec<_> = names.iter().copied().filter(|name| name != bot).take(MOST_NAMES).collect();
+        match names.len() - 1 - others.len() {
+            0 => others.join("; "),
+            more => format!("{}; and {more} more", others.join("; ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::error::{Cause, Unfit};
+    use crate::program::Entrant;
+    use crate::suite::Options;
+
+    #[test]
+    fn bots_that_were_prepared_elsewhere_get_a_sheet() {
+        let folder = tempfile::tempdir().unwrap();
+        let case = "[[position]]\nname = 'points'\nboard = [[0, 0], [0, 0]]\nplayer = 1\nbest = [[0, 0]]\npoints = 2.5";
+        std::fs::write(folder.path().join("suite.toml"), case).unwrap();
+        let suite = Suite::load(&folder.path().to_string_lossy(), &Options::default()).unwrap();
+        let corner = serde_json::from_str("[0, 0]").unwrap();
+        let bots = [
+            ("ada", Ok(Arc::new(Entrant::script("ada", vec![corner])))),
+            ("bob", Err(Unfit::new("bob", Cause::BuildFailed, "it does not build:\nline 3"))),
+        ];
+        let bots =
+            bots.map(|(name, entrant)| Candidate { name: name.into(), source: String::new(), entrant });
+        let sheet = grade(&suite, &bots, Pool::fitting(Some(1), &suite.setup).unwrap()).unwrap();
+        let sheet = String::from_utf8(sheet).unwrap();
+        let header = "bot,digest,passed,failed,points,problem,source,points_,max points,identical to,reasons,points: points";
+        assert!(
+            sheet.starts_with(header) && sheet.contains(",1,0,pass,,,2.5,2.5,,,2.5\nbob,,0,1,fail,"),
+            "{sheet}"
+        );
+        assert!(sheet.ends_with(",0,2.5,,points: could not play; it does not build,0\n"), "{sheet}");
+    }
 }

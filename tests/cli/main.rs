@@ -10,6 +10,7 @@ mod debugging;
 mod files;
 mod firefox;
 mod frozen;
+mod grades;
 mod hoarding;
 mod inherited;
 mod ladder;

@@ -18,7 +18,7 @@ for line in sys.stdin:
 const CRASHES: &str =
     "read -r _; echo '{\"type\":\"ready\"}'; read -r _; printf '<oops> \\033[31m' >&2; exit 3\n";
 
-const WIN_IN_ONE: &str =
+pub const WIN_IN_ONE: &str =
     "[[position]]\nname = \"takes the win\"\nboard = [[1, -1, 0], [0, 0, 0], [0, 0, 0]]\nplayer = 1\n";
 
 /// The command that a failure prints behind this label.
@@ -223,8 +223,8 @@ fn a_class_is_graded_whoever_fails_to_build_or_declines() {
 
     let mut sheet = csv::Reader::from_path(lab.path("grades.csv")).unwrap();
     assert_eq!(
-        sheet.headers().unwrap(),
-        vec!["bot", "digest", "passed", "failed", "takes the win", "a, \"b\" <c>", "problem", "source"]
+        sheet.headers().unwrap().iter().take(8).collect::<Vec<_>>(),
+        ["bot", "digest", "passed", "failed", "takes the win", "a, \"b\" <c>", "problem", "source"]
     );
     let rows: Vec<_> = sheet.records().map(Result::unwrap).collect();
     let expected = [
@@ -277,6 +277,11 @@ fn a_mistake_in_a_suite_is_told_with_its_line() {
         ("[[match]]\nagainst = '@random'\nmin-score = 80".into(), 4, "from 0 to 1"),
         ("[[match]]\nagainst = '@random'\ngames = 0".into(), 4, "from 1 to"),
         ("[[match]]\nagainst = '@random'\nsize = 1".into(), 4, "from 2x2"),
+        ("[[match]]\nagainst = '@random'\npoints = -1".into(), 4, "a number from 0 to"),
+        ("[[match]]\nagainst = '@random'\npoints = nan".into(), 4, "a number from 0 to"),
+        ("[[match]]\nagainst = '@random'\npartial-from = 0".into(), 4, "It needs either `min-score`"),
+        ("[[match]]\nagainst = '@random'\npartial-from = 0.5\nmin-score = 0.5".into(), 4, "a lower score"),
+        (position("partial-from = 0"), 6, "unknown key `partial-from`"),
         (position("bset = [[0, 0]]"), 6, "unknown key `bset`"),
         (position("best = [[0, 1]]"), 6, "[0,1], which is illegal"),
         (position("best = [0, 0]"), 6, "such as [[0,0]]"),
