@@ -224,6 +224,18 @@ fn an_opponent_that_forfeits_in_a_failed_game_keeps_its_words() {
 }
 
 #[test]
+fn a_replay_case_shows_each_game_up_to_the_move_that_differs() {
+    let lab = Lab::new();
+    lab.run("match mine=@random @sister --games 2 --size 4 --seed 1").exits(0);
+    lab.write("suite.toml", "[[replay]]\nlog = 'games.jsonl'\nas = 'mine'\npoints = 4\n");
+    lab.run("test suite.toml --bot @random --feedback pages").exits(0).says("earns 4 of 4 points");
+    lab.run("test suite.toml --bot @grandpa --csv grades.csv --feedback pages").exits(1).says("fails 2 of 2");
+    let page = lab.read(&format!("pages/{}", sheet(&lab)[0]["feedback"]));
+    assert_eq!(page.matches(r#""headline":"Unfinished""#).count(), 2);
+    assert!(!page.contains("@sister resigned"));
+}
+
+#[test]
 fn a_page_replays_the_failed_games_and_passes_axe_in_firefox() {
     let lab = Lab::new();
     let Some(mut firefox) = Firefox::start(&lab) else { return };

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use csv::StringRecord;
 
-use super::tokens::{parse_name, single_spaced};
+use super::tokens::{normalised, parse_name};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -144,8 +144,10 @@ impl Header {
             Err("the row has no Name; fill it in, or remove the row".into())
         } else if team.is_empty() {
             Ok(Student { name: entrant_name(name)?, team: None })
+        } else if text::plain(name) != name {
+            Err("the name holds a control character; type it again".into())
         } else {
-            Ok(Student { name: single_spaced(name), team: Some(entrant_name(team)?) })
+            Ok(Student { name: normalised(name), team: Some(entrant_name(team)?) })
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::folder::{self, Folder, TOKENS};
 use crate::error::{Error, Result};
@@ -37,9 +38,9 @@ fn hash(token: &str) -> String {
     Hash::new("token").field(token).hex()
 }
 
-/// The name as an entrant has it, with single spaces. It must do as the name of a file on any system.
+/// The name as an entrant has it. It must do as the name of a file on any system.
 pub fn parse_name(name: &str) -> Result<String, String> {
-    let (written, name) = (name.trim(), single_spaced(name));
+    let (written, name) = (name.trim(), normalised(name));
     let is_unusable = |c: &char| NOT_IN_NAMES.contains(*c) || INVISIBLE.contains(c) || c.is_control();
     let flaw = if let Some(c) = written.chars().find(is_unusable) {
         format!("holds {c:?}")
@@ -58,9 +59,9 @@ pub fn parse_name(name: &str) -> Result<String, String> {
     ))
 }
 
-/// The words of a name, with one plain space between each two.
-pub(super) fn single_spaced(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
+/// The words of a name, with one plain space between each two, and with `ü` as one character however it was typed.
+pub(super) fn normalised(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 fn secret() -> Result<String> {
