@@ -2,9 +2,9 @@
 
 mod bless;
 mod example;
-pub mod keys;
 pub mod feedback;
 pub mod junit;
+pub mod keys;
 mod load;
 pub mod mark;
 mod r#match;

@@ -2,28 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::mark::{Candidate, Mark, grouped, identical, total};
-use super::{Attempt, Suite, feedback, points, run_all};
-use crate::arena::Pool;
+use super::mark::{Mark, grouped, identical, total};
+use super::{feedback, points};
 use crate::error::{Context, Result};
 use crate::text;
 
 /// How many of the bots with the same digest a cell names.
 const MOST_NAMES: usize = 10;
-
-/// Runs every case for every bot, and gives the sheet as CSV.
-#[allow(dead_code)]
-pub fn grade(suite: &Suite, bots: &[Candidate], pool: Pool) -> Result<Vec<u8>> {
-    let pairs: Vec<_> = bots.iter().flat_map(|bot| suite.cases.iter().map(move |case| (case, bot))).collect();
-    let attempts: Vec<_> = pairs.iter().map(|&(case, bot)| Attempt { case, bot: &bot.entrant }).collect();
-    let mut marks = Vec::new();
-    run_all(&attempts, pool, |at, result| {
-        let (case, bot) = pairs[at];
-        marks.push(Mark::new(suite, case, bot, &result));
-        Ok(())
-    })?;
-    Sheet::of(&marks).csv()
-}
 
 pub struct Sheet<'a> {
     rows: Vec<Row<'a>>,

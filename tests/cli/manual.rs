@@ -80,16 +80,21 @@ fn the_own_game_page_leads_to_a_solved_game_and_a_running_competition() {
     assert!(site.get("/start.html").contains("three marked cells"));
 }
 
+/// Puts another `choose_move` in the Python starter.
+pub fn replace_strategy(lab: &Lab, function: &str) {
+    let old = lab.read("mybot/bot.py");
+    let start = old.find("def choose_move").unwrap();
+    let end = start + old[start..].find("\n\n\n").unwrap();
+    lab.write("mybot/bot.py", [&old[..start], function, &old[end..]].concat());
+}
+
 #[test]
 fn the_first_bot_page_leads_to_beating_grandpa_in_both_seats() {
     needs!("python3");
     let lab = Lab::new();
     follow(&lab, "docs/first-bot.md", |language, text| {
         if language == "python" {
-            let old = lab.read("mybot/bot.py");
-            let start = old.find("def choose_move").unwrap();
-            let end = start + old[start..].find("\n\n\n").unwrap();
-            lab.write("mybot/bot.py", [&old[..start], text, &old[end..]].concat());
+            replace_strategy(&lab, text);
         }
         // The binary under test stands in for the installed one.
         language == "python" || text == "cargo install --locked --path .\n"

@@ -152,7 +152,7 @@ impl Competition {
 
     /// An empty one stands for the entrant's own name.
     pub fn choose_display_name(&self, name: &str, chosen: &str) -> Result<(), Refusal> {
-        let chosen = tokens::single_spaced(chosen);
+        let chosen = tokens::normalised(chosen);
         // Nothing invisible, with which one name could pass for another.
         let is_visible = |c: char| c.is_alphanumeric() || c.is_ascii_punctuation() || c == ' ';
         if chosen.chars().count() > LONGEST_DISPLAY_NAME

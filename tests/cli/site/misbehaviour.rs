@@ -13,16 +13,13 @@ fn folder(lab: &Lab, name: &str, manifest: &str, main: &str) {
 fn the_others_play_on_while_a_build_goes_on_for_ever() {
     let lab = Lab::new();
     folder(&lab, "endless", "build = \"sleep 300\"\nrun = \"bash main.sh\"", "");
-    let server = Server::start(&lab, "--jobs 1 --build-time 5m");
+    let mut server = Server::start(&lab, "--jobs 1 --build-time 5m");
     server.reaches("endless", "entry", "building");
     ["ada", "bob"].iter().for_each(|name| lab.write(&format!("contest/bots/{name}.sh"), good("")));
     server.ranks(&["ada", "bob"]);
     assert!(server.get("/").contains("building"));
 
-    nix::sys::signal::kill(nix::unistd::Pid::from_raw(server.child.id() as i32), nix::sys::signal::SIGTERM)
-        .unwrap();
-    let mut server = server;
-    assert_eq!(server.child.wait().unwrap().code(), Some(143));
+    assert_eq!(server.terminate(), Some(143));
 }
 
 #[test]

@@ -2,10 +2,13 @@
 
 mod class_list;
 mod entries;
+mod finding;
 mod misbehaviour;
 mod own_games;
 mod pages;
+mod student;
 mod uploads;
+mod versions;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -58,18 +61,37 @@ impl Server {
         format!("http://{}{path}", self.address)
     }
 
+    /// The whole answer to these bytes.
+    fn exchange(&self, request: &[u8]) -> String {
+        let (mut stream, mut answer) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        // A refusal may come, and the connection end, before all has been sent.
+        let _ = stream.write_all(request);
+        let _ = stream.read_to_end(&mut answer);
+        String::from_utf8_lossy(&answer).into()
+    }
+
     /// Sends the target as it is, and gives the status and the body.
     fn request(&self, method: &str, target: &str, token: &str, body: &[u8]) -> (u16, String) {
-        let (mut stream, mut answer) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
         let head = format!(
             "{method} {target} HTTP/1.0\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n",
             body.len()
         );
-        // A refusal may come, and the connection end, before all has been sent.
-        let _ = stream.write_all(&[head.as_bytes(), body].concat());
-        let _ = stream.read_to_end(&mut answer);
-        let answer = String::from_utf8_lossy(&answer);
+        let answer = self.exchange(&[head.as_bytes(), body].concat());
         (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    /// The same with JSON, of which null is no body.
+    fn send(&self, method: &str, target: &str, token: &str, json: Value) -> (u16, Value) {
+        let body = if json.is_null() { String::new() } else { json.to_string() };
+        let (status, answer) = self.request(method, target, token, body.as_bytes());
+        (status, serde_json::from_str(&answer).unwrap())
+    }
+
+    /// Stops it as a service manager would, and gives its exit code.
+    fn terminate(&mut self) -> Option<i32> {
+        let process = nix::unistd::Pid::from_raw(self.child.id() as i32);
+        nix::sys::signal::kill(process, nix::sys::signal::SIGTERM).unwrap();
+        self.child.wait().unwrap().code()
     }
 
     #[track_caller]
@@ -85,7 +107,7 @@ impl Server {
     }
 
     fn mine(&self, token: &str) -> Value {
-        serde_json::from_str(&self.request("GET", "/api/me", token, b"").1).unwrap()
+        self.send("GET", "/api/me", token, Value::Null).1
     }
 
     /// Waits until just these are ranked and have played all their games, and gives the standings.
@@ -136,5 +158,5 @@ fn contest(names: &[&str]) -> Lab {
 }
 
 fn token(lab: &Lab, name: &str) -> String {
-    lab.run(&format!("token contest {name}")).exits(0).out.trim().into()
+    lab.run(&format!("token contest '{name}'")).exits(0).out.trim().into()
 }

@@ -1,5 +1,6 @@
 //! Tokens and uploads.
 
+use super::student::{sign_in, upload};
 use super::*;
 use crate::browser::Browser;
 use crate::support::needs;
@@ -86,24 +87,16 @@ fn the_upload_page_takes_a_right_token_and_shows_stderr_as_text() {
     lab.write("good.sh", good(""));
     lab.write("bad.sh", "echo '<script>alert(1)</script><img src=x onerror=alert(2)>' >&2");
     let (server, mut browser) = (Server::start(&lab, ""), Browser::new(&lab));
-    browser.open(&server.url("/upload.html"));
-    let upload = |browser: &mut Browser, token: &str, file: &str| {
-        browser.eval(&format!("{{ const field = document.querySelector('#token'); field.value = {token:?}; field.dispatchEvent(new Event('input')) }}"));
-        let input =
-            browser.call("Runtime.evaluate", serde_json::json!({"expression": "file"}))["result"]["objectId"]
-                .take();
-        browser
-            .call("DOM.setFileInputFiles", serde_json::json!({"objectId": input, "files": [lab.path(file)]}));
-        browser.click("#private button");
-    };
-    upload(&mut browser, "ada.0123", "good.sh");
+    sign_in(&mut browser, &server, "/upload.html", "ada.0123");
+    upload(&mut browser, &lab, "good.sh");
     browser.shows("#answer", "The token is missing or wrong.");
     assert_eq!(list(&server.mine(&ada)["uploads"]).len(), 0);
 
-    upload(&mut browser, &ada, "good.sh");
-    browser.shows("#answer", "The upload is taken.");
+    sign_in(&mut browser, &server, "/upload.html", &ada);
+    upload(&mut browser, &lab, "good.sh");
+    browser.shows("#answer", "Version 1 has qualified.");
     server.ranks(&["ada", "bob"]);
-    upload(&mut browser, &ada, "bad.sh");
+    upload(&mut browser, &lab, "bad.sh");
     browser.shows("#mine", "<script>alert(1)</script><img src=x onerror=alert(2)>");
 
     browser.open(&server.url("/entrant/ada/1.html"));
