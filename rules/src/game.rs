@@ -49,6 +49,11 @@ pub trait Game: Any + Sync {
     /// The name in flags, messages and logs.
     fn name(&self) -> &'static str;
 
+    /// The rules in Markdown, for someone who is to write a bot.
+    fn rules(&self) -> Option<&str> {
+        None
+    }
+
     fn sizes(&self) -> Sizes;
 
     /// Appends the legal moves of an unfinished position, in ascending order.
@@ -62,6 +67,11 @@ pub trait Game: Any + Sync {
 
     /// Why `mv`, which is not among the legal moves, is illegal.
     fn why_illegal(&self, position: &Position, mv: Move) -> String;
+
+    /// Why the game is over on this last `board`, as a sentence without its full stop. `names` are the players'.
+    fn why_over(&self, _board: &Board, _outcome: Outcome, _names: [&str; 2]) -> Option<String> {
+        None
+    }
 
     /// Refuses a board that a user supplies, if the game cannot be played from it.
     fn check(&self, position: &Position) -> Result<(), String> {
@@ -107,6 +117,11 @@ pub trait Game: Any + Sync {
     /// What [`Game::material`] counts, in the plural.
     fn material_name(&self) -> &'static str {
         "pieces"
+    }
+
+    /// Whether just having moved gives a lead in material, so that a chart should compare only whole rounds.
+    fn favours_last_mover(&self) -> bool {
+        false
     }
 
     /// The boards between `position` and the end of `mv`: one before each wave of its chain.

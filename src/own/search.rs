@@ -52,6 +52,10 @@ impl Game for OwnGame {
         self.name
     }
 
+    fn rules(&self) -> Option<&str> {
+        self.facts.rules.as_deref()
+    }
+
     fn sizes(&self) -> Sizes {
         let only = self.start.size();
         Sizes { default: only, min: only, max: only, square: false }

@@ -139,6 +139,10 @@ impl Game for ChainReaction {
         "chain-reaction"
     }
 
+    fn rules(&self) -> Option<&str> {
+        Some(include_str!("chain_reaction.md"))
+    }
+
     fn sizes(&self) -> Sizes {
         Sizes {
             default: Size::new(9, 6),
@@ -173,6 +177,11 @@ impl Game for ChainReaction {
     /// Even in mid-chain a cell holds less than twice its capacity, so at most 7 orbs.
     fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
         position.pack::<4>(key);
+    }
+
+    fn why_over(&self, _: &Board, outcome: Outcome, names: [&str; 2]) -> Option<String> {
+        let Outcome::Won(winner) = outcome else { return None };
+        Some(format!("{} has no orb left", names[winner.opponent().index()]))
     }
 
     fn why_illegal(&self, position: &Position, mv: Move) -> String {

@@ -1,6 +1,6 @@
 //! Count to ten: add 1 or 2 to a total, and win by reaching the target. The board is the total, in unary.
 
-use crate::{Effect, RulesError, Game, Look, Move, Outcome, Position, Size, Sizes};
+use crate::{Board, Effect, RulesError, Game, Look, Move, Outcome, Position, Size, Sizes};
 
 pub struct CountToTen;
 
@@ -15,6 +15,10 @@ fn left(position: &Position) -> usize {
 impl Game for CountToTen {
     fn name(&self) -> &'static str {
         "count-to-ten"
+    }
+
+    fn rules(&self) -> Option<&str> {
+        Some(include_str!("count_to_ten.md"))
     }
 
     fn look(&self) -> Look {
@@ -43,6 +47,11 @@ impl Game for CountToTen {
     /// Both players have the same moves, so only the total matters.
     fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
         key.push(total(position) as u32);
+    }
+
+    fn why_over(&self, board: &Board, outcome: Outcome, names: [&str; 2]) -> Option<String> {
+        let Outcome::Won(winner) = outcome else { return None };
+        Some(format!("{} has reached the target of {}", names[winner.index()], board.cols()))
     }
 
     fn why_illegal(&self, _: &Position, mv: Move) -> String {

@@ -25,6 +25,10 @@ impl Game for Dodgem {
         "dodgem"
     }
 
+    fn rules(&self) -> Option<&str> {
+        Some(include_str!("dodgem.md"))
+    }
+
     fn look(&self) -> Look {
         Look::Cars
     }
@@ -61,6 +65,16 @@ impl Game for Dodgem {
 
     fn push_key(&self, position: &Position, key: &mut Vec<u32>) {
         position.pack::<2>(key);
+    }
+
+    fn why_over(&self, board: &Board, outcome: Outcome, names: [&str; 2]) -> Option<String> {
+        let Outcome::Won(winner) = outcome else { return None };
+        let name = names[winner.index()];
+        Some(if board.cells().contains(&winner.sign()) {
+            format!("{name} is blocked, and a player who cannot move wins")
+        } else {
+            format!("{name} has driven every car off the board")
+        })
     }
 
     fn why_illegal(&self, position: &Position, mv: Move) -> String {

@@ -13,6 +13,13 @@ fn reach(player: Player) -> (usize, usize) {
     }
 }
 
+fn direction(player: Player) -> &'static str {
+    match player {
+        Player::First => "a vertical",
+        Player::Second => "a horizontal",
+    }
+}
+
 fn placements(board: &Board, player: Player) -> impl Iterator<Item = Move> {
     let (down, right) = reach(player);
     let (cells, cols) = (board.cells(), board.cols());
@@ -27,6 +34,10 @@ fn placements(board: &Board, player: Player) -> impl Iterator<Item = Move> {
 impl Game for Domineering {
     fn name(&self) -> &'static str {
         "domineering"
+    }
+
+    fn rules(&self) -> Option<&str> {
+        Some(include_str!("domineering.md"))
     }
 
     fn look(&self) -> Look {
@@ -59,13 +70,19 @@ impl Game for Domineering {
         position.pack::<1>(key);
     }
 
+    fn why_over(&self, _: &Board, outcome: Outcome, names: [&str; 2]) -> Option<String> {
+        let Outcome::Won(winner) = outcome else { return None };
+        let loser = winner.opponent();
+        Some(format!("{} has no room for {} domino", names[loser.index()], direction(loser)))
+    }
+
     fn why_illegal(&self, position: &Position, mv: Move) -> String {
         match position.named_cell(mv) {
             Err(why) => why,
             Ok(0) => {
                 let ((row, col), (down, right)) = (move_cell(mv), reach(position.player));
                 let end = cell_move(row + down, col + right);
-                let side = if down == 1 { "a vertical" } else { "a horizontal" };
+                let side = direction(position.player);
                 let state = if position.named_cell(end).is_ok() { "covered" } else { "off the board" };
                 format!("{side} domino there also needs {end}, which is {state}")
             }
@@ -87,6 +104,10 @@ impl Game for Domineering {
 
     fn material_name(&self) -> &'static str {
         "moves left"
+    }
+
+    fn favours_last_mover(&self) -> bool {
+        true
     }
 
     fn default_opening_plies(&self) -> usize {
