@@ -75,7 +75,7 @@ impl Primer {
     }
 
     pub fn rules(&self) -> Option<&str> {
-        self.setup.own().and_then(|own| own.facts.rules.as_deref())
+        self.setup.game.rules()
     }
 }
 

@@ -54,9 +54,9 @@ impl FromRequestParts<Arc<Site>> for Holder {
         let is_reading = request.method.is_safe();
         aside(move || {
             let name = match named {
-                _ if !tokens::is_organiser(&competition.folder, &token)? => competition.holder(&token)?,
-                Some(name) if is_reading => name,
-                _ => return Err(Refusal::forbidden("this is the organiser's token, and no entrant's")),
+                _ if !is_reading || !tokens::is_organiser(&competition.folder, &token)? => competition.holder(&token)?,
+                Some(name) => name,
+ None => return Err(Refusal::forbidden("this is the organiser's token, and no entrant's")),
             };
             Ok(Self { name, competition })
         })

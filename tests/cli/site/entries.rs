@@ -169,7 +169,7 @@ fn an_entry_must_beat_grandpa_or_pass_the_suite() {
     lab.run("serve contest --listen 127.0.0.1:0 --qualify @family --game domineering")
         .refuses("not domineering");
     lab.write("other.toml", "game = 'tic-tac-toe'\n[[match]]\nagainst = '@random'\n");
-    lab.run("serve contest --listen 127.0.0.1:0 --qualify other.toml").refuses("not chain-reaction");
+    lab.run("serve other --listen 127.0.0.1:0 --qualify other.toml").refuses("not chain-reaction");
 }
 
 #[test]

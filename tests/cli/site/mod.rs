@@ -158,5 +158,5 @@ fn contest(names: &[&str]) -> Lab {
 }
 
 fn token(lab: &Lab, name: &str) -> String {
-    lab.run(&format!("token contest '{name}'")).exits(0).out.trim().into()
+    lab.run(&format!("token contest {name}")).exits(0).out.trim().into()
 }

@@ -169,7 +169,7 @@ fn a_version_that_fails_after_it_got_in_leaves_the_last_good_one_playing() {
 fn a_script_that_cannot_start_fails_even_where_nobody_has_to_qualify() {
     needs!("python3");
     let lab = contest(&["bob"]);
-    let ada = token(&lab, "Ada L");
+    let ada = token(&lab, "'Ada L'");
     lab.write("typo.py", "def choose(:\n");
     lab.write("p/bot.toml", "run = \"python3 main.py\"");
     lab.write("p/main.py", "import json\njson.loads('')\n");
