@@ -39,7 +39,8 @@ impl Browser {
         browser
     }
 
-    fn send(&mut self, method: &str, params: Value) -> std::io::Result<()> {
+    /// Does not wait for the answer.
+    pub fn send(&mut self, method: &str, params: Value) -> std::io::Result<()> {
         self.calls += 1;
         let mut call = json!({"id": self.calls, "method": method, "params": params});
         if !self.session.is_null() {

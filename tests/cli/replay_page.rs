@@ -6,7 +6,7 @@ use crate::browser::Browser;
 use crate::support::{Lab, eventually, needs};
 
 /// The board as it is drawn: orbs are counted, and any other piece is one.
-const DRAWN: &str = "[...document.querySelectorAll('#board .cell')].map((cell) =>
+pub const DRAWN: &str = "[...document.querySelectorAll('#board .cell')].map((cell) =>
     (cell.matches('.first') - cell.matches('.second')) * (cell.querySelectorAll('.orb').length || cell.querySelectorAll('.solid, .stroke').length) + 0)";
 
 /// Sends markup in its `info`, then to stderr, then to stdout.
@@ -15,11 +15,11 @@ echo '{"type":"move","move":[8,5],"info":"</script><script>alert(1)</script>"}';
 echo '<img src=x onerror=alert(2)>' >&2; echo '<script>alert(3)</script>'; read -r
 "#;
 
-fn cells(board: &Value) -> Value {
+pub fn cells(board: &Value) -> Value {
     board.as_array().unwrap().iter().flat_map(|row| row.as_array().unwrap().clone()).collect()
 }
 
-fn link(said: &str) -> &str {
+pub fn link(said: &str) -> &str {
     &said.trim_end()[said.rfind("file://").unwrap()..]
 }
 

@@ -1,7 +1,7 @@
-/* exported BoardView, shape, sideClass */
+/* exported BoardView, CELL, PIECES, pause, shape, sideClass */
 "use strict";
 
-// Draws a replay's boards. It knows how pieces look, and no rule: replay.rs says what each move changes.
+// Draws a replay's boards. It knows how pieces look, and no rule: the replay says what each move changes.
 
 /**
  * @typedef {[cell: number, value: number]} Change
@@ -12,7 +12,7 @@
  * @typedef {{winner: number | null, headline: string, detail: string, evidence: [string, string][]}} Ending
  * @typedef {{id: string | null, game: string, rows: number, cols: number, look: string, across: number,
  *   names: string[], move_ms: (number | null)[], measure: string, start: number[][], material: number[],
- *   plies: Step[], ending: Ending}} Replay
+ *   plies: Step[], leads: number[], ending: Ending}} Replay
  */
 
 const CELL = 100;
@@ -27,6 +27,11 @@ function shape(parent, tag, attributes = {}) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   return parent.appendChild(element);
+}
+
+/** @param {number} ms */
+function pause(ms) {
+  return new Promise((resume) => setTimeout(resume, ms));
 }
 
 /** @param {number} sign */
@@ -100,11 +105,7 @@ class BoardView {
     this.replay = replay;
     /** The board after each number of plies. */
     this.boards = [Int8Array.from(replay.start.flat())];
-    for (const step of replay.plies) {
-      const board = this.boards[this.boards.length - 1].slice();
-      for (const { changes } of [step, ...(step.waves ?? [])]) changes.forEach(([at, value]) => (board[at] = value));
-      this.boards.push(board);
-    }
+    this.extend(replay);
     const down = Math.ceil(this.boards[0].length / replay.across);
     const type = replay.look === "track" ? 0 : 8 + 2.2 * Math.max(down, replay.across);
     const [margin, width, height] = [type * 1.5, replay.across * CELL, down * CELL];
@@ -127,6 +128,27 @@ class BoardView {
     this.air = shape(svg, "g");
     /** Counts the calls of `show`, so that an animation knows when it has been overtaken. */
     this.showing = 0;
+  }
+
+  /** @param {Replay} replay the same game, which may have gone on */
+  extend(replay) {
+    this.replay = replay;
+    for (const step of replay.plies.slice(this.boards.length - 1)) {
+      this.boards.push(this.boardInChain(this.boards.length, step.waves?.length ?? 0));
+    }
+  }
+
+  /**
+   * The board after so many plies, if the last has had only so many of its waves.
+   * @param {number} plies
+   * @param {number} waves
+   */
+  boardInChain(plies, waves) {
+    const [board, step] = [this.boards[plies - 1].slice(), this.replay.plies[plies - 1]];
+    for (const { changes } of [step, ...(step.waves ?? []).slice(0, waves)]) {
+      for (const [at, value] of changes) board[at] = value;
+    }
+    return board;
   }
 
   /** @param {number} at */
@@ -163,9 +185,12 @@ class BoardView {
     if (look === "track") shape(cell, "text", { class: "number" }).append(String(at + 1));
   }
 
-  /** @param {Step} step */
-  drawDomino({ player, changes }) {
-    const domino = shape(this.dominoes, "g", { class: `domino ${sideClass(player)}` });
+  /**
+   * @param {Element} parent
+   * @param {{player: number, changes: Change[]}} step
+   */
+  drawDomino(parent, { player, changes }) {
+    const domino = shape(parent, "g", { class: `domino ${sideClass(player)}` });
     const cells = changes.map(([at]) => at);
     this.box(domino, cells, 7, "solid");
     const ends = cells.map((at) => this.centre(at));
@@ -177,50 +202,41 @@ class BoardView {
   /**
    * Shows the board after so many plies, with the last move marked.
    * @param {number} plies
+   * @param {number | null} [wave] how many waves the last has had, if not all
    */
-  show(plies) {
+  show(plies, wave = null) {
     this.showing++;
     this.air.replaceChildren();
     this.marks.replaceChildren();
-    this.boards[plies].forEach((value, at) => this.drawCell(at, value));
+    const board = wave === null ? this.boards[plies] : this.boardInChain(plies, wave);
+    board.forEach((value, at) => this.drawCell(at, value));
     const { changes } = this.replay.plies[plies - 1] ?? { changes: [] };
     if (this.replay.look !== "dominoes") {
       for (const [at, value] of changes) this.box(this.marks, [at], 3, value ? "last" : "last left");
       return;
     }
     while (this.dominoes.children.length > plies) this.dominoes.lastChild?.remove();
-    this.replay.plies.slice(this.dominoes.children.length, plies).forEach((step) => this.drawDomino(step));
+    this.replay.plies.slice(this.dominoes.children.length, plies).forEach((step) => this.drawDomino(this.dominoes, step));
     if (plies > 0) this.box(this.marks, changes.map(([at]) => at), 3, "last");
   }
 
   /**
-   * Goes to the board after so many plies, through the waves of the last.
+   * Shows the orbs of one wave in flight, and then where they land.
    * @param {number} plies
-   * @param {() => number} beat the milliseconds that a wave takes
+   * @param {number} wave of the last of these plies, from 1
+   * @param {number} beat the milliseconds that the first wave takes
    */
-  async animate(plies, beat) {
-    this.show(plies);
-    const [{ player, changes, waves = [] }, showing] = [this.replay.plies[plies - 1], this.showing];
-    if (waves.length === 0) return;
-    const board = this.boards[plies - 1].slice();
-    const land = (/** @type {Change[]} */ landed) => {
-      landed.forEach(([at, value]) => (board[at] = value));
-      this.air.replaceChildren();
-      board.forEach((value, at) => this.drawCell(at, value));
-    };
-    const isOvertaken = async (/** @type {number} */ ms) => {
-      await new Promise((resume) => setTimeout(resume, ms));
-      return showing !== this.showing;
-    };
-    land(changes);
-    if (await isOvertaken(beat() * 0.7)) return;
-    for (const [number, wave] of waves.entries()) {
-      // A long chain gathers pace.
-      const duration = beat() * Math.max(0.35, 0.96 ** number);
-      for (const at of wave.full) this.drawCell(at, board[at] - player * this.scatter(at, player, duration));
-      if (await isOvertaken(duration)) return;
-      land(wave.changes);
+  async playWave(plies, wave, beat) {
+    this.show(plies, wave - 1);
+    const { player, waves = [] } = this.replay.plies[plies - 1];
+    const showing = this.showing;
+    // A long chain gathers pace.
+    const duration = beat * Math.max(0.35, 0.96 ** (wave - 1));
+    for (const at of waves[wave - 1].full) {
+      this.drawCell(at, (this.drawn[at] ?? 0) - player * this.scatter(at, player, duration));
     }
+    await pause(duration);
+    if (showing === this.showing) this.show(plies, wave);
   }
 
   /**

@@ -1,5 +1,5 @@
-/* global BoardView, ShownScreen, drawChart, sideClass */
-/* exported element, formatTime */
+/* global BoardView, ShownScreen, drawChart, followPointer, pause, sideClass */
+/* exported PACE, countWaves, describeMoves, element, formatTime, textElement */
 
 // The replay's controls and figures. Text from bots only ever becomes the text of an element.
 
@@ -14,12 +14,57 @@ function element(selector, within = document) {
   return /** @type {HTMLElement & {value: string}} */ (within.querySelector(selector));
 }
 
+/**
+ * @param {string} tag
+ * @param {string} textContent
+ */
+function textElement(tag, textContent) {
+  return Object.assign(document.createElement(tag), { textContent });
+}
+
 /** @param {number | undefined} us */
 function formatTime(us) {
   if (us === undefined) return "–";
   if (us < 1000) return `${us} µs`;
   const [value, unit] = us < 999_500 ? [us / 1e3, "ms"] : [us / 1e6, "s"];
   return `${value < 100 ? Number(value.toPrecision(3)) : Math.round(value)} ${unit}`;
+}
+
+/**
+ * The waves of the last of so many plies.
+ * @param {Replay | ShownReplay} replay
+ * @param {number} plies
+ */
+function countWaves(replay, plies) {
+  return "rows" in replay ? (replay.plies[plies - 1]?.waves?.length ?? 0) : 0;
+}
+
+/**
+ * Who played what in the last of so many plies.
+ * @param {Replay | ShownReplay} replay
+ * @param {number} plies at least 1
+ */
+function describeMoves(replay, plies) {
+  const step = replay.plies[plies - 1];
+  const moves = "moves" in step ? step.moves : [{ ...step, seat: step.player > 0 ? 0 : 1, text: `[${step.move}]` }];
+  const told = moves.map(({ seat, text, opening, forced }) =>
+    opening || forced ? `the referee played ${text} for ${replay.names[seat]}` : `${replay.names[seat]} played ${text}`,
+  );
+  return told.join("; ");
+}
+
+/**
+ * It has the counter's number, which is also the one in a link.
+ * @param {Replay | ShownReplay} replay
+ * @param {number} plies
+ * @param {number | null} wave
+ */
+function caption(replay, plies, wave) {
+  if (plies === 0) return "The start.";
+  const waves = countWaves(replay, plies);
+  const whole = waves > 0 ? `, ${waves} wave${waves > 1 ? "s" : ""}` : "";
+  const chain = wave === null ? whole : `, wave ${wave} of ${waves}`;
+  return `After ${plies} ${plies > 1 ? "plies" : "ply"}: ${describeMoves(replay, plies)}${chain}.`;
 }
 
 /** The parts of the page that only a board game has. */
@@ -31,7 +76,11 @@ class BoardScreen {
     this.board = new BoardView(element("#board"), replay);
     this.tallness = this.board.tallness;
     this.moveCursor = drawChart(element("#chart"), replay);
-    element("#lead figcaption").textContent = `lead in ${replay.measure}`;
+    const hasLeads = replay.leads.length > 0;
+    element("#lead").hidden = !hasLeads && !replay.plies.some(({ note }) => note?.marked);
+    element("#lead").classList.toggle("only-marks", !hasLeads);
+    element("#lead figcaption").textContent = hasLeads ? `lead in ${replay.measure}` : "mistakes";
+    element("#chart").setAttribute("aria-label", `${hasLeads ? "Who leads" : "The mistakes"}, ply by ply`);
     const lines = replay.plies.reduce((most, { info }) => Math.max(most, info?.split("\n").length ?? 0), 2);
     element("#sides").style.setProperty("--lines", String(lines));
     [1, -1].forEach((sign, index) => {
@@ -42,27 +91,20 @@ class BoardScreen {
     });
   }
 
-  /** @param {number} plies */
-  describe(plies) {
-    const step = this.replay.plies[plies - 1];
-    if (!step) return "The start.";
-    const [name, move, waves] = [this.replay.names[step.player > 0 ? 0 : 1], `[${step.move}]`, step.waves?.length];
-    const played = step.opening || step.forced ? `the referee plays ${move} for ${name}` : `${name} plays ${move}`;
-    return `Ply ${plies - 1}: ${played}${waves ? `, ${waves} wave${waves > 1 ? "s" : ""}` : ""}.`;
-  }
-
   /**
    * Shows the board and the figures after so many plies.
    * @param {number} plies
-   * @param {boolean} [isAnimated]
+   * @param {number | null} [wave] how many waves the last has had, if not all
    */
-  async show(plies, isAnimated) {
+  show(plies, wave = null) {
     const { replay } = this;
     const [played, last] = [replay.plies.slice(0, plies), replay.plies[plies - 1]];
+    // The material changes once the chain is over.
+    const counted = wave !== null && wave < countWaves(replay, plies) ? replay.plies[plies - 2] : last;
     [1, -1].forEach((sign, index) => {
       const [side, own] = [element(`.side.${sideClass(sign)}`), played.findLast((step) => step.player === sign)];
       side.classList.toggle("moved", last?.player === sign);
-      const material = (last ?? replay).material[index];
+      const material = (counted ?? replay).material[index];
       element(".material", side).textContent = String(material);
       element(".measure", side).textContent = material === 1 ? replay.measure.replace(/s\b/, "") : replay.measure;
       element(".time", side).textContent = formatTime(own?.cpu_us);
@@ -72,8 +114,7 @@ class BoardScreen {
     const note = { hidden: !last?.note, textContent: last?.note?.text, className: last?.note?.marked ? "marked" : "" };
     Object.assign(element("#note"), note);
     this.moveCursor(plies);
-    if (isAnimated) await this.board.animate(plies, () => PACE.wave / Number(element("#speed").value));
-    else this.board.show(plies);
+    this.board.show(plies, wave);
   }
 }
 
@@ -93,10 +134,17 @@ function introduce(replay, screen) {
   element("#ending").className = `card ${screen instanceof BoardScreen ? sideClass(replay.ending.winner ?? 0) : ""}`;
   element("#ending h2").textContent = replay.ending.headline;
   element("#ending p").textContent = replay.ending.detail;
-  const text = (/** @type {string} */ tag, /** @type {string} */ textContent) =>
-    Object.assign(document.createElement(tag), { textContent });
-  element("#evidence").replaceChildren(...replay.ending.evidence.flatMap(([title, body]) => [text("h3", title), text("pre", body)]));
+  element("#evidence").replaceChildren();
+  for (const [title, body] of replay.ending.evidence) {
+    const box = Object.assign(textElement("pre", body), { tabIndex: 0 });
+    element("#evidence").append(textElement("h3", title), box);
+    // A traceback comes last, after any amount of debug output.
+    if (title.includes("stderr")) box.scrollTop = box.scrollHeight;
+  }
 }
+
+/** Browsers refuse a page that rewrites its address many times a second. */
+const ADDRESS_PAUSE_MS = 300;
 
 class Viewer {
   /**
@@ -107,41 +155,78 @@ class Viewer {
     this.replay = replay;
     this.address = address;
     this.plies = 0;
+    /** While the last ply is shown wave by wave: how many it has had. @type {number | null} */
+    this.wave = null;
     this.screen = "rows" in replay ? new BoardScreen(replay) : new ShownScreen(replay);
-    /** Stands for the run of `play` that is going on. @type {symbol | null} */
+    /** Stands for the playing that is going on. @type {symbol | null} */
     this.run = null;
+    /** The timer until the address may be rewritten again, and whether it must be then. */
+    this.rewrite = { timer: 0, isDue: false };
     introduce(replay, this.screen);
+  }
+
+  /** Whether the last ply has waves to come. */
+  get isInChain() {
+    return this.wave !== null && this.wave < countWaves(this.replay, this.plies);
   }
 
   /**
    * @param {number} plies
-   * @param {boolean} [isAnimated]
+   * @param {number | null} [wave]
    */
-  async go(plies, isAnimated = false) {
+  show(plies, wave = null) {
     const { length } = this.replay.plies;
-    this.plies = Math.max(0, Math.min(Math.round(plies) || 0, length));
+    const within = (/** @type {number} */ number, /** @type {number} */ most) =>
+      Math.max(0, Math.min(Math.round(number) || 0, most));
+    this.plies = within(plies, length);
+    const waves = countWaves(this.replay, this.plies);
+    this.wave = wave === null || waves === 0 ? null : within(wave, waves);
+    const inChain = this.isInChain && !this.run ? `&wave=${this.wave}` : "";
     element("#slider").value = String(this.plies);
     element("#link").textContent = `${this.plies} / ${length}`;
-    element("#link").setAttribute("href", `#${this.address}ply=${this.plies}`);
-    element("#move").textContent = this.screen.describe(this.plies);
-    element("#ending").classList.toggle("reached", this.plies === length);
-    await this.screen.show(this.plies, isAnimated && this.plies === plies);
+    element("#link").setAttribute("href", `#${this.address}ply=${this.plies}${inChain}`);
+    element("#move").textContent = caption(this.replay, this.plies, this.wave);
+    element("#ending").classList.toggle("reached", this.plies === length && !this.isInChain);
+    this.screen.show(this.plies, this.wave);
+  }
+
+  /**
+   * Shows a position, and has the address name it, so that a reload comes back to it.
+   * @param {number} plies
+   * @param {number | null} [wave]
+   */
+  go(plies, wave) {
+    this.show(plies, wave);
+    this.keepAddress();
+  }
+
+  keepAddress() {
+    const link = element("#link").getAttribute("href");
+    this.rewrite.isDue = this.rewrite.timer !== 0;
+    if (this.rewrite.isDue || link === location.hash) return;
+    history.replaceState(null, "", link);
+    this.rewrite.timer = setTimeout(() => {
+      this.rewrite.timer = 0;
+      if (this.rewrite.isDue) this.keepAddress();
+    }, ADDRESS_PAUSE_MS);
   }
 
   /**
    * Pauses, and goes where the user asked.
    * @param {number} plies
-   * @param {boolean} [isAnimated]
+   * @param {number | null} [wave]
    */
-  seek(plies, isAnimated) {
+  seek(plies, wave) {
     this.setRun(null);
-    void this.go(plies, isAnimated);
-    // Browsers refuse a page that rewrites its address many times a second.
-    clearTimeout(Viewer.rewrite);
-    Viewer.rewrite = setTimeout(() => history.replaceState(null, "", element("#link").getAttribute("href")), 300);
+    this.go(plies, wave);
   }
 
-  static rewrite = 0;
+  /** Ends all that this game has going on, so that another can take the page. */
+  close() {
+    this.setRun(null);
+    this.screen.show(0);
+    clearTimeout(this.rewrite.timer);
+  }
 
   /** @param {symbol | null} run */
   setRun(run) {
@@ -150,17 +235,61 @@ class Viewer {
     element("#play").setAttribute("aria-label", run ? "Pause" : "Play");
   }
 
-  async toggle() {
-    if (this.run) return this.seek(this.plies);
+  async playWave() {
+    const wave = (this.wave ?? 0) + 1;
+    this.go(this.plies, wave);
+    if (this.screen instanceof BoardScreen) await this.screen.board.playWave(this.plies, wave, paced(PACE.wave));
+  }
+
+  /** @param {number} last the number of plies at which it stops */
+  async play(last) {
     const run = Symbol();
     this.setRun(run);
-    if (this.plies === this.replay.plies.length) await this.go(0);
-    while (this.run === run && this.plies < this.replay.plies.length) {
-      await this.go(this.plies + 1, true);
-      await new Promise((resume) => setTimeout(resume, PACE.move / Number(element("#speed").value)));
+    while (this.run === run) {
+      if (this.isInChain) {
+        await this.playWave();
+        if (this.run === run && !this.isInChain && this.plies < last) await pause(paced(PACE.move));
+      } else if (this.plies < last) {
+        this.go(this.plies + 1, 0);
+        if (this.isInChain || this.plies < last) await pause(paced(this.isInChain ? 0.7 * PACE.wave : PACE.move));
+      } else {
+        this.seek(this.plies);
+      }
     }
-    if (this.run === run) this.seek(this.plies);
   }
+
+  toggle() {
+    const { length } = this.replay.plies;
+    if (this.run) return this.seek(this.plies, this.wave);
+    if (this.plies === length && !this.isInChain) this.go(0);
+    void this.play(length);
+  }
+
+  /** @param {boolean} isByWave it is anyway when paused in a chain */
+  forward(isByWave) {
+    if (this.isInChain && (isByWave || !this.run)) {
+      this.setRun(null);
+      void this.playWave();
+    } else if (isByWave && this.plies < this.replay.plies.length) {
+      this.seek(this.plies + 1, 0);
+    } else {
+      this.seek(this.plies);
+      void this.play(Math.min(this.plies + 1, this.replay.plies.length));
+    }
+  }
+
+  /** @param {boolean} isByWave it is anyway when paused in a chain */
+  back(isByWave) {
+    const pausedAt = this.run ? null : this.wave;
+    const wave = isByWave ? (this.wave ?? countWaves(this.replay, this.plies)) : pausedAt;
+    if (wave) this.seek(this.plies, wave - 1);
+    else this.seek(this.plies - 1);
+  }
+}
+
+/** @param {number} ms at normal speed */
+function paced(ms) {
+  return ms / Number(element("#speed").value);
 }
 
 /** @param {Element[]} sources the elements that hold the replays */
@@ -171,14 +300,10 @@ function startPlayer(sources) {
   const followAddress = () => {
     const address = new URLSearchParams(location.hash.slice(1));
     const game = Number(address.get("game")) - 1 in sources ? Number(address.get("game")) : 1;
-    clearTimeout(Viewer.rewrite);
-    if (viewer) {
-      viewer.setRun(null);
-      void viewer.screen.show(0);
-    }
+    viewer?.close();
     viewer = new Viewer(replayAt(game - 1), sources.length > 1 ? `game=${game}&` : "");
     element("#games").value = String(game);
-    void viewer.go(Number(address.get("ply")));
+    viewer.show(Number(address.get("ply")), address.has("wave") ? Number(address.get("wave")) : null);
   };
   if (sources.length > 1) {
     sources.forEach((_, at) => {
@@ -188,33 +313,35 @@ function startPlayer(sources) {
     });
     element("#games").hidden = false;
   }
-  /** @type {[button: string, key: string, act: () => void][]} */
+  /** @type {[button: string, key: string, act: (event: MouseEvent | KeyboardEvent) => void][]} */
   const actions = [
     ["#to-start", "Home", () => viewer.seek(0)],
-    ["#back", "ArrowLeft", () => viewer.seek(viewer.plies - 1)],
-    ["#play", " ", () => void viewer.toggle()],
-    ["#forward", "ArrowRight", () => viewer.seek(viewer.plies + 1, true)],
+    ["#back", "ArrowLeft", (event) => viewer.back(event.shiftKey)],
+    ["#play", " ", () => viewer.toggle()],
+    ["#forward", "ArrowRight", (event) => viewer.forward(event.shiftKey)],
     ["#to-end", "End", () => viewer.seek(Infinity)],
   ];
   for (const [button, , act] of actions) element(button).addEventListener("click", act);
+  // Space works a control that was reached with Tab. One that was only clicked leaves it to the replay.
+  let wasPointedAt = false;
+  addEventListener("pointerdown", () => (wasPointedAt = true));
   addEventListener("keydown", (event) => {
+    wasPointedAt &&= event.key !== "Tab";
     const action = actions.find(([, key]) => key === event.key);
-    const isTaken = event.key === " " && event.target instanceof Element && event.target.matches("button, select");
+    const isOnControl = event.target instanceof Element && event.target.matches("button, select, summary");
+    const isTaken = event.key === " " && isOnControl && !wasPointedAt;
     if (!action || isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    action[2]();
+    // Some browsers press a button when the key is released.
+    if (event.key === " " && isOnControl && event.target instanceof HTMLElement) event.target.blur();
+    action[2](event);
   });
-  const point = (/** @type {PointerEvent} */ event) => {
-    const { left, width } = element("#chart").getBoundingClientRect();
-    if (event.buttons === 1) viewer.seek(((event.clientX - left) / width) * viewer.replay.plies.length);
-  };
-  element("#chart").addEventListener("pointerdown", point);
-  element("#chart").addEventListener("pointermove", point);
+  followPointer(element("#chart"), (across) => viewer.seek(across * viewer.replay.plies.length));
   element("#slider").addEventListener("input", () => viewer.seek(Number(element("#slider").value)));
   element("#games").addEventListener("change", () => (location.hash = `game=${element("#games").value}`));
   addEventListener("hashchange", followAddress);
-  followAddress();
   element("#player").hidden = false;
+  followAddress();
 }
 
 if (document.querySelector("#player")) startPlayer([...document.querySelectorAll("script.replay")]);

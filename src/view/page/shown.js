@@ -1,5 +1,5 @@
 /* global element, formatTime */
-/* exported ShownScreen, drawShow */
+/* exported ShownScreen, drawShow, fitShows */
 
 // The replay of a game without a board, which draws itself as text or as SVG.
 
@@ -25,20 +25,28 @@ function drawShow(frame, { text, svg }) {
   words.textContent = text ?? "This game draws no picture of itself.";
 }
 
+/**
+ * Makes a frame's text as large as fits for all of these pictures. Gives their height as a part of their width.
+ * @param {HTMLElement} frame
+ * @param {Show[]} shows
+ */
+function fitShows(frame, shows) {
+  let [columns, rows] = [20, 1];
+  for (const lines of shows.map((show) => show.text?.split("\n") ?? [])) {
+    rows = Math.max(rows, lines.length);
+    columns = lines.reduce((most, line) => Math.max(most, line.length), columns);
+  }
+  frame.style.setProperty("--columns", String(columns));
+  frame.style.setProperty("--rows", String(rows));
+  return shows.some((show) => show.svg) ? 1 : (2.2 * rows) / columns;
+}
+
 class ShownScreen {
   /** @param {ShownReplay} replay */
   constructor(replay) {
     this.replay = replay;
     this.title = replay.game;
-    const shows = [replay.start, ...replay.plies.map((step) => step.show)];
-    let [columns, rows] = [20, 1];
-    for (const lines of shows.map((show) => show.text?.split("\n") ?? [])) {
-      rows = Math.max(rows, lines.length);
-      columns = lines.reduce((most, line) => Math.max(most, line.length), columns);
-    }
-    element("#shown").style.setProperty("--columns", String(columns));
-    element("#shown").style.setProperty("--rows", String(rows));
-    this.tallness = shows.some((show) => show.svg) ? 1 : (2.2 * rows) / columns;
+    this.tallness = fitShows(element("#shown"), [replay.start, ...replay.plies.map((step) => step.show)]);
     const blank = /** @type {HTMLTemplateElement} */ (document.querySelector("#seat")).content;
     element("#seats").replaceChildren(...replay.names.map(() => blank.cloneNode(true)));
     this.seats = [...element("#seats").children];
@@ -52,15 +60,7 @@ class ShownScreen {
   }
 
   /** @param {number} plies */
-  describe(plies) {
-    const { names, plies: steps } = this.replay;
-    const told = (/** @type {ShownMove} */ { seat, text, opening, forced }) =>
-      opening || forced ? `the referee plays ${text} for ${names[seat]}` : `${names[seat]} plays ${text}`;
-    return plies > 0 ? `Ply ${plies - 1}: ${steps[plies - 1].moves.map(told).join("; ")}.` : "The start.";
-  }
-
-  /** @param {number} plies */
-  async show(plies) {
+  show(plies) {
     const { start, scores, places, out, plies: steps } = this.replay;
     const played = steps.slice(0, plies).flatMap((step) => step.moves);
     drawShow(element("#shown"), steps[plies - 1]?.show ?? start);

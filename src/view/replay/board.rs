@@ -1,10 +1,11 @@
 //! A board game's replay. The rules make every frame here, so neither the page nor the GIF knows any.
 
-use referee_rules::{Board, Game, Look, Move, PLAYERS, Player, Position};
+use referee_rules::{Board, Game, Look, Move, Outcome, PLAYERS, Player, Position};
 use serde::Serialize;
 
 use super::{Effort, Ending, Viewer};
 use crate::error::Result;
+use crate::game::Ply;
 use crate::log::{Record, Replayer};
 
 /// A cell, by its number in reading order, and what it holds from now on.
@@ -29,6 +30,8 @@ pub struct BoardReplay {
     pub start: Board,
     pub material: [u32; 2],
     pub plies: Vec<Step>,
+    /// Player 1's lead after each number of plies, for a chart. It is empty where that would say nothing.
+    pub leads: Vec<i64>,
     pub ending: Ending,
 }
 
@@ -71,50 +74,96 @@ pub struct Wave {
 impl BoardReplay {
     pub(super) fn of(record: &Record, viewer: Viewer) -> Result<Self> {
         let mut replayer = Replayer::new(record)?;
-        let (game, start) = (replayer.game, replayer.start.clone());
-        let (mut before, mut plies) = (start.clone(), Vec::new());
+        let (game, mut before) = (replayer.game, replayer.start.clone());
+        let mut replay = Self::at_start(record, game, &before, viewer);
         while let Some(ply) = replayer.step()? {
-            let (chosen, after) = (ply.chosen.on_board().unwrap_or_default(), replayer.position());
-            let mut boards = game.waves(&before, chosen)?;
-            boards.push(after.board.clone());
-            let wave = |pair: &[Board]| Wave {
-                full: game.overflowing(&pair[0]),
-                changes: changes(&pair[0], &pair[1]),
-            };
-            plies.push(Step {
-                player: PLAYERS[ply.seat],
-                chosen,
-                changes: changes(&before.board, &boards[0]),
-                waves: boards.windows(2).map(wave).collect(),
-                material: material(game, after),
-                effort: viewer.effort(&ply, record),
-                note: None,
-            });
-            before.clone_from(after);
+            replay.add(game, &ply, [&before, replayer.position()], viewer.effort(&ply, record))?;
+            before.clone_from(replayer.position());
         }
         replayer.check_end()?;
-        let names = viewer.names(record);
+        replay.end(record, game, &before.board, viewer);
+        Ok(replay)
+    }
+
+    pub(super) fn at_start(record: &Record, game: &dyn Game, start: &Position, viewer: Viewer) -> Self {
         let look = game.look();
         let track = if record.cols > 100 { 40 } else { record.cols.min(10) };
-        Ok(Self {
+        Self {
             id: record.id.clone(),
             game: game.name(),
             rows: record.rows,
             cols: record.cols,
             look,
             across: if look == Look::Track { track } else { record.cols },
+            names: viewer.names(record),
             move_ms: [0, 1].map(|seat| record.move_ms(seat)),
             measure: game.material_name(),
-            material: material(game, &start),
-            start: start.board,
-            plies,
-            ending: Ending::of(record, &names, viewer),
-            names,
-        })
+            start: start.board.clone(),
+            material: material(game, start),
+            plies: Vec::new(),
+            leads: Vec::new(),
+            ending: Ending::default(),
+        }
+    }
+
+    pub(super) fn add(
+        &mut self,
+        game: &dyn Game,
+        ply: &Ply,
+        [before, after]: [&Position; 2],
+        effort: Effort,
+    ) -> Result<()> {
+        let chosen = ply.chosen.on_board().unwrap_or_default();
+        let mut boards = game.waves(before, chosen)?;
+        boards.push(after.board.clone());
+        let wave =
+            |pair: &[Board]| Wave { full: game.overflowing(&pair[0]), changes: changes(&pair[0], &pair[1]) };
+        self.plies.push(Step {
+            player: PLAYERS[ply.seat],
+            chosen,
+            changes: changes(&before.board, &boards[0]),
+            waves: boards.windows(2).map(wave).collect(),
+            material: material(game, after),
+            effort,
+            note: None,
+        });
+        Ok(())
+    }
+
+    /// `board` is the last one.
+    pub(super) fn end(&mut self, record: &Record, game: &dyn Game, board: &Board, viewer: Viewer) {
+        let outcome = record.result.winner().map_or(Outcome::Tie, |seat| Outcome::Won(PLAYERS[seat]));
+        let last_move = self.plies.last().map(|step| {
+            format!("{} has ended the game with the move {}", self.names[step.player.index()], step.chosen)
+        });
+        let why = game.why_over(board, outcome, [&self.names[0], &self.names[1]]);
+        let why = why.or(last_move.filter(|_| record.games_own_words().is_none()));
+        self.ending = Ending::of(record, &self.names, why, viewer);
+        self.leads = self.leads(game);
     }
 
     pub fn last_material(&self) -> [u32; 2] {
         self.plies.last().map_or(self.material, |step| step.material)
+    }
+
+    fn leads(&self, game: &dyn Game) -> Vec<i64> {
+        let after_plies = self.plies.iter().map(|step| step.material);
+        let material: Vec<_> = std::iter::once(self.material).chain(after_plies).collect();
+        // If no move takes anything from the opponent, the material only counts each player's own moves.
+        let takes = |(step, before): (&Step, &[u32; 2])| {
+            let opponent = step.player.opponent().index();
+            step.material[opponent] < before[opponent]
+        };
+        if !self.plies.iter().zip(&material).any(takes) {
+            return Vec::new();
+        }
+        let lead = |plies: usize| {
+            let is_half_a_round = game.favours_last_mover() && plies % 2 == 1 && plies < self.plies.len();
+            let [first, second] = material[if is_half_a_round { plies - 1 } else { plies }];
+            i64::from(first) - i64::from(second)
+        };
+        let leads: Vec<_> = (0..material.len()).map(lead).collect();
+        if leads.iter().all(|&lead| lead == 0) { Vec::new() } else { leads }
     }
 }
 
@@ -122,6 +171,6 @@ fn material(game: &dyn Game, position: &Position) -> [u32; 2] {
     PLAYERS.map(|player| game.material(position, player))
 }
 
-fn changes(before: &Board, after: &Board) -> Vec<Change> {
+pub fn changes(before: &Board, after: &Board) -> Vec<Change> {
     after.cells().iter().copied().enumerate().filter(|&(at, cell)| before.cells()[at] != cell).collect()
 }

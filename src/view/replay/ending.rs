@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Viewer;
 use crate::game::{Forfeit, reason};
 use crate::log::Record;
-use crate::text::{count, listed, plain, plain_lines};
+use crate::text::{count, figure, listed, plain, plain_lines};
 use crate::view::public;
 
 #[derive(Default, Serialize)]
@@ -21,7 +21,8 @@ pub struct Ending {
 }
 
 impl Ending {
-    pub(super) fn of(record: &Record, names: &[String], viewer: Viewer) -> Self {
+    /// `why` is what the last board shows, in case the rules have ended the game. It lacks its full stop.
+    pub(super) fn of(record: &Record, names: &[String], why: Option<String>, viewer: Viewer) -> Self {
         let (result, plies) = (&record.result, count(record.plies() as u64, "ply"));
         let reason = plain(&public::text(&result.reason));
         let firsts = names.iter().zip(&result.places).filter(|&(_, &place)| place == 1);
@@ -33,14 +34,16 @@ impl Ending {
             _ if firsts.is_empty() || firsts.len() == names.len() => "A draw".into(),
             _ => format!("{} share first place", listed(&firsts)),
         };
-        let mut sentences = Vec::from_iter(match reason.as_str() {
+        let mut sentences = Vec::from_iter(record.games_own_words().map(plain));
+        sentences.extend(match (reason.as_str(), why) {
             _ if record.is_unfinished => Some(format!("The game stops after {plies}.")),
-            reason::PLY_LIMIT => Some(format!("The limit is {plies}.")),
-            reason::TIE => Some(format!("The game is a tie after {plies}.")),
-            reason::WON => Some(format!("By the rules, after {plies}.")),
+            (reason::PLY_LIMIT, _) => Some(format!("The game has reached its limit of {plies}.")),
+            (reason::WON | reason::TIE, Some(why)) => Some(format!("{why}. The game took {plies}.")),
+            (reason::WON | reason::TIE, None) => {
+                Some(format!("{}The game took {plies}.", scores(record, names)))
+            }
             _ => None,
         });
-        sentences.extend(record.games_own_words().map(plain));
         let mut evidence = Vec::new();
         for out in result.out() {
             let name = &names[out.seat];
@@ -52,6 +55,15 @@ impl Ending {
         let winner = (!record.is_unfinished).then(|| result.winner_sign());
         Self { winner, reason, headline, detail: sentences.join(" "), evidence }
     }
+}
+
+/// For a game that does not say why it has ended: a sentence with a space after it.
+fn scores(record: &Record, names: &[String]) -> String {
+    let Some(scores) = record.result.scores.as_ref().filter(|_| record.games_own_words().is_none()) else {
+        return String::new();
+    };
+    let scored = |(name, &score): (&String, &f64)| format!("{name} scores {}", figure(score));
+    format!("{}. ", listed(&names.iter().zip(scores).map(scored).collect::<Vec<_>>()))
 }
 
 fn went_out(name: &str, out: &Forfeit, record: &Record, viewer: Viewer) -> String {

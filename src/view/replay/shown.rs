@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Effort, Ending, Viewer};
 use crate::error::{Error, Result};
-use crate::game::Show;
+use crate::game::{Ply, Show};
 use crate::log::{Record, Replayer};
 use crate::text::{plain, plain_lines};
 
@@ -30,7 +30,7 @@ pub struct ShownReplay {
     pub ending: Ending,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ShownStep {
     pub moves: Vec<ShownMove>,
@@ -50,38 +50,42 @@ pub struct ShownMove {
 impl ShownReplay {
     pub(super) fn of(record: &Record, viewer: Viewer) -> Result<Self> {
         let mut replayer = Replayer::for_spectator(record)?;
-        let (mut replay, mut moves) = (Self::without_play(record, viewer), Vec::new());
+        let mut replay = Self::at_start(record, replayer.state.show(), viewer);
         let mut bytes = 0;
-        replay.start = picture(replayer.state.show());
         while let Some(ply) = replayer.step()? {
-            moves.push(ShownMove {
-                seat: ply.seat,
-                text: ply.chosen.to_string(),
-                effort: viewer.effort(&ply, record),
-            });
-            if !ply.is_last {
-                continue;
-            }
-            let mut show = picture(replayer.state.show());
+            let show = replay.add(&ply, replayer.state.show(), viewer.effort(&ply, record));
             bytes += [&show.text, &show.svg].into_iter().flatten().map(String::len).sum::<usize>();
             if bytes > MAX_SHOWN && ply.number + 1 < record.plies() {
                 let why = format!(
                     "A replay has at most {} MiB of pictures. The last ply has one.",
                     MAX_SHOWN >> 20
                 );
-                show = Show { text: Some(why), svg: None };
+                *show = Show { text: Some(why), svg: None };
             }
-            replay.plies.push(ShownStep { moves: std::mem::take(&mut moves), show });
         }
         replayer.check_end()?;
-        let ending = Ending::of(record, &replay.names, viewer);
-        Ok(Self {
-            scores: record.result.scores.clone(),
-            places: record.result.places.clone(),
-            out: record.result.out().iter().map(|out| out.seat).collect(),
-            ending,
-            ..replay
-        })
+        replay.end(record, viewer);
+        Ok(replay)
+    }
+
+    pub(super) fn at_start(record: &Record, show: Option<&Show>, viewer: Viewer) -> Self {
+        Self { start: picture(show), ..Self::without_play(record, viewer) }
+    }
+
+    /// Gives the picture of its step, which is empty until the step's last move.
+    pub(super) fn add(&mut self, ply: &Ply, show: Option<&Show>, effort: Effort) -> &mut Show {
+        self.plies.resize_with(ply.number + 1, ShownStep::default);
+        let step = &mut self.plies[ply.number];
+        step.moves.push(ShownMove { seat: ply.seat, text: ply.chosen.to_string(), effort });
+        step.show = picture(show.filter(|_| ply.is_last));
+        &mut step.show
+    }
+
+    pub(super) fn end(&mut self, record: &Record, viewer: Viewer) {
+        self.scores.clone_from(&record.result.scores);
+        self.places.clone_from(&record.result.places);
+        self.out = record.result.out().iter().map(|out| out.seat).collect();
+        self.ending = Ending::of(record, &self.names, None, viewer);
     }
 
     /// Says who plays, and why nothing else may be seen yet.
