@@ -46,6 +46,7 @@ fn the_published_schema_follows_the_types() {
         "/api/me/practice": practice::Practice,
         "/api/me/practice/ID": practice::Output,
         "/api/upload/FILE": upload::Receipt,
+        "/api/play/ID": crate::site::hand::State,
         "/api, refused": crate::site::http::Refused,
     };
     let schema = json!({

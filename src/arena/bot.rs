@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::Signal;
 
 use super::fault::{Fault, Judged};
+use super::free_time::FreeTime;
 use super::message::{self, Message};
 use super::seats::Times;
 use super::{Event, Observer};
@@ -34,12 +35,17 @@ pub struct Bot {
     pub reusable: bool,
     /// Whether it has ever answered `ready`.
     pub has_played: bool,
+    /// Whether it has forfeited or resigned this game.
+    pub is_out: bool,
     pub protocol: Protocol,
     /// Whether it is a built-in bot that runs the program of a user's game.
     pub consults_rules: bool,
     /// The chance seeds of the games that it must not play again, since it may know their deals.
     pub seen_deals: HashSet<u64>,
     setup: Arc<Setup>,
+    /// The CPU time that its next answer may take.
+    budget_us: Option<u64>,
+    free_time: FreeTime,
     is_asked: bool,
     /// Whether its input has been closed.
     is_leaving: bool,
@@ -63,10 +69,13 @@ impl Bot {
             seat,
             reusable: false,
             has_played: false,
+            is_out: false,
             protocol: Protocol::One,
             consults_rules: false,
             seen_deals: HashSet::new(),
             setup: setup.clone(),
+            budget_us: None,
+            free_time: FreeTime::default(),
             is_asked: false,
             is_leaving: false,
             fault: None,
@@ -91,6 +100,7 @@ impl Bot {
     /// Makes a process that has played before ready for another game.
     pub fn reseat(&mut self, seat: usize, setup: &Arc<Setup>) -> Result<()> {
         self.seat = seat;
+        self.is_out = false;
         self.setup = setup.clone();
         self.stderr = Stderr::default();
         self.process.meter.begin_game()
@@ -98,6 +108,43 @@ impl Bot {
 
     /// Sets the limits until its next answer.
     pub fn allow(&mut self, cpu_us: Option<u64>) -> Result<()> {
+        self.budget_us = cpu_us;
+        self.set_limits(cpu_us)
+    }
+
+    /// Is called again and again while a person thinks. Unless the bot is asked too, it does not pay for that time. If
+    /// it keeps a core busy for long, the game fails: it must neither run on nor forfeit.
+    pub fn wait_for_person(&mut self, now: Instant) -> Result<()> {
+        if self.is_asked || self.is_out || !self.process.is_alive() || self.setup.no_clock {
+            return Ok(());
+        } else if !self.free_time.is_running() {
+            self.set_limits(None)?;
+        }
+        self.free_time.count(now, self.process.meter.total());
+        let move_ms = self.entrant.move_ms.or(self.setup.limits.move_ms).unwrap_or_default();
+        let Some(used) = self.free_time.excess(Duration::from_millis(move_ms)) else { return Ok(()) };
+        Err(Error::input(format!(
+            "{} has used {} of CPU time while a person was thinking, so the game is stopped and does not count",
+            text::plain(&self.entrant.name),
+            text::duration(used)
+        )))
+    }
+
+    /// From now on it pays for its time again.
+    pub fn end_free_time(&mut self) -> Result<()> {
+        if !self.free_time.is_running() {
+            return Ok(());
+        }
+        self.free_time.stop();
+        if !self.process.is_alive() {
+            return Ok(());
+        } else if let Err(fault) = self.settle()? {
+            self.fault.get_or_insert(fault.during("its opponent was asked"));
+        }
+        self.set_limits(self.budget_us)
+    }
+
+    fn set_limits(&mut self, cpu_us: Option<u64>) -> Result<()> {
         let limited = Allowance {
             cpu: cpu_us.map(Duration::from_micros),
             idle: self.setup.limits.idle_ms.map(Duration::from_millis),
@@ -117,6 +164,7 @@ impl Bot {
 
     /// Sends a turn, unless the bot has been at fault since its last answer.
     pub fn ask(&mut self, line: &[u8], observer: Observer) -> Result<()> {
+        self.end_free_time()?;
         self.object_to_unasked(observer)?;
         self.begin_asking();
         if self.fault.is_none() {

@@ -131,6 +131,7 @@ impl<'a> GameLoop<'a> {
 
     fn put_out(&mut self, seat: usize, fault: Fault) {
         self.accounts[seat].is_out = true;
+        self.seats[seat].bot().into_iter().for_each(|bot| bot.is_out = true);
         self.out.push(fault.into_forfeit(seat, self.ply));
     }
 
@@ -248,6 +249,12 @@ impl<'a> GameLoop<'a> {
             let Some(refusal) = refusal else { return Ok(true) };
             if self.ply < self.record.opening {
                 return Err(Opening::went_otherwise());
+            }
+            if let Seat::Human(human) = &mut self.seats[refusal.seat]
+                && human.tries_again(&refusal.detail)
+            {
+                self.take_turns(&[refusal.seat], observer)?;
+                continue;
             }
             let attempted = self.moves[asked.partition_point(|&seat| seat < refusal.seat)].to_value();
             self.forfeit(refusal.seat, Fault::illegal_move(attempted, &refusal.detail), observer)?;

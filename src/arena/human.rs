@@ -1,14 +1,16 @@
-//! `@human`: moves typed at the terminal.
+//! `@human`: moves typed at the terminal, or sent from elsewhere.
 
 use std::io::BufRead;
 use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use referee_rules::Move;
 use serde_json::Value;
 
 use super::message::{Message, read_any_move};
+use super::remote::{self, Answer, Remote};
+use crate::error::Result;
 use crate::game::{Action, GameState, Legal};
 use crate::log::seat_name;
 use crate::output::note;
@@ -31,11 +33,15 @@ pub struct Human {
     seat: usize,
     asked: Option<Instant>,
     is_prompted: bool,
+    /// `None` for the terminal.
+    remote: Option<Arc<dyn Remote>>,
+    /// What the remote person is yet to be told of their last move.
+    objection: Option<String>,
 }
 
 impl Human {
-    pub fn new(seat: usize) -> Self {
-        Self { seat, asked: None, is_prompted: false }
+    pub fn new(seat: usize, remote: Option<Arc<dyn Remote>>) -> Self {
+        Self { seat, asked: None, is_prompted: false, remote, objection: None }
     }
 
     pub fn ask(&mut self) {
@@ -51,9 +57,37 @@ impl Human {
         self.asked.take().map_or(Duration::ZERO, |asked| asked.elapsed())
     }
 
-    /// Asks again until a legal move is typed. The end of the input is resignation.
-    pub fn poll(&mut self, game: &dyn GameState) -> Option<Message> {
-        self.asked?;
+    /// The game has refused their move. Says whether they get another try, rather than forfeit.
+    pub fn tries_again(&mut self, why: &str) -> bool {
+        self.objection = Some(format!("The game refuses that move: {why}"));
+        self.remote.is_some()
+    }
+
+    /// Asks again until a legal move comes.
+    pub fn poll(&mut self, game: &dyn GameState) -> Result<Option<Message>> {
+        match self.remote.clone() {
+            _ if self.asked.is_none() => Ok(None),
+            Some(remote) => self.poll_remote(&*remote, game),
+            None => Ok(self.poll_terminal(game)),
+        }
+    }
+
+    fn poll_remote(&mut self, remote: &dyn Remote, game: &dyn GameState) -> Result<Option<Message>> {
+        if !std::mem::replace(&mut self.is_prompted, true) {
+            remote.ask(self.seat, game, self.objection.take())?;
+        }
+        let Some(answer) = remote.take_answer() else { return Ok(None) };
+        self.is_prompted = false;
+        let Answer::Move(json) = answer else { return Ok(Some(Message::Resign)) };
+        match remote::read_move(&json, self.seat, game) {
+            Ok(chosen) => return Ok(Some(Message::bare_move(chosen))),
+            Err(objection) => self.objection = Some(objection),
+        }
+        Ok(None)
+    }
+
+    /// The end of the input is resignation.
+    fn poll_terminal(&mut self, game: &dyn GameState) -> Option<Message> {
         let legal = game.legal(self.seat);
         loop {
             if !std::mem::replace(&mut self.is_prompted, true) {

@@ -3,14 +3,17 @@
 
 mod bot;
 mod fault;
+mod free_time;
 mod game_loop;
 mod human;
 mod message;
 mod pool;
+mod remote;
 mod seats;
 mod table;
 
 pub use pool::Pool;
+pub use remote::{Answer, Remote};
 pub use table::Table;
 
 use crate::error::Result;

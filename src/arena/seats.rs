@@ -37,6 +37,10 @@ impl Seat {
         if let Self::Bot(bot) = self { Some(bot) } else { None }
     }
 
+    fn is_thinking_person(&self) -> bool {
+        matches!(self, Self::Human(human) if human.is_asked())
+    }
+
     /// Asks for a move. `turn` is the line that a bot gets, and `played` are the game's moves so far.
     /// `earlier` seats are asked in the same step.
     pub fn ask(&mut self, turn: &[u8], played: &[Action], earlier: usize, observer: Observer) -> Result<()> {
@@ -55,7 +59,7 @@ impl Seat {
     fn poll(&mut self, game: &dyn GameState, observer: Observer) -> Result<Option<Judged<Message>>> {
         match self {
             Self::Bot(bot) => bot.poll(observer),
-            Self::Human(human) => Ok(human.poll(game).map(Ok)),
+            Self::Human(human) => Ok(human.poll(game)?.map(Ok)),
             Self::Script { answer, .. } => Ok(answer.take().map(Ok)),
         }
     }
@@ -80,14 +84,16 @@ pub fn hear(
     loop {
         observer(Event::Waiting)?;
         interrupt::check()?;
+        let is_person_thinking = seats.iter().any(Seat::is_thinking_person);
+        for bot in seats.iter_mut().filter_map(Seat::bot) {
+            if is_person_thinking { bot.wait_for_person(now)? } else { bot.end_free_time()? }
+        }
         // All are checked before any is heard, so that a talkative seat cannot keep the others from their checks.
         tend(seats, now, observer)?;
         let mut is_prompting = false;
         for (index, seat) in seats.iter_mut().enumerate() {
-            // People share the terminal, so they type one after another.
-            if matches!(seat, Seat::Human(human) if human.is_asked())
-                && std::mem::replace(&mut is_prompting, true)
-            {
+            // People share the terminal or the page, so they answer one after another.
+            if seat.is_thinking_person() && std::mem::replace(&mut is_prompting, true) {
                 continue;
             }
             if let Some(heard) = seat.poll(game, observer)? {

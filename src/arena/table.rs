@@ -11,7 +11,7 @@ use super::game_loop::{GameLoop, Losers};
 use super::human::Human;
 use super::message::Message;
 use super::seats::{self, Seat};
-use super::{Event, Observer};
+use super::{Event, Observer, Remote};
 use crate::error::{Cause, Error, Result, Unfit};
 use crate::game::{GameState, Protocol, reason};
 use crate::log::Record;
@@ -34,6 +34,8 @@ pub struct Table {
     kept: Vec<Bot>,
     /// Whether a game without a board is to `show` each state to the observer.
     pub shows: bool,
+    /// Where the human seats' moves come from, if not from the terminal.
+    pub remote: Option<Arc<dyn Remote>>,
 }
 
 impl Table {
@@ -85,13 +87,13 @@ impl Table {
         self.close(observer)?;
         let seat = |(index, reused): (usize, Option<Bot>)| match reused {
             Some(mut bot) => bot.reseat(index, &fixture.setup).map(|()| Seat::Bot(bot.into())),
-            None => new_seat(fixture, index),
+            None => new_seat(fixture, index, self.remote.clone()),
         };
         reused.into_iter().enumerate().map(seat).collect()
     }
 }
 
-fn new_seat(fixture: &Fixture, index: usize) -> Result<Seat> {
+fn new_seat(fixture: &Fixture, index: usize, remote: Option<Arc<dyn Remote>>) -> Result<Seat> {
     let entrant = &fixture.bots[index];
     Ok(match &entrant.mover {
         Mover::Program(program) => {
@@ -102,7 +104,7 @@ fn new_seat(fixture: &Fixture, index: usize) -> Result<Seat> {
             bot.consults_rules = consulted.is_some();
             Seat::Bot(bot.into())
         }
-        Mover::Human => Seat::Human(Human::new(index)),
+        Mover::Human => Seat::Human(Human::new(index, remote)),
         Mover::Script(moves) => Seat::Script { moves: moves.clone(), answer: None },
     })
 }
@@ -148,7 +150,7 @@ fn start(game: &dyn GameState, fixture: &Fixture, seats: &mut [Seat], observer: 
                 tracing::debug!(bot = bot.entrant.name, "a reused process failed, and is replaced");
                 observer(Event::Replaced(seat))?;
                 bot.process.kill();
-                seats[seat] = new_seat(fixture, seat)?;
+                seats[seat] = new_seat(fixture, seat, None)?;
                 seats[seat].bot().map_or(Ok(()), |bot| greet(bot, game, fixture, observer))?;
             }
             Err(failure) => {

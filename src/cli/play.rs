@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::Exit;
 use super::flags::{BOT, LogFlags, SettingsFlags, Style};
-use crate::arena::{Event, Table};
+use crate::arena::{Event, Remote, Table};
 use crate::destination::write_file;
 use crate::error::{Error, Mismatch, Result};
 use crate::game::Status;
@@ -16,6 +16,7 @@ use crate::output::{note, say, say_json};
 use crate::plan::{Fixture, draw_seed};
 use crate::program::{BotKind, Entrant, Spec};
 use crate::settings::{Settings, Setup};
+use crate::site::hand::{HandGame, LocalPage};
 use crate::view::replay::{Replay, Viewer};
 use crate::view::{self, Narrator, StderrEcho, Transcript, page};
 use crate::{interrupt, own, text, units};
@@ -25,6 +26,7 @@ use crate::{interrupt, own, text, units};
 #[command(after_help = "Examples:
   referee play mybot.py @sister --seed 1
   referee play @human @grandpa --game domineering --size 6x6
+  referee play @human mybot.py --browser
   referee play @human @random @random --game examples/poker
   referee play mybot.py @sister --from games.jsonl --ply 40 --no-clock --show-stderr")]
 pub struct Play {
@@ -38,6 +40,10 @@ pub struct Play {
     /// For one bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
+
+    /// Make the moves of @human in a browser, on a page whose link is printed
+    #[arg(long)]
+    browser: bool,
 
     #[command(flatten)]
     settings: SettingsFlags,
@@ -88,6 +94,10 @@ impl Play {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
         let mut specs = Spec::parse_all(&self.bots, &self.set)?;
+        let has_human = specs.iter().any(|spec| matches!(spec.kind, BotKind::Human));
+        if self.browser && !has_human {
+            return Err(Error::input("--browser is for your own moves, so name @human as one of the bots"));
+        }
         own::echo_stderr(self.debugging.show_stderr);
         let earlier = self
             .debugging
@@ -126,8 +136,18 @@ impl Play {
             self.warn_of_missing_flags(record, &specs, &fixture);
         }
 
-        let record = self.watch(&fixture, specs.iter().any(|spec| matches!(spec.kind, BotKind::Human)))?;
-        appender.as_mut().map_or(Ok(()), |appender| appender.append(&record))?;
+        let page = self.browser.then(|| LocalPage::open(&fixture)).transpose()?;
+        if let Some(page) = &page {
+            self.tell(&format!("Play it: {}", page.link))?;
+        }
+        let played = self.watch(&fixture, has_human, page.as_ref().map(|page| &page.game));
+        // The game is logged first, since the page may keep us waiting.
+        let logged = played.as_ref().ok().zip(appender.as_mut()).map(|(record, log)| log.append(record));
+        if let Some(page) = page {
+            page.close(&played);
+        }
+        let record = played?;
+        logged.transpose()?;
         if self.style.json {
             say_json(&record)?;
         } else {
@@ -237,8 +257,18 @@ impl Play {
         Ok((setup, kept))
     }
 
+    /// A human needs to be told even where stdout is kept for the result.
+    fn tell(&self, story: &str) -> Result<()> {
+        if self.style.is_chatty() {
+            say!("{story}")
+        } else {
+            note!("{story}");
+            Ok(())
+        }
+    }
+
     /// Plays the game, and passes on as much of it as was asked for.
-    fn watch(&self, fixture: &Fixture, has_human: bool) -> Result<Record> {
+    fn watch(&self, fixture: &Fixture, has_human: bool, by_hand: Option<&Arc<HandGame>>) -> Result<Record> {
         let (setup, names) =
             (&fixture.setup, Vec::from_iter(fixture.bots.iter().map(|bot| bot.name.clone())));
         let narrator = Narrator::new(setup.game, names.clone()).numbered(has_human);
@@ -246,21 +276,12 @@ impl Play {
         let mut transcript =
             transcript.map(|path| Transcript::create(path, setup.has_board())).transpose()?;
         let mut echo = self.debugging.show_stderr.then(|| StderrEcho::new(names.clone()));
-        let is_told = self.style.is_chatty() || has_human;
-        // A human needs the board even where stdout is kept for the result.
-        let tell = |story: &String| {
-            if self.style.is_chatty() {
-                say!("{story}")
-            } else {
-                note!("{story}");
-                Ok(())
-            }
-        };
+        let is_told = self.style.is_chatty() || (has_human && by_hand.is_none());
         // A game with secrets is told once it is over, and a human gets no seed from which to foresee chance.
         let mut held_back = Vec::new();
         let mut tell_in_time = |story: String| {
             if setup.is_open() {
-                return tell(&story);
+                return self.tell(&story);
             }
             held_back.push(story);
             Ok(())
@@ -269,6 +290,7 @@ impl Play {
         let seed = Some(fixture.seed).filter(|_| !(has_human && has_chance && setup.is_open()));
         let mut observer = |event: Event| {
             transcript.as_mut().map_or(Ok(()), |transcript| transcript.add(&event))?;
+            by_hand.map_or(Ok(()), |game| game.observe(event))?;
             match (event, &mut echo) {
                 (Event::Began(game), _) if is_told => tell_in_time(narrator.beginning(game, seed))?,
                 (Event::Moved(ply, game), _) if is_told => tell_in_time(narrator.ply(&ply, game))?,
@@ -281,7 +303,8 @@ impl Play {
             Ok(())
         };
         let mut table = Table::default();
-        table.shows = is_told;
+        table.shows = is_told || by_hand.is_some();
+        table.remote = by_hand.map(|game| game.clone() as Arc<dyn Remote>);
         let record = table.play(fixture, &mut observer)?;
         match table.close(&mut observer) {
             Ok(()) | Err(Error::Interrupted) => {}
@@ -290,7 +313,7 @@ impl Play {
         if let Some(echo) = &mut echo {
             (0..names.len()).for_each(|seat| echo.finish_line(seat));
         }
-        held_back.iter().try_for_each(tell).map(|()| record)
+        held_back.iter().try_for_each(|story| self.tell(story)).map(|()| record)
     }
 }
 

@@ -5,6 +5,7 @@
 pub mod competition;
 mod export;
 mod filter;
+pub mod hand;
 pub mod http;
 pub mod pages;
 mod route;

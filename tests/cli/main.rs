@@ -3,6 +3,7 @@
 mod archives;
 mod browser;
 mod building;
+mod by_hand;
 mod check;
 mod clock;
 mod cluster;

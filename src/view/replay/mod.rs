@@ -2,10 +2,12 @@
 
 mod board;
 mod ending;
+mod growing;
 mod shown;
 
-pub use board::{BoardReplay, Change, Note, Step, Wave};
+pub use board::{BoardReplay, Change, Note, Step, Wave, changes};
 pub use ending::Ending;
+pub use growing::Growing;
 use serde::Serialize;
 use serde_json::Value;
 pub use shown::ShownReplay;

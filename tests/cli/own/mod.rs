@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::support::{Lab, list, repository};
 
 /// A folder with one of `tests/games/` in `game`, on the kit that `new-game` writes.
-fn with_game(name: &str) -> Lab {
+pub fn with_game(name: &str) -> Lab {
     let lab = Lab::new();
     lab.run("new-game python game").exits(0);
     std::fs::copy(repository(&format!("tests/games/{name}/game.py")), lab.path("game/game.py")).unwrap();
