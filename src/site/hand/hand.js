@@ -11,7 +11,7 @@
 /** More legal moves than `buttons` are in a list, and more than `list` are typed. */
 const MOST_MOVES = { buttons: 16, list: 5000 };
 const RETRY_MS = 2000;
-const NO_ANSWER = "The referee does not answer. It may have been stopped, and this game with it.";
+const REFEREE_IS_GONE = "The referee does not answer. It may have been stopped, and this game with it.";
 
 /**
  * A seat's view, with a line for each field.
@@ -122,7 +122,7 @@ class HandPage {
       const state = await this.request(this.revision === null ? "" : `?after=${this.revision}`);
       if (this.hasLeft) return;
       if (!state) {
-        element("#hand-objection").textContent = NO_ANSWER;
+        element("#hand-objection").textContent = REFEREE_IS_GONE;
         this.revision = null;
         await pause(RETRY_MS);
       } else if ("error" in state) {
@@ -273,7 +273,7 @@ class HandPage {
    */
   async post(posted) {
     const answer = await this.request("", posted);
-    const trouble = answer ? "error" in answer && `That was refused: ${answer.error}.` : NO_ANSWER;
+    const trouble = answer ? "error" in answer && `That was refused: ${answer.error}.` : REFEREE_IS_GONE;
     if (trouble && !this.hasLeft) element("#hand-objection").textContent = trouble;
     return !trouble;
   }

@@ -142,10 +142,6 @@ impl BoardReplay {
         self.leads = self.leads(game);
     }
 
-    pub fn last_material(&self) -> [u32; 2] {
-        self.plies.last().map_or(self.material, |step| step.material)
-    }
-
     fn leads(&self, game: &dyn Game) -> Vec<i64> {
         let after_plies = self.plies.iter().map(|step| step.material);
         let material: Vec<_> = std::iter::once(self.material).chain(after_plies).collect();
