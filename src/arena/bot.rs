@@ -40,6 +40,8 @@ pub struct Bot {
     pub protocol: Protocol,
     /// Whether it is a built-in bot that runs the program of a user's game.
     pub consults_rules: bool,
+    /// Whether its stderr is read with each answer, and not only when the referee waits.
+    pub is_followed: bool,
     /// The chance seeds of the games that it must not play again, since it may know their deals.
     pub seen_deals: HashSet<u64>,
     setup: Arc<Setup>,
@@ -72,6 +74,7 @@ impl Bot {
             is_out: false,
             protocol: Protocol::One,
             consults_rules: false,
+            is_followed: false,
             seen_deals: HashSet::new(),
             setup: setup.clone(),
             budget_us: None,
@@ -244,6 +247,9 @@ impl Bot {
         let heard = self.listen(observer)?;
         if !matches!(heard, None | Some(Ok(Message::More { .. }))) {
             self.stop_asking();
+        }
+        if self.is_followed && heard.is_some() {
+            self.take_last_words(observer)?;
         }
         Ok(heard)
     }

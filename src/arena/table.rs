@@ -34,6 +34,8 @@ pub struct Table {
     kept: Vec<Bot>,
     /// Whether a game without a board is to `show` each state to the observer.
     pub shows: bool,
+    /// Whether the observer is to get what a bot prints to stderr before the move that follows it.
+    pub follows_stderr: bool,
     /// Where the human seats' moves come from, if not from the terminal.
     pub remote: Option<Arc<dyn Remote>>,
 }
@@ -53,6 +55,7 @@ impl Table {
         let opening = fixture.opening.prepare(game)?;
         let mut seats = self.seat(fixture, observer)?;
         let losers = start(game, fixture, &mut seats, observer)?;
+        seats.iter_mut().filter_map(Seat::bot).for_each(|bot| bot.is_followed = self.follows_stderr);
         let record = GameLoop::new(fixture, game, &mut seats).play(&opening, losers, observer)?;
         tracing::debug!(plies = record.plies(), reason = record.result.reason, "ended");
 

@@ -303,6 +303,7 @@ impl Play {
             Ok(())
         };
         let mut table = Table::default();
+        table.follows_stderr = self.debugging.show_stderr;
         table.shows = is_told || by_hand.is_some();
         table.remote = by_hand.map(|game| game.clone() as Arc<dyn Remote>);
         let record = table.play(fixture, &mut observer)?;

@@ -1,5 +1,6 @@
 //! The site's addresses. They are the same served and as files, and none is ever used to open a file.
 
+use super::hand;
 use crate::hash::Hash;
 use crate::view::page;
 
@@ -13,17 +14,19 @@ pub static ASSETS: [Asset; 2] = [
     (
         "site.css",
         "text/css; charset=utf-8",
-        &[page::STYLE, include_str!("pages/site.css"), include_str!("pages/forms.css")],
+        &[page::STYLE, hand::STYLE, include_str!("pages/site.css"), include_str!("pages/forms.css")],
     ),
     (
         "site.js",
         "text/javascript; charset=utf-8",
         &[
             page::SCRIPT,
+            hand::SCRIPT,
             include_str!("pages/scripts/common.js"),
             include_str!("pages/scripts/live.js"),
             include_str!("pages/scripts/refresh.js"),
             include_str!("pages/scripts/game.js"),
+            include_str!("pages/scripts/lobby.js"),
             include_str!("pages/scripts/pack.js"),
             include_str!("pages/scripts/upload.js"),
             include_str!("pages/scripts/mine.js"),
@@ -44,6 +47,7 @@ pub enum Page {
     Records,
     Live,
     Start,
+    Play,
     Upload,
     Organiser,
 }
@@ -96,6 +100,7 @@ impl Page {
             Self::Entrant(name, number) => format!("entrant/{name}/{number}.html"),
             Self::Game(id) => format!("game/{id}.html"),
             Self::Practice(id) => format!("practice/{id}.html"),
+            Self::Play => "play.html".into(),
             Self::Start => "start.html".into(),
             Self::Organiser => "organiser.html".into(),
             Self::Records => "records.html".into(),
@@ -118,6 +123,7 @@ impl Page {
             ["entrant", name, rest @ ..] => number(rest).map(|number| Self::Entrant((*name).into(), number)),
             ["game", id] => Some(Self::Game((*id).into())),
             ["practice", id] => Some(Self::Practice((*id).into())),
+            ["play"] => Some(Self::Play),
             ["start"] => Some(Self::Start),
             ["organiser"] => Some(Self::Organiser),
             ["records"] => Some(Self::Records),

@@ -80,6 +80,21 @@ fn the_controls_and_links_lead_to_any_ply_of_any_game() {
 }
 
 #[test]
+fn the_list_of_games_has_forfeits_and_ids_and_can_be_filtered() {
+    needs!("chromium");
+    let lab = Lab::new();
+    lab.run("match @random @grandpa --games 2 --size 3").exits(0);
+    let id = lab.run("play @grandpa false --size 3 --json").json()["id"].as_str().unwrap()[..10].to_owned();
+    let mut browser = Browser::new(&lab);
+    browser.open(link(&lab.run("replay games.jsonl --all --html games.html").exits(0).out));
+    browser.mouse_click("#games-filter");
+    browser.call("Input.insertText", json!({"text": "Forfeit"}));
+    browser.shows("#title", "@grandpa vs false");
+    let listed = format!("3. @grandpa vs false: @grandpa wins, forfeit (crash), 0 plies, id {id}");
+    assert_eq!((browser.text("#games"), browser.text("#games-found")), (listed, "1 of 3".into()));
+}
+
+#[test]
 fn the_analysis_marks_each_mistake() {
     needs!("chromium");
     let lab = Lab::new();

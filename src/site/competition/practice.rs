@@ -262,8 +262,9 @@ impl Competition {
         let opponent =
             self.opponent(&game.against, game.seat).map_err(|refusal| Error::Input(refusal.why))?;
         let fixture = Fixture::facing(&self.schedule.setup, &bot, game.seat, &opponent, draw_seed()?)?;
-        let mut recording = Recording::default();
-        let record = Table::default().play(&fixture, &mut |event| {
+        let (mut recording, mut table) = (Recording::default(), Table::default());
+        table.follows_stderr = true;
+        let record = table.play(&fixture, &mut |event| {
             match event {
                 Event::Stderr(seat, bytes) if seat == game.seat => recording.add(bytes),
                 Event::Moved(ply, _) if ply.is_last => recording.plies = ply.number as u32 + 1,

@@ -70,9 +70,10 @@ struct Progress {
 }
 
 impl HandGame {
-    pub fn new(fixture: &Fixture) -> Self {
+    /// `shown` gives the name under which a bot appears.
+    pub fn new(fixture: &Fixture, shown: impl Fn(&str) -> String) -> Self {
         let mut blank = Record { id: None, ..fixture.blank_record() };
-        let given: Vec<_> = blank.names().iter().map(|name| plain(&public::name(name))).collect();
+        let given: Vec<_> = blank.names().iter().map(|name| plain(&public::name(&shown(name)))).collect();
         for (seat, (bot, name)) in blank.bots.iter_mut().zip(&given).enumerate() {
             let has_namesake = given.iter().filter(|other| *other == name).count() > 1;
             bot.name = if has_namesake { format!("{name} (seat {seat})") } else { name.clone() };

@@ -68,19 +68,18 @@ impl Default for Games {
 
 impl Games {
     /// Seats a person against copies of `opponent`, and gives the game's id. It does not wait for the bots to start.
+    /// `shown` gives the name under which a bot appears.
     pub fn start(
         &self,
         setup: &Arc<Setup>,
         opponent: &Arc<Entrant>,
         seat: usize,
         client: IpAddr,
+        shown: impl Fn(&str) -> String,
     ) -> Result<String, Refusal> {
-        if seat >= setup.seats() {
-            return Err(Refusal::bad_request(format!("the seat is from 0 to {}", setup.seats() - 1)));
-        }
         let person = Arc::new(Entrant { mover: Mover::Human, ..Entrant::script("@human", Vec::new()) });
         let fixture = Fixture::facing(setup, &person, seat, opponent, draw_seed()?)?;
-        let (id, game, limits) = (draw_id()?, Arc::new(HandGame::new(&fixture)), self.limits);
+        let (id, game, limits) = (draw_id()?, Arc::new(HandGame::new(&fixture, shown)), self.limits);
         let mut entries = locked(&self.entries);
         self.make_room(&mut entries, client)?;
         let played = game.clone();
@@ -197,7 +196,9 @@ mod tests {
     fn start(games: &Games, client: u8) -> Result<String, StatusCode> {
         let setup = Arc::new(Settings::default().setup().unwrap());
         let opponent = Arc::new(Entrant::script("script", Vec::new()));
-        games.start(&setup, &opponent, 0, [10, 0, 0, client].into()).map_err(|refusal| refusal.status)
+        games
+            .start(&setup, &opponent, 0, [10, 0, 0, client].into(), str::to_owned)
+            .map_err(|refusal| refusal.status)
     }
 
     fn with(limits: Limits) -> Games {

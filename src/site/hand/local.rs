@@ -31,7 +31,7 @@ pub struct LocalPage {
 impl LocalPage {
     pub fn open(fixture: &Fixture) -> Result<Self> {
         let what = "cannot serve the page";
-        let (games, game) = (Arc::new(Games::default()), Arc::new(HandGame::new(fixture)));
+        let (games, game) = (Arc::new(Games::default()), Arc::new(HandGame::new(fixture, str::to_owned)));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).system(what)?;
         let address = listener.local_addr().system(what)?;
         let link = format!("http://{address}/play.html#{}", games.add(game.clone())?);

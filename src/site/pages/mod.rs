@@ -84,6 +84,12 @@ struct Private<'a> {
 }
 
 #[derive(Template)]
+#[template(path = "play.html")]
+struct Lobby {
+    seats: Vec<String>,
+}
+
+#[derive(Template)]
 #[template(path = "organiser.html")]
 struct Organiser;
 
@@ -125,6 +131,11 @@ impl<'a> Pages<'a> {
             (Page::Start, Some((competition, primer))) => ("Get started", start::page(competition, primer)?),
             (Page::Upload, Some((competition, primer))) => ("Your bot", private(None, competition, primer)?),
             (Page::Organiser, Some(_)) => ("Organiser", render(&Organiser)?),
+            (Page::Play, Some((_, primer))) => {
+                return self
+                    .layout("Play", Some(page), "", &render(&Lobby { seats: seats(primer) })?)
+                    .map(Some);
+            }
             _ => return self.list_page(page),
         };
         self.layout(title, Some(page), &self.heading(title)?, &still).map(Some)
@@ -195,6 +206,7 @@ impl<'a> Pages<'a> {
             (true, "Games", Page::Games(1)),
             (true, "Records", Page::Records),
             (is_served, "Live", Page::Live),
+            (is_served, "Play", Page::Play),
             (has_uploads, "Your bot", Page::Upload),
         ];
         let is_open = |tab: &Page| page.map(std::mem::discriminant) == Some(std::mem::discriminant(tab));

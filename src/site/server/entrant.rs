@@ -54,9 +54,11 @@ impl FromRequestParts<Arc<Site>> for Holder {
         let is_reading = request.method.is_safe();
         aside(move || {
             let name = match named {
-                _ if !is_reading || !tokens::is_organiser(&competition.folder, &token)? => competition.holder(&token)?,
+                _ if !is_reading || !tokens::is_organiser(&competition.folder, &token)? => {
+                    competition.holder(&token)?
+                }
                 Some(name) => name,
- None => return Err(Refusal::forbidden("this is the organiser's token, and no entrant's")),
+                None => return Err(Refusal::forbidden("this is the organiser's token, and no entrant's")),
             };
             Ok(Self { name, competition })
         })

@@ -17,11 +17,13 @@ use cache::{Cache, Gifs};
 use serde::de::DeserializeOwned;
 
 use super::Competition;
+use super::hand;
 use super::http::{self, Refusal};
 use crate::error::Result;
 
 struct Site {
     competition: Arc<Competition>,
+    by_hand: Arc<hand::Games>,
     pages: Cache,
     gifs: Gifs,
     /// How many uploads each entrant is sending just now.
@@ -31,9 +33,14 @@ struct Site {
 /// Answers until the competition stops.
 pub fn serve(listener: TcpListener, competition: Arc<Competition>) -> Result<()> {
     let (pages, gifs, uploading) = Default::default();
-    let site = Arc::new(Site { competition: competition.clone(), pages, gifs, uploading });
+    let by_hand = Arc::new(hand::Games::default());
+    let site =
+        Arc::new(Site { competition: competition.clone(), by_hand: by_hand.clone(), pages, gifs, uploading });
     let router = Router::new().merge(entrant::routes()).merge(organiser::routes()).merge(public::routes());
-    http::serve(listener, router.with_state(site), || competition.check_running())
+    let router = router.with_state(site).merge(hand::routes(by_hand.clone()));
+    let served = http::serve(listener, router, || competition.check_running());
+    by_hand.stop();
+    served
 }
 
 /// The token in `Authorization: Bearer TOKEN`, or an empty one.

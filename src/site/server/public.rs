@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
+use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
-use axum::{Json, Router};
-use serde::Serialize;
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
+use serde::{Deserialize, Serialize};
 
 use super::cache::{Content, Gifs};
-use super::{Site, download};
+use super::{Site, download, json_body};
 use crate::error::{Context, Result};
 use crate::site::competition::Names;
 use crate::site::filter::Filter;
-use crate::site::http::{HTML, JSON, Refusal, aside};
+use crate::site::http::{Client, HTML, JSON, Refusal, aside};
 use crate::site::pages::{self, Pages};
 use crate::site::route::{Page, Route};
 use crate::site::snapshot::Status;
@@ -45,6 +46,7 @@ struct Opponent {
 pub(super) fn routes() -> Router<Arc<Site>> {
     Router::new()
         .route("/api/opponents", get(opponents))
+        .route("/api/play", post(begin_by_hand))
         .route("/starter/{file}", get(starter))
         .fallback(get(page))
 }
@@ -59,6 +61,30 @@ async fn opponents(State(site): State<Arc<Site>>) -> Json<Opponents> {
     let entrants =
         playing.map(|one| Opponent { name: one.name.clone(), display_name: one.display_name.clone() });
     Json(Opponents { entrants: entrants.collect(), built_in })
+}
+
+async fn begin_by_hand(
+    State(site): State<Arc<Site>>,
+    Extension(Client(address)): Extension<Client>,
+    body: Bytes,
+) -> Result<impl IntoResponse, Refusal> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Wish {
+        #[serde(default)]
+        against: String,
+        #[serde(default)]
+        seat: usize,
+    }
+    let Wish { against, seat } = json_body(&body)?;
+    aside(move || {
+        let (competition, snapshot) = (&site.competition, site.competition.snapshot());
+        let (opponent, shown) =
+            (competition.opponent(&against, seat)?, |name: &str| snapshot.display_name(name).into());
+        let id = site.by_hand.start(&competition.primer.setup, &opponent, seat, address, shown)?;
+        Ok((StatusCode::CREATED, Json(serde_json::json!({"id": id}))))
+    })
+    .await
 }
 
 async fn starter(State(site): State<Arc<Site>>, Path(file): Path<String>) -> Result<Response, Refusal> {

@@ -15,6 +15,7 @@ pub const STYLE: &str =
 pub const SCRIPT: &str = concat!(
     include_str!("board.js"),
     include_str!("chart.js"),
+    include_str!("games.js"),
     include_str!("shown.js"),
     include_str!("player.js")
 );

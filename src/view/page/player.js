@@ -1,4 +1,4 @@
-/* global BoardView, ShownScreen, drawChart, followPointer, pause, sideClass */
+/* global listGames, BoardView, ShownScreen, drawChart, followPointer, pause, sideClass */
 /* exported PACE, countWaves, describeMoves, element, formatTime, textElement */
 
 // The replay's controls and figures. Text from bots only ever becomes the text of an element.
@@ -305,14 +305,7 @@ function startPlayer(sources) {
     element("#games").value = String(game);
     viewer.show(Number(address.get("ply")), address.has("wave") ? Number(address.get("wave")) : null);
   };
-  if (sources.length > 1) {
-    sources.forEach((_, at) => {
-      const { names, ending, plies } = replayAt(at);
-      const label = `${at + 1}. ${names.join(" vs ")}: ${ending.headline}, ${plies.length} plies`;
-      element("#games").append(new Option(label, String(at + 1)));
-    });
-    element("#games").hidden = false;
-  }
+  if (sources.length > 1) listGames(sources.length, replayAt);
   /** @type {[button: string, key: string, act: (event: MouseEvent | KeyboardEvent) => void][]} */
   const actions = [
     ["#to-start", "Home", () => viewer.seek(0)],
@@ -330,7 +323,7 @@ function startPlayer(sources) {
     const action = actions.find(([, key]) => key === event.key);
     const isOnControl = event.target instanceof Element && event.target.matches("button, select, summary");
     const isTaken = event.key === " " && isOnControl && !wasPointedAt;
-    if (!action || isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!action || isTaken || event.target === element("#games-filter") || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     // Some browsers press a button when the key is released.
     if (event.key === " " && isOnControl && event.target instanceof HTMLElement) event.target.blur();
@@ -338,7 +331,6 @@ function startPlayer(sources) {
   });
   followPointer(element("#chart"), (across) => viewer.seek(across * viewer.replay.plies.length));
   element("#slider").addEventListener("input", () => viewer.seek(Number(element("#slider").value)));
-  element("#games").addEventListener("change", () => (location.hash = `game=${element("#games").value}`));
   addEventListener("hashchange", followAddress);
   element("#player").hidden = false;
   followAddress();

@@ -69,13 +69,6 @@ impl Replay {
         self
     }
 
-    pub fn id(&self) -> Option<&str> {
-        match self {
-            Self::Board(replay) => replay.id.as_deref(),
-            Self::Shown(replay) => replay.id.as_deref(),
-        }
-    }
-
     pub fn names(&self) -> &[String] {
         match self {
             Self::Board(replay) => &replay.names,

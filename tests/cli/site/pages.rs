@@ -26,7 +26,7 @@ fn crawl(read: impl Fn(&str) -> String) -> Vec<(String, String)> {
         for link in links
             .filter(|link| path.ends_with(".html") && !link.starts_with(['#']) && !link.starts_with("data:"))
         {
-            ahead.push(link.split('"').next().unwrap().strip_prefix(&up).unwrap().into());
+            ahead.push(link.split(['"', '#']).next().unwrap().strip_prefix(&up).unwrap().into());
         }
         files.push((path, content));
     }
@@ -55,8 +55,10 @@ fn nothing_public_holds_a_seed_a_command_a_path_or_stderr() {
     server.ranks(&[MARKUP, "ada"]);
     let mut served = crawl(|path| server.get(&format!("/{path}")));
     let pages = served.iter().filter_map(|(path, _)| path.strip_suffix(".html"));
-    let behind: Vec<_> =
-        pages.filter(|page| !page.starts_with("cross")).map(|page| format!("/api/{page}")).collect();
+    let behind: Vec<_> = pages
+        .filter(|page| !["cross/1", "start", "play"].contains(page))
+        .map(|page| format!("/api/{page}"))
+        .collect();
     served.extend(behind.into_iter().map(|path| (server.get(&path), path)).map(|(json, path)| (path, json)));
     assert_public(&lab, &served);
     let second = server.json("/api/games/2");
@@ -70,7 +72,9 @@ fn nothing_public_holds_a_seed_a_command_a_path_or_stderr() {
         files
             .iter()
             .map(|file| file.0.clone())
-            .filter(|path| path.ends_with(".html") && path != "live.html")
+            .filter(|path| {
+                path.ends_with(".html") && !["live.html", "start.html", "play.html"].contains(&path.as_str())
+            })
             .collect()
     };
     assert_eq!(pages(&written), pages(&served));

@@ -56,13 +56,6 @@ pub fn sign_in(browser: &mut Browser, server: &Server, page: &str, token: &str) 
     fill(browser, "#token", token);
 }
 
-fn use_phone(browser: &mut Browser) {
-    browser.call(
-        "Emulation.setDeviceMetricsOverride",
-        json!({"width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": true}),
-    );
-}
-
 fn is_in_view(browser: &mut Browser, selector: &str) -> bool {
     let inside = "top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth";
     browser.eval(&format!("(({{top, left, bottom, right}}) => {inside})(document.querySelector({selector:?}).getBoundingClientRect())")) == true
@@ -106,12 +99,12 @@ fn each_starter_is_downloaded_uploaded_unchanged_and_ranked() {
 }
 
 #[test]
-fn the_tutorials_bot_is_entered_practises_and_goes_back_a_version() {
+fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_hand() {
     needs!("chromium", "python3");
     let lab = Lab::new();
     let ada = token(&lab, "ada");
     let (server, mut browser) =
-        (Server::start(&lab, "--game chain-reaction --close 2999-01-01T12:00Z"), browser(&lab));
+        (Server::start(&lab, "--game chain-reaction --size 4x4 --close 2999-01-01T12:00Z"), browser(&lab));
     browser.call("Emulation.setTimezoneOverride", json!({"timezoneId": "Asia/Tokyo"}));
     browser.open(&server.url("/"));
     browser.shows(".empty", "To enter, get started here");
@@ -167,7 +160,7 @@ fn the_tutorials_bot_is_entered_practises_and_goes_back_a_version() {
     browser.shows("#practice", "Version 2 against @grandpa. It won.");
     let replay = browser.eval("document.querySelector('#practice a').href");
     browser.open(&format!("{}#ply=2", replay.as_str().unwrap()));
-    browser.shows("#own", "at the start\n<b>choices 54");
+    browser.shows("#own", "at the start\n<b>choices 16");
     browser.shows("#own .current", "after ply 2");
 
     browser.open(&server.url("/upload.html"));
@@ -175,6 +168,26 @@ fn the_tutorials_bot_is_entered_practises_and_goes_back_a_version() {
     browser.click("#version-1 button:last-of-type");
     browser.shows("#version-1 .status", "playing");
     browser.shows("#version-2 .status", "qualified");
+
+    browser.open(&server.url("/play.html"));
+    browser.shows("#lobby select", "ada");
+    fill(&mut browser, "#lobby [name=against]", "ada");
+    browser.click("#lobby button");
+    let (may_act, has_ended) =
+        ("document.querySelector('#hand-turn').matches(':not(.waiting), .ended')", "#hand-turn.ended");
+    loop {
+        browser.until(&format!(
+            "{may_act} && document.querySelector('.target[aria-disabled=false], {has_ended}')"
+        ));
+        if !browser.text(has_ended).is_empty() {
+            break;
+        }
+        let moves = browser.eval("document.querySelectorAll('#hand-moves li').length");
+        browser.mouse_click(".target[aria-disabled=false]");
+        browser.until(&format!("document.querySelectorAll('#hand-moves li').length > {moves}"));
+    }
+    browser.shows("#hand-status", "ada wins");
+    assert!(!lab.path("contest/games.jsonl").exists());
 }
 
 #[test]
@@ -186,7 +199,7 @@ fn the_fate_of_an_upload_stays_in_view_on_a_phone() {
     lab.write("broken.c", "int main(void) { return my_typo; }");
     lab.write("large.sh", vec![b'#'; 2 << 20]);
     let (server, mut browser) = (Server::start(&lab, ""), browser(&lab));
-    use_phone(&mut browser);
+    browser.become_phone();
     sign_in(&mut browser, &server, "/upload.html", &ada);
     upload(&mut browser, &lab, "broken.c");
     browser.shows("#answer", "It failed to build.");
@@ -292,7 +305,7 @@ fn long_names_are_told_apart_and_the_cross_tables_headers_stay_in_view() {
     lab.write("games.jsonl", bots.windows(2).map(|pair| game(&pair[0], &pair[1])).collect::<String>());
     lab.run("report games.jsonl --html site").exits(0);
     let mut browser = browser(&lab);
-    use_phone(&mut browser);
+    browser.become_phone();
     for page in ["index.html", "games/1.html", "cross/1.html"] {
         browser.open(&format!("file://{}/{page}", lab.path("site").display()));
         let is_cut = "[...document.querySelectorAll('td a, th span')].some((name) => name.scrollWidth > name.clientWidth + 1 && name.clientWidth > 0)";
