@@ -6,6 +6,7 @@ mod ladder;
 mod league;
 mod line_ups;
 mod round_robin;
+mod rounds;
 mod schedule;
 
 pub use batch::Batch;
@@ -13,6 +14,7 @@ pub use fixture::{Fixture, draw_seed};
 pub use ladder::Ladder;
 pub use league::League;
 pub use round_robin::{Order, RoundRobin, Shard};
+pub use rounds::{Bracket, Decider, Format, Place, Round, Rounds, Side, SwissScore, Tie, Unplayed};
 pub use schedule::{Ids, Schedule, Slot, Version};
 
 use crate::error::{Error, Result};
