@@ -13,7 +13,7 @@ use crate::game::RankBy;
 use crate::log::Record;
 use crate::output::{note, say, say_json};
 use crate::plan::Schedule;
-use crate::run::{Length, Run, Runner, Scorer};
+use crate::run::{Length, Pairing, Run, Runner, Scorer};
 use crate::stats::{Decision, Estimate, MatchScore, Score, Sprt, Stops};
 use crate::text::{self, count, plain};
 use crate::view;
@@ -104,13 +104,15 @@ impl Match {
         let sprt = self.sprt.map(|(elo0, elo1)| Sprt { elo0, elo1, alpha, beta });
         let games = self.games.map(u64::from).or(sprt.is_none().then_some(100));
         let length = games.map_or(Length::Endless, Length::Games);
-        let run =
-            Run { gauntlet: true, ..self.flags.into_run(vec![self.first, self.second], length, self.style) };
+        let run = Run {
+            pairing: Pairing::Gauntlet,
+            ..self.flags.into_run(vec![self.first, self.second], length, self.style)
+        };
         if run.shard.is_some() && games.is_none() {
             return Err(Error::input("a shard gives no SPRT verdict, so it needs --games"));
         }
         let mut runner = run.prepare()?;
-        let setup = runner.plan.schedule.setup.clone();
+        let setup = runner.plan.schedule().setup.clone();
         if sprt.is_some() && (setup.seats() != 2 || setup.ranking().by != RankBy::Place) {
             return Err(Error::input(
                 "--sprt is for games of two seats that are ranked by place; use --games",
@@ -150,7 +152,7 @@ impl Match {
 
 fn tell(run: &Run, runner: &Runner, score: &MatchScore, sprt: Option<Sprt>) -> Result<()> {
     let names = [0, 1].map(|bot| plain(&runner.specs[bot].name));
-    let Schedule { setup, seed, .. } = &runner.plan.schedule;
+    let Schedule { setup, seed, .. } = runner.plan.schedule();
     let opponents = match setup.seats() {
         seats @ 3.. => format!("{} copies of {}", seats - 1, names[1]),
         _ => names[1].clone(),
@@ -226,7 +228,7 @@ impl<'a> MatchJson<'a> {
         Self {
             scores,
             bots: [0, 1].map(|bot| &*runner.specs[bot].name),
-            seed: runner.plan.schedule.seed,
+            seed: runner.plan.schedule().seed,
             games: totals.games,
             distinct: totals.distinct(),
             score: totals.score(),

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::output::note;
 use crate::plan::Shard;
 use crate::run::slurm::{self, Cluster};
-use crate::run::{Length, Run, Runner};
+use crate::run::{Length, Pairing, Run, Runner};
 use crate::settings::Settings;
 use crate::{text, units};
 
@@ -41,7 +41,7 @@ pub struct RunFlags {
     #[arg(long, value_name = "K/N", requires = "seed")]
     shard: Option<Shard>,
 
-    /// Submit the run to Slurm as an array of N shards, and gather their games in the log
+    /// Submit the run to Slurm as arrays of up to N shards, and gather their games in the log
     #[arg(long, value_name = "N", conflicts_with_all = ["shard", "no_log"], value_parser = jobs())]
     slurm: Option<usize>,
 
@@ -61,6 +61,10 @@ pub struct RunFlags {
 }
 
 impl RunFlags {
+    pub fn is_shard(&self) -> bool {
+        self.shard.is_some()
+    }
+
     pub fn into_run(self, bots: Vec<String>, length: Length, style: Style) -> Run {
         let file_delay = Duration::from_secs(self.internal_file_delay);
         Run {
@@ -74,7 +78,7 @@ impl RunFlags {
                 ..self.settings.read()
             },
             length,
-            gauntlet: false,
+            pairing: Pairing::RoundRobin,
             lists_failures: false,
             shard: self.shard,
             cluster: self.slurm.map(|shards| Cluster {
@@ -100,7 +104,7 @@ pub fn conclude(
     if matches!(played, Err(Error::Interrupted | Error::System(_) | Error::Game(_))) && run.log.is_some() {
         let mut words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
         let seed =
-            run.settings.seed.is_none().then(|| ["--seed".into(), runner.plan.schedule.seed.to_string()]);
+            run.settings.seed.is_none().then(|| ["--seed".into(), runner.plan.schedule().seed.to_string()]);
         let flags = seed.into_iter().flatten().chain((!run.resume).then(|| "--resume".into()));
         let end_of_flags = words.iter().position(|word| word == "--").unwrap_or(words.len());
         words.splice(end_of_flags..end_of_flags, flags);

@@ -6,7 +6,7 @@ use super::{Action, GameState, Status};
 use crate::error::{Error, Result};
 use crate::interrupt;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Opening {
     /// Random moves that leave the game unfinished: fewer plies than asked for if there are no more such.
     Random {

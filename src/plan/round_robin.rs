@@ -6,8 +6,6 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::line_ups::{self, LineUp};
 use super::{Fixture, Ids, Next, Planner, Schedule, Slot, Version};
 use crate::error::{Error, Result, Unfit};
@@ -15,7 +13,7 @@ use crate::log::Record;
 use crate::program::Entrant;
 
 /// Part `part`, counted from 1, of `of`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Shard {
     pub part: u64,
     pub of: u64,
@@ -222,12 +220,6 @@ impl RoundRobin {
     pub fn unfinished(&self) -> u64 {
         self.all_games().filter_map(|game| self.own_slot(game)).filter(|slot| !self.is_finished(slot)).count()
             as u64
-    }
-
-    /// The shards, of `of`, that have a game which is still to be played.
-    pub fn unfinished_shards(&self, of: u64) -> BTreeSet<u64> {
-        let missing = self.all_games().filter(|&game| self.if_missing(game).is_some());
-        missing.map(|game| self.shard_of(game, of)).collect()
     }
 
     /// Makes a game that has no result missing again, from the next [`RoundRobin::enter`] on.

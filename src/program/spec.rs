@@ -7,7 +7,7 @@ use super::archive;
 use crate::error::{Error, Result};
 use crate::units;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum BotKind {
     Human,
     /// Without its `@`.
@@ -18,7 +18,7 @@ pub enum BotKind {
 }
 
 /// A bot as the user named it. Nothing has been checked or built yet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Spec {
     pub name: String,
     pub kind: BotKind,

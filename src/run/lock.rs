@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Plan;
 use crate::error::Result;
 use crate::file::LockFile;
 use crate::hash::Hash;
 use crate::output::note;
-use crate::plan::{RoundRobin, Shard};
+use crate::plan::Shard;
 use crate::{interrupt, text};
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(100);
@@ -21,18 +22,18 @@ pub struct RunLock {
 impl RunLock {
     /// Waits for any referee that plays this run, of whatever length. `None` where no file can be made or
     /// locked: games that are played twice only cost time.
-    pub fn take(log: &Path, plan: &RoundRobin, shard: Option<Shard>) -> Result<Option<Self>> {
+    pub fn take(log: &Path, plan: &Plan, shard: Option<Shard>) -> Result<Option<Self>> {
         if log.exists() && !log.is_file() {
             return Ok(None);
         }
         let real = log.canonicalize().unwrap_or_else(|_| log.into());
         let Shard { part, of } = shard.unwrap_or(Shard::WHOLE);
         let key = Hash::new("schedule")
-            .field(&plan.schedule.run)
-            .number(plan.schedule.seed)
+            .field(&plan.schedule().run)
+            .number(plan.schedule().seed)
             .number(part)
             .number(of);
-        let key = key.fields(plan.entrants().map(|bot| &bot.digest));
+        let key = key.fields(plan.entrants().into_iter().map(|bot| &bot.digest));
         let key = key.field(real.file_name().unwrap_or_default().as_encoded_bytes());
         let path = real.with_file_name(format!(".referee-{}.lock", key.hex()));
         let Ok(mut file) = LockFile::open(&path) else { return Ok(None) };

@@ -42,6 +42,8 @@ pub enum Merit {
     Points,
     Elo,
     MeanScore,
+    /// The places of a Swiss or a knockout.
+    Format,
 }
 
 impl Merit {
@@ -50,6 +52,7 @@ impl Merit {
             Self::Points => bot.score.points(),
             Self::Elo => bot.elo,
             Self::MeanScore => bot.mean_score.map_or(0.0, |mean| mean.mean_score),
+            Self::Format => -(bot.rank as f64),
         }
     }
 }
@@ -226,6 +229,23 @@ impl Standings {
             self.pairings.push(Pairing { bots, score });
         }
         self.components.push(Component { places: first..self.standings.len(), ranked_by });
+    }
+
+    /// Ranks all bots together by these names and ranks, the best first. Names without a game are left out.
+    pub fn rank_as<'a>(&mut self, ranks: impl IntoIterator<Item = (&'a str, usize)>) {
+        let old = std::mem::take(&mut self.standings);
+        let old_places: HashMap<&str, usize> = old.iter().map(|bot| &*bot.bot.name).zip(0..).collect();
+        let mut places = vec![0; old.len()];
+        for (name, rank) in ranks {
+            let Some(&old_place) = old_places.get(name) else { continue };
+            places[old_place] = self.standings.len();
+            self.standings.push(Standing { rank, component: 1, ..old[old_place].clone() });
+        }
+        for pairing in &mut self.pairings {
+            (pairing.bots, pairing.score) = lower_first(pairing.bots.map(|bot| places[bot]), pairing.score);
+        }
+        self.pairings.sort_by_key(|pairing| pairing.bots);
+        self.components = vec![Component { places: 0..self.standings.len(), ranked_by: Merit::Format }];
     }
 
     /// The cross table of the bots at these places. Its columns are they and their opponents, so that a table of

@@ -1,6 +1,7 @@
 //! Games and results as people read them. Text from users and bots stays text in all of it.
 
 mod board;
+pub mod bracket;
 mod debugging;
 mod ending;
 pub mod gif;

@@ -143,7 +143,7 @@ impl Column {
         columns
     }
 
-    fn title(self) -> &'static str {
+    pub(super) fn title(self) -> &'static str {
         match self {
             Self::Rank => "rank",
             Self::Bot => "bot",

@@ -1,6 +1,6 @@
 //! `--slurm` against stand-ins for Slurm's commands. `.ci/slurm` tries the real ones.
 
-use crate::support::{Lab, Ran};
+use crate::support::{Lab, REFEREE, Ran};
 
 const MATCH: &str = "match @random b=@random --size 3 --games 4 --seed 1 --slurm 1";
 
@@ -78,7 +78,7 @@ fn a_job_is_followed_on_its_own_cluster_past_banners_and_filters() {
     // The task runs only once it has been seen in the queue, and never finishes if it is taken for gone.
     let squeue = r#"echo 'CLUSTER: far'
         [[ $* == *--clusters=far* && $* == *--jobs=7* && -z ${!SQUEUE_*} ]] || exit 0
-        if [[ -e seen ]]; then SLURM_ARRAY_TASK_ID=1 sh games.jsonl.shards-*/task.sh; else touch seen; echo '7_[1]'; fi"#;
+        if [[ -e seen ]]; then SLURM_ARRAY_TASK_ID=1 sh games.jsonl.shards-*/*/task.sh; else touch seen; echo '7_[1]'; fi"#;
     install(&lab, ":", r"Welcome; 3 nodes are down\n7;far\nYou have 12 hours left", squeue);
     submit(&lab, &format!("SQUEUE_PARTITION=other referee {MATCH} --internal-file-delay 0"))
         .exits(0)
@@ -109,7 +109,7 @@ fn an_answer_without_a_job_id_stops_the_run() {
 #[test]
 fn files_that_appear_after_the_job_has_ended_are_waited_for() {
     let hide = r#"sh "$script"; mkdir -p late; mv "${script%/*}"/1.FILES late"#;
-    let show_later = "(sleep 3; mv late/* games.jsonl.shards-*/) >/dev/null 2>&1 &";
+    let show_later = "(sleep 3; mv late/* games.jsonl.shards-*/*/) >/dev/null 2>&1 &";
     let all_files = (hide.replace("FILES", "*"), show_later);
     let only_the_log = (format!("{}; {show_later}", hide.replace("FILES", "jsonl")), "");
     for (task, squeue) in [all_files, only_the_log] {
@@ -130,4 +130,51 @@ fn slurms_reason_for_killing_a_shard_is_shown() {
         .warns("Shard 1 left games unplayed")
         .warns("shard 1 failed 3 times");
     assert_eq!(ran.err.matches("DUE TO TIME LIMIT").count(), 3);
+}
+
+#[test]
+fn a_swiss_and_a_knockout_are_submitted_round_by_round_and_end_as_local_ones() {
+    for format in ["swiss", "knockout"] {
+        let (lab, bots) = (Lab::new(), "a=@random b=@random @sister @grandpa c=@random");
+        let run = format!("tournament {bots} --game domineering --size 3 --format {format} --seed 1 --json");
+        let result = with_cluster(&lab, r#"sh "$script""#, &format!("{run} --slurm 2")).exits(0).json();
+        let local = lab.run(&format!("{run} --no-log")).json();
+        assert_eq!((&result["bracket"], &result["failed"]), (&local["bracket"], &local["failed"]));
+        assert_eq!(result["groups"][0]["games"], lab.records("games.jsonl").len());
+        assert!(result["failed"][0]["name"] == "@sister" && lab.read("submitted").lines().count() >= 3);
+    }
+}
+
+#[test]
+fn games_that_nodes_finished_for_a_dead_submitter_are_gathered_at_the_next_start() {
+    let (lab, run) =
+        (Lab::new(), "tournament a=@random b=@random --format swiss --rounds 3 --seed 1 --slurm 2");
+    install(&lab, r#"((shard == 2)) || kill -KILL $PPID; sh "$script"; touch ended-$shard"#, "7", "");
+    submit(
+        &lab,
+        &format!("referee {run} || true; timeout 150 sh -c 'until [ -e ended-2 ]; do sleep 0.1; done'"),
+    )
+    .exits(0);
+    assert!(!lab.path("games.jsonl").exists());
+    with_cluster(&lab, ":", run).exits(0);
+    assert_eq!((lab.read("submitted").lines().count(), lab.records("games.jsonl").len()), (1, 6));
+}
+
+#[test]
+fn a_node_with_another_version_of_a_bot_plays_nothing_and_blames_no_bot() {
+    let lab = Lab::new();
+    lab.write("bot.sh", format!("exec '{REFEREE}' bot random\n"));
+    with_cluster(&lab, r#"echo >>bot.sh; sh "$script""#, "tournament bot.sh @random --size 3 --slurm 1")
+        .exits(4)
+        .warns("a node has another version of bot");
+    assert!(!lab.path("games.jsonl").exists());
+}
+
+#[test]
+fn a_job_whose_games_are_no_longer_needed_is_cancelled() {
+    let lab = Lab::new();
+    install(&lab, r#"((shard == 2)) || sh "$script""#, "7", "echo 7_2");
+    let run = "referee match false @random --size 3 --games 4 --seed 1 --slurm 2 --max-forfeits 0";
+    submit(&lab, run).exits(1).warns("--max-forfeits");
+    assert_eq!(lab.read("cancelled"), "7\n");
 }

@@ -10,6 +10,7 @@ mod cluster;
 mod debugging;
 mod files;
 mod firefox;
+mod formats;
 mod frozen;
 mod gestures;
 mod grades;
