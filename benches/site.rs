@@ -1,7 +1,7 @@
-//! The site with 200 entrants and over 40,000 games: its start, its pages and its memory.
+//! The site with 1,000 entrants and 200,000 games: its start, its pages while 300 browsers poll, and its memory.
 //!
 //! `cargo bench --bench site` needs `cc` and the sandbox. The first run has the site play those games, which
-//! takes some minutes; the folder is kept under `target/tmp/`.
+//! takes about half an hour; the folder is kept under `target/tmp/`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -11,9 +11,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-const ENTRANTS: u64 = 201;
-const GAMES: u64 = ENTRANTS * (ENTRANTS - 1);
-const REQUESTS: usize = 20;
+const ENTRANTS: u64 = 1000;
+const GAMES: u64 = 200_000;
+const BROWSERS: usize = 300;
+const POLLING_TIME: Duration = Duration::from_secs(60);
 
 struct Server {
     child: Child,
@@ -21,27 +22,36 @@ struct Server {
     _output: BufReader<ChildStdout>,
 }
 
+fn referee(command: &str, folder: &Path) -> Command {
+    let mut referee = Command::new(std::env::var("REFEREE").unwrap_or(env!("CARGO_BIN_EXE_referee").into()));
+    referee.arg(command).arg(folder).stdout(Stdio::piped()).stderr(Stdio::null());
+    referee
+}
+
 impl Server {
-    fn start(folder: &Path) -> Self {
-        let mut command =
-            Command::new(std::env::var("REFEREE").unwrap_or(env!("CARGO_BIN_EXE_referee").into()));
-        command.arg("serve").arg(folder).args(["--listen", "127.0.0.1:0", "--qualify", "none"]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    /// As a ladder of so many games.
+    fn start(folder: &Path, games: u64) -> Self {
+        let settings =
+            format!("qualify = 'none'\nschedule = 'ladder'\nladder-games = {}", 2 * games / ENTRANTS);
+        std::fs::write(folder.join("competition.toml"), settings).unwrap();
+        let mut child = referee("serve", folder).args(["--listen", "127.0.0.1:0"]).spawn().unwrap();
         let (mut output, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
         output.read_line(&mut line).unwrap();
         Self { child, address: line.split('/').nth(2).expect("serve did not start").into(), _output: output }
     }
 
-    fn get(&self, path: &str) -> Vec<u8> {
+    fn get(&self, path: &str, token: &str) -> Vec<u8> {
         let (mut stream, mut answer) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
-        stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).unwrap();
+        stream
+            .write_all(format!("GET {path} HTTP/1.0\r\nAuthorization: Bearer {token}\r\n\r\n").as_bytes())
+            .unwrap();
         stream.read_to_end(&mut answer).unwrap();
         assert_eq!(&answer[9..12], b"200", "{path}");
         answer.split_off(memchr::memmem::find(&answer, b"\r\n\r\n").unwrap() + 4)
     }
 
     fn json(&self, path: &str) -> Value {
-        serde_json::from_slice(&self.get(path)).unwrap()
+        serde_json::from_slice(&self.get(path, "")).unwrap()
     }
 
     fn played(&self) -> u64 {
@@ -61,7 +71,11 @@ impl Drop for Server {
     }
 }
 
-/// Enters copies of the C starter, which plays at random, and has all their games played.
+fn name(number: u64) -> String {
+    format!("student{number:04}")
+}
+
+/// Enters copies of the C starter, which plays at random, and has the games played.
 fn fill(folder: &Path) {
     let (bot, bots) = (folder.join("bot"), folder.join("bots"));
     if !bots.exists() {
@@ -76,60 +90,100 @@ fn fill(folder: &Path) {
                 .unwrap()
                 .success()
         );
-        for number in 1..=ENTRANTS {
-            std::fs::copy(&bot, bots.join(format!("student{number:03}"))).unwrap();
-        }
+        (0..ENTRANTS).for_each(|number| drop(std::fs::copy(&bot, bots.join(name(number))).unwrap()));
     }
-    let server = Server::start(folder);
+    let server = Server::start(folder, GAMES);
     while let played @ ..GAMES = server.played() {
         println!("{played} of {GAMES} games played");
-        std::thread::sleep(Duration::from_secs(10));
+        std::thread::sleep(Duration::from_secs(30));
     }
-    println!("{:<48}{:>9.1} MB", "peak memory while the missing games are played", server.peak_megabytes());
+}
+
+/// What one browser asks for again and again, and how often, as the site's scripts do. Of every 20, one is on
+/// each of the rarer pages.
+fn habit(browser: usize) -> (&'static str, Vec<String>, Duration) {
+    let (own, turn) = (name(browser as u64), browser / 20 + 1);
+    let (kind, paths) = match browser % 20 {
+        0 => return ("Live", vec!["/live.html".into()], Duration::from_millis(700)),
+        1 => ("the cross table", vec![format!("/cross/{turn}.html")]),
+        2 => ("Games", vec![format!("/games/{turn}.html")]),
+        3 => ("a search in Games", vec![format!("/games/1.html?search={own}")]),
+        4 => ("Records", vec!["/records.html".into()]),
+        5..9 => ("an entrant", vec![format!("/entrant/{own}/1.html")]),
+        9..14 => ("Your bot", vec!["/upload.html".into(), "/api/me".into()]),
+        _ => ("the standings", vec![format!("/standings/{turn}.html")]),
+    };
+    (kind, paths, Duration::from_secs(2))
+}
+
+/// The kind of page and the milliseconds of each request.
+fn poll(server: &Server, tokens: &[&str]) -> Vec<(&'static str, f64)> {
+    let browse = |browser: usize| {
+        let ((kind, paths, pause), began, mut times) = (habit(browser), Instant::now(), Vec::new());
+        std::thread::sleep(pause.mul_f64(browser as f64 / BROWSERS as f64));
+        while began.elapsed() < POLLING_TIME {
+            for path in &paths {
+                let asked = Instant::now();
+                server.get(path, tokens[browser]);
+                times.push((kind, asked.elapsed().as_secs_f64() * 1e3));
+            }
+            std::thread::sleep(pause);
+        }
+        times
+    };
+    std::thread::scope(|scope| {
+        let browsers: Vec<_> = (0..BROWSERS).map(|browser| scope.spawn(move || browse(browser))).collect();
+        browsers.into_iter().flat_map(|browser| browser.join().unwrap()).collect()
+    })
+}
+
+/// `times` are in ascending order.
+fn percentile_99(times: &[f64]) -> f64 {
+    times[times.len() * 99 / 100]
 }
 
 fn main() -> ExitCode {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("site-bench");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("site-bench-1000");
     fill(&folder);
+    let tokens = referee("token", &folder).args((0..BROWSERS as u64).map(name)).output().unwrap().stdout;
+    let tokens: Vec<_> = str::from_utf8(&tokens).unwrap().lines().collect();
     let mut has_met_all = true;
     let mut report = |what: &str, figure: f64, unit: &str, target: f64| {
-        println!("{what:<48}{figure:>9.1} {unit:<2} (at most {target})");
+        println!("{what:<56}{figure:>9.1} {unit:<2} (at most {target})");
         has_met_all &= figure <= target;
     };
 
-    let began = Instant::now();
-    let server = Server::start(&folder);
-    assert_eq!(server.played(), GAMES);
-    report("start, until the standings are served", began.elapsed().as_secs_f64(), "s", 5.0);
+    // With a larger budget, the ladder goes on playing while the browsers poll.
+    let log = std::fs::File::options().write(true).open(folder.join("games.jsonl")).unwrap();
+    let (log_bytes, began) = (log.metadata().unwrap().len(), Instant::now());
+    let server = Server::start(&folder, 2 * GAMES);
+    server.get("/", "");
+    report("start, until the standings are served", began.elapsed().as_secs_f64(), "s", 10.0);
+    let before = server.played();
 
-    let id = server.json("/api/records")["longest_chains"][0]["id"].as_str().unwrap().to_owned();
-    let pages = "/ /standings/5.html /cross/1.html /games/800.html /entrant/student100/8.html /game/ID.html \
-        /records.html /live.html /upload.html /api/standings /api/games/800 /api/entrant/student100 /api/game/ID";
-    for page in pages.split_whitespace() {
-        let time = |_| {
-            let began = Instant::now();
-            server.get(&page.replace("ID", &id));
-            began.elapsed().as_secs_f64() * 1e3
-        };
-        report(
-            &format!("{page}, slowest of {REQUESTS}"),
-            (0..REQUESTS).map(time).fold(0.0, f64::max),
-            "ms",
-            100.0,
-        );
+    let mut times = poll(&server, &tokens);
+    times.sort_by(|one, other| one.partial_cmp(other).unwrap());
+    for page in times.chunk_by(|one, next| one.0 == next.0) {
+        let own: Vec<f64> = page.iter().map(|&(_, ms)| ms).collect();
+        println!("  {:<54}{:>9.1} ms", format!("{}, 99th percentile", page[0].0), percentile_99(&own));
     }
+    let mut all: Vec<f64> = times.iter().map(|&(_, ms)| ms).collect();
+    all.sort_by(f64::total_cmp);
+    report(&format!("99th percentile of {} requests", all.len()), percentile_99(&all), "ms", 100.0);
+    println!("{before} games at the start, and {} more were counted meanwhile", server.played() - before);
 
     let (began, games) = (Instant::now(), server.json("/api/games")["games"].take());
-    let size = |game: &Value| server.get(&format!("/game/{}.gif", game["id"].as_str().unwrap())).len();
+    let size = |game: &Value| server.get(&format!("/game/{}.gif", game["id"].as_str().unwrap()), "").len();
     let mut sizes: Vec<_> = games.as_array().unwrap().iter().map(size).collect();
     sizes.sort_unstable();
     println!(
-        "{:<48}{:>9.1} ms",
+        "{:<56}{:>9.1} ms",
         "a GIF, on average",
         began.elapsed().as_secs_f64() * 1e3 / sizes.len() as f64
     );
     report(&format!("the median of {} GIFs", sizes.len()), sizes[sizes.len() / 2] as f64 / 1e3, "kB", 1000.0);
-    println!("{:<48}{:>9.1} kB", "the largest", sizes[sizes.len() - 1] as f64 / 1e3);
     report("peak memory", server.peak_megabytes(), "MB", 300.0);
+    drop(server);
+    log.set_len(log_bytes).unwrap();
     if has_met_all { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

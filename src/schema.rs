@@ -39,6 +39,7 @@ fn the_published_schema_follows_the_types() {
         "/api/games/N": pages::json::Games,
         "/api/entrant/NAME/N": pages::json::EntrantGames,
         "/api/game/ID": crate::view::replay::Replay,
+        "/api/final": snapshot::Final,
         "/api/records": snapshot::Records,
         "/api/live": server::public::LiveGames,
         "/api/opponents": server::public::Opponents,

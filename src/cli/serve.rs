@@ -13,7 +13,7 @@ use super::flags::{SettingsFlags, jobs};
 use crate::error::{Context, Result};
 use crate::output::say;
 use crate::settings::Settings;
-use crate::site::competition::config::{self, Flags, MOST_ROUNDS, Pairing};
+use crate::site::competition::config::{self, Flags, MOST_ROUNDS, ScheduleKind};
 use crate::site::{Competition, server};
 use crate::{interrupt, units};
 
@@ -37,7 +37,7 @@ pub struct Serve {
 
     /// Who plays whom: round-robin, ladder or auto [default: auto, which is a ladder past 40 entrants]
     #[arg(long, value_name = "HOW")]
-    schedule: Option<Pairing>,
+    schedule: Option<ScheduleKind>,
 
     /// Play a round robin, with so many sets of games between each two entrants. A set has a game for each seat [default: 1]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_ROUNDS as u64))]
@@ -74,7 +74,7 @@ impl Serve {
         let listener = TcpListener::bind(&listen)
             .context(format_args!("cannot listen on {listen} (--listen takes another HOST:PORT)"))?;
         let settings = Settings { seed, jobs, fresh, ..settings.read() };
-        let flags = Flags { settings, rounds, pairing: schedule, qualify, close };
+        let flags = Flags { settings, rounds, kind: schedule, qualify, close };
         let competition = Arc::new(Competition::open(&folder, &flags)?);
         say!("The site is at http://{}/", listener.local_addr().system("cannot listen")?)?;
         say!("Its settings are in {}", folder.join(config::FILE).display())?;

@@ -7,7 +7,7 @@ use crate::error::{Context, Error, Result, Unfit};
 use crate::file::Replacement;
 use crate::log::Record;
 use crate::output::note;
-use crate::plan::{Bracket, Fixture, Next, Planner, RoundRobin, Rounds, Schedule, Unplayed};
+use crate::plan::{Bracket, Fixture, Next, Planner, RoundRobin, Rounds, Schedule, Slot, Unplayed};
 use crate::program::Entrant;
 use crate::text;
 
@@ -75,7 +75,7 @@ impl Plan {
     }
 
     /// Whether a logged game is one of this plan's, and is the first record of it.
-    pub(super) fn lacks(&self, record: &Record) -> bool {
+    pub fn lacks(&self, record: &Record) -> bool {
         match self {
             Self::RoundRobin(plan) => plan.lacks(record),
             Self::Rounds { rounds, .. } => rounds.lacks(record),
@@ -83,7 +83,7 @@ impl Plan {
     }
 
     /// Has the bots that failed before a stop stay out, since later rounds were paired without them.
-    pub(super) fn restore_failures(&mut self, quiet: bool) -> Result<()> {
+    pub fn restore_failures(&mut self, quiet: bool) -> Result<()> {
         let Self::Rounds { rounds, failures: Some(path), .. } = self else { return Ok(()) };
         if !path.exists() {
             return Ok(());
@@ -105,6 +105,22 @@ impl Plan {
         Ok(())
     }
 
+    /// Counts a game as ended, although it has no record.
+    pub fn set_aside(&mut self, fixture: &Fixture) -> Result<()> {
+        match self {
+            Self::RoundRobin(plan) => plan.mark_finished(Slot::planned(fixture)),
+            Self::Rounds { rounds, .. } => rounds.set_aside(fixture),
+        }
+        self.store_failures()
+    }
+
+    fn store_failures(&self) -> Result<()> {
+        let Self::Rounds { rounds, failures: Some(path), .. } = self else { return Ok(()) };
+        let json = serde_json::to_vec(&rounds.unplayed()).system("cannot write JSON")?;
+        let written = Replacement::new(path).and_then(|file| file.finish_with(&json));
+        written.system(format_args!("cannot write {}", path.display()))
+    }
+
     fn planner(&mut self) -> &mut dyn Planner {
         match self {
             Self::RoundRobin(plan) => &mut **plan,
@@ -124,9 +140,6 @@ impl Planner for Plan {
 
     fn fail(&mut self, fixture: &Fixture, error: Error) -> Result<()> {
         self.planner().fail(fixture, error)?;
-        let Self::Rounds { rounds, failures: Some(path), .. } = self else { return Ok(()) };
-        let json = serde_json::to_vec(&rounds.unplayed()).system("cannot write JSON")?;
-        let written = Replacement::new(path).and_then(|file| file.finish_with(&json));
-        written.system(format_args!("cannot write {}", path.display()))
+        self.store_failures()
     }
 }

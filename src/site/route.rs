@@ -2,7 +2,7 @@
 
 use super::hand;
 use crate::hash::Hash;
-use crate::view::page;
+use crate::view::{bracket, page};
 
 /// Well within what a file's name may have.
 const LONGEST_SLUG: usize = 120;
@@ -14,7 +14,14 @@ pub static ASSETS: [Asset; 2] = [
     (
         "site.css",
         "text/css; charset=utf-8",
-        &[page::STYLE, hand::STYLE, include_str!("pages/site.css"), include_str!("pages/forms.css")],
+        &[
+            page::STYLE,
+            hand::STYLE,
+            include_str!("pages/site.css"),
+            include_str!("pages/forms.css"),
+            bracket::html::STYLE,
+            include_str!("pages/projector.css"),
+        ],
     ),
     (
         "site.js",
@@ -31,6 +38,7 @@ pub static ASSETS: [Asset; 2] = [
             include_str!("pages/scripts/upload.js"),
             include_str!("pages/scripts/mine.js"),
             include_str!("pages/scripts/organiser.js"),
+            include_str!("pages/scripts/projector.js"),
         ],
     ),
 ];
@@ -50,6 +58,9 @@ pub enum Page {
     Play,
     Upload,
     Organiser,
+    /// As it stood after so many rounds, or else as it stands.
+    Final(Option<usize>),
+    Projector,
 }
 
 pub enum Route {
@@ -101,6 +112,9 @@ impl Page {
             Self::Game(id) => format!("game/{id}.html"),
             Self::Practice(id) => format!("practice/{id}.html"),
             Self::Play => "play.html".into(),
+            Self::Final(None) => "final.html".into(),
+            Self::Final(Some(rounds)) => format!("final/{rounds}.html"),
+            Self::Projector => "projector.html".into(),
             Self::Start => "start.html".into(),
             Self::Organiser => "organiser.html".into(),
             Self::Records => "records.html".into(),
@@ -124,6 +138,9 @@ impl Page {
             ["game", id] => Some(Self::Game((*id).into())),
             ["practice", id] => Some(Self::Practice((*id).into())),
             ["play"] => Some(Self::Play),
+            ["final"] => Some(Self::Final(None)),
+            ["final", rounds] => rounds.parse().ok().map(|rounds| Self::Final(Some(rounds))),
+            ["projector"] => Some(Self::Projector),
             ["start"] => Some(Self::Start),
             ["organiser"] => Some(Self::Organiser),
             ["records"] => Some(Self::Records),

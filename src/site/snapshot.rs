@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::Serialize;
 
 use super::competition::Primer;
-use super::competition::config::Pairing;
+use super::competition::config::{FinalFormat, FinalRules, ScheduleKind};
 use super::route::{Page, lower_case_slug, slug};
 use crate::game::{Finish, Forfeit};
 use crate::log::Record;
+use crate::plan::Bracket;
 use crate::stats::{Facts, Standing, Standings};
 use crate::text::plain;
 use crate::view::public;
@@ -199,7 +200,7 @@ pub struct CompetitionState {
     /// What an entry must do to get in, in words.
     pub qualifying: String,
     /// `round-robin` or `ladder`.
-    pub schedule: Pairing,
+    pub schedule: ScheduleKind,
     pub played: u64,
     pub planned: u64,
     /// The planned games that have no result, because the program of a user's game failed in them.
@@ -212,6 +213,46 @@ pub struct CompetitionState {
     #[serde(rename = "final")]
     pub is_final: bool,
     pub uploads: bool,
+    #[serde(skip)]
+    pub final_rules: Option<FinalRules>,
+    /// Of the roster from which all this was made.
+    #[serde(skip)]
+    pub revision: u64,
+}
+
+/// The final, as far as the organiser has revealed it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Final {
+    pub format: FinalFormat,
+    /// The best first.
+    pub finalists: Vec<String>,
+    /// Known once all its games are played.
+    pub total_rounds: Option<usize>,
+    pub rounds: Vec<FinalRound>,
+    /// Only in a knockout.
+    pub bracket: Option<Bracket>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct FinalRound {
+    pub games: Vec<GameSummary>,
+    /// Only in a round robin: from the games of this round and all before it.
+    pub standings: Option<Standings>,
+}
+
+impl Final {
+    /// Known once all rounds are revealed.
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        let last = self.rounds.last().filter(|_| self.total_rounds == Some(self.rounds.len()))?;
+        match (&self.bracket, &last.standings) {
+            (Some(bracket), _) => bracket.places.iter().find(|one| one.name == name).map(|one| one.place),
+            (None, table) => {
+                table.as_ref()?.standings.iter().find(|one| one.bot.name == name).map(|one| one.rank)
+            }
+        }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -247,6 +288,8 @@ pub struct Snapshot {
     /// Both are `None` for a site that is made from logs.
     pub competition: Option<CompetitionState>,
     pub primer: Option<Arc<Primer>>,
+    /// `None` until the final is drawn.
+    pub finals: Option<Arc<Final>>,
 }
 
 impl Snapshot {
@@ -295,7 +338,7 @@ impl Snapshot {
         let participants = by_slug(by_name.into_values(), served.is_some());
         let slugs = participants.values().map(|one| (one.name.clone(), one.slug.clone())).collect();
         let ((competition, primer), number) = (served.unzip(), MADE.fetch_add(1, Ordering::Relaxed));
-        Self { number, groups, games, participants, slugs, records, competition, primer }
+        Self { number, groups, games, participants, slugs, records, competition, primer, finals: None }
     }
 
     pub fn participant(&self, name: &str) -> Option<&Participant> {

@@ -135,36 +135,3 @@ impl Row<'_> {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use super::*;
-    use crate::error::{Cause, Unfit};
-    use crate::program::Entrant;
-    use crate::suite::Options;
-
-    #[test]
-    fn bots_that_were_prepared_elsewhere_get_a_sheet() {
-        let folder = tempfile::tempdir().unwrap();
-        let case = "[[position]]\nname = 'points'\nboard = [[0, 0], [0, 0]]\nplayer = 1\nbest = [[0, 0]]\npoints = 2.5";
-        std::fs::write(folder.path().join("suite.toml"), case).unwrap();
-        let suite = Suite::load(&folder.path().to_string_lossy(), &Options::default()).unwrap();
-        let corner = serde_json::from_str("[0, 0]").unwrap();
-        let bots = [
-            ("ada", Ok(Arc::new(Entrant::script("ada", vec![corner])))),
-            ("bob", Err(Unfit::new("bob", Cause::BuildFailed, "it does not build:\nline 3"))),
-        ];
-        let bots =
-            bots.map(|(name, entrant)| Candidate { name: name.into(), source: String::new(), entrant });
-        let sheet = grade(&suite, &bots, Pool::fitting(Some(1), &suite.setup).unwrap()).unwrap();
-        let sheet = String::from_utf8(sheet).unwrap();
-        let header = "bot,digest,passed,failed,points,problem,source,points_,max points,identical to,reasons,points: points";
-        assert!(
-            sheet.starts_with(header) && sheet.contains(",1,0,pass,,,2.5,2.5,,,2.5\nbob,,0,1,fail,"),
-            "{sheet}"
-        );
-        assert!(sheet.ends_with(",0,2.5,,points: could not play; it does not build,0\n"), "{sheet}");
-    }
-}

@@ -11,7 +11,7 @@ use crate::error::{Context, Error, Result};
 use crate::file::Replacement;
 use crate::program::Manifest;
 use crate::run::slurm::{Cluster, FILE_DELAY_SECONDS};
-use crate::settings::Settings;
+use crate::settings::{Settings, Setup};
 use crate::suite::keys::{self, Keys};
 use crate::{suite, text, units};
 
@@ -52,7 +52,7 @@ const OWN_KEYS: [&str; 13] = [
     "slurm",
 ];
 pub const MOST_ROUNDS: usize = 10_000;
-/// With more entrants than this, [`Pairing::Auto`] is a ladder.
+/// With more entrants than this, [`ScheduleKind::Auto`] is a ladder.
 pub const LARGEST_ROUND_ROBIN: usize = 40;
 const LADDER_GAMES: usize = 60;
 const MOST_FINALISTS: usize = 64;
@@ -60,14 +60,14 @@ const MOST_FINALISTS: usize = 64;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-pub enum Pairing {
+pub enum ScheduleKind {
     #[default]
     RoundRobin,
     Ladder,
     Auto,
 }
 
-impl FromStr for Pairing {
+impl FromStr for ScheduleKind {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -84,7 +84,7 @@ fn word<T: serde::de::DeserializeOwned>(text: &str) -> Option<T> {
 pub struct Flags {
     pub settings: Settings,
     pub rounds: Option<usize>,
-    pub pairing: Option<Pairing>,
+    pub kind: Option<ScheduleKind>,
     pub qualify: Option<String>,
     pub close: Option<SystemTime>,
 }
@@ -127,7 +127,7 @@ pub struct Config {
     /// As the file names them.
     pub house: Vec<String>,
     /// `None` leaves it to the folder.
-    pub pairing: Option<Pairing>,
+    pub kind: Option<ScheduleKind>,
     pub rounds: u64,
     pub ladder_games: u64,
     pub final_rules: Option<FinalRules>,
@@ -224,13 +224,13 @@ fn default_manifest(keys: &Keys) -> Result<Manifest> {
 }
 
 /// A number of rounds asks for a round robin.
-fn pairing(pairing: Option<Pairing>, rounds: Option<usize>) -> Result<Option<Pairing>, &'static str> {
-    match (pairing, rounds) {
-        (Some(Pairing::Ladder), Some(_)) => {
+fn kind(kind: Option<ScheduleKind>, rounds: Option<usize>) -> Result<Option<ScheduleKind>, &'static str> {
+    match (kind, rounds) {
+        (Some(ScheduleKind::Ladder), Some(_)) => {
             Err("a ladder has no rounds; `ladder-games` says how much it plays")
         }
-        (_, Some(_)) => Ok(Some(Pairing::RoundRobin)),
-        (pairing, None) => Ok(pairing),
+        (_, Some(_)) => Ok(Some(ScheduleKind::RoundRobin)),
+        (kind, None) => Ok(kind),
     }
 }
 
@@ -239,14 +239,26 @@ fn is_suite_file(qualify: &str) -> bool {
 }
 
 impl Config {
+    /// Finds at the start what would otherwise fail only after the close.
+    pub fn require_possible(&self, setup: &Setup) -> Result<()> {
+        if self.final_rules.is_some_and(|rules| rules.format == FinalFormat::Knockout) && setup.seats() != 2 {
+            return Err(Error::input(format!(
+                r#"a knockout needs a game of two seats; write format = "round-robin" under [final] in {FILE}"#
+            )));
+        } else if self.slurm.is_some() && which::which("sbatch").is_err() {
+            return Err(Error::input(format!("[slurm] in {FILE} needs sbatch on the PATH")));
+        }
+        Ok(())
+    }
+
     pub fn load(folder: &Path, flags: &Flags) -> Result<Self> {
         with_keys(folder, |keys| {
             let mut stored = suite::read_settings(keys, &Settings::default(), folder)?;
             stored.default_manifest =
                 keys.table("default-bot")?.as_ref().map(default_manifest).transpose()?;
             let rounds = number(keys, "rounds", 1, MOST_ROUNDS)?;
-            let stored_pairing = pairing(keys.flag("schedule", str::parse)?, rounds);
-            let stored_pairing = stored_pairing.map_err(|why| keys.wrong("rounds", why))?;
+            let stored_kind = kind(keys.flag("schedule", str::parse)?, rounds);
+            let stored_kind = stored_kind.map_err(|why| keys.wrong("rounds", why))?;
             let from_here = |qualify: String| match is_suite_file(&qualify) {
                 true => folder.join(qualify).display().to_string(),
                 false => qualify,
@@ -257,7 +269,7 @@ impl Config {
                 qualify: flags.qualify.clone().or(words(keys, "qualify")?.map(from_here)),
                 require: words(keys, "require")?,
                 house: list(keys, "house")?,
-                pairing: pairing(flags.pairing, flags.rounds).map_err(Error::input)?.or(stored_pairing),
+                kind: kind(flags.kind, flags.rounds).map_err(Error::input)?.or(stored_kind),
                 rounds: flags.rounds.or(rounds).unwrap_or(1) as u64,
                 ladder_games: number(keys, "ladder-games", 2, 100_000)?.unwrap_or(LADDER_GAMES) as u64,
                 final_rules: keys.table("final")?.as_ref().map(FinalRules::read).transpose()?,
@@ -291,7 +303,7 @@ pub fn write_first(folder: &Path, flags: &Flags) -> Result<()> {
         let qualify = if is_suite_file(qualify) { from_folder(qualify)? } else { qualify.clone() };
         values.push(("qualify".into(), qualify.into()));
     }
-    values.extend(flags.pairing.map(|pairing| ("schedule".into(), serde_json::json!(pairing))));
+    values.extend(flags.kind.map(|kind| ("schedule".into(), serde_json::json!(kind))));
     values.extend(flags.rounds.map(|rounds| ("rounds".into(), rounds.into())));
     let text = values.iter().fold(TEMPLATE.to_owned(), |text, (key, value)| with_setting(&text, key, value));
     write(folder, &text)

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::config::{self, Pairing};
+use super::config::{self, ScheduleKind};
 use crate::error::{Context, Error, Result};
 use crate::file::{LockFile, Replacement};
 use crate::log::Reader;
@@ -48,8 +48,8 @@ struct Stored<T> {
 pub struct Run {
     pub seed: u64,
     /// What applies unless the settings say otherwise. A folder that does not say is older than the ladder.
-    #[serde(default)]
-    pub pairing: Pairing,
+    #[serde(default, rename = "schedule")]
+    pub kind: ScheduleKind,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,7 +109,7 @@ impl Folder {
         }
         let first = if log.exists() { Reader::open(&log)?.silently().next().transpose()? } else { None };
         let seed = asked.or(first.and_then(|logged| logged.record.seed)).map_or_else(draw_seed, Ok)?;
-        let run = Run { seed, pairing: Pairing::Auto };
+        let run = Run { seed, kind: ScheduleKind::Auto };
         self.store_run(&run).map(|()| run)
     }
 

@@ -7,7 +7,9 @@
 mod account;
 pub mod class_list;
 pub mod config;
+mod draw;
 mod entry;
+mod finals;
 mod folder;
 mod history;
 mod judge;
@@ -25,6 +27,7 @@ mod served;
 mod spectate;
 pub mod tokens;
 pub mod upload;
+mod venue;
 mod watch;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -34,7 +37,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use config::{Config, Flags, Notice, Pairing};
+use config::{Config, Flags, Notice, ScheduleKind};
+use draw::Draw;
+use finals::Finals;
 pub use folder::Folder;
 pub use primer::Primer;
 use publish::Publisher;
@@ -46,7 +51,7 @@ pub use spectate::{Names, Watched};
 
 use super::snapshot::Snapshot;
 use crate::arena::Pool;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::hash::Hash;
 use crate::log::Record;
 use crate::plan::{League, Schedule};
@@ -83,6 +88,7 @@ pub struct Competition {
     planned_revision: AtomicU64,
     // Whoever needs two of these at once locks them in this order.
     publisher: Mutex<Publisher>,
+    finals: Mutex<Finals>,
     plan: Mutex<League>,
     roster: Mutex<Roster>,
     results: Mutex<Results>,
@@ -116,25 +122,27 @@ impl Competition {
         let config = Config::load(path, flags)?;
         let setup = Arc::new(config.settings.paired()?.setup()?);
         setup.host.sandbox.iter().try_for_each(|sandbox| sandbox.require_hidden(path))?;
+        config.require_possible(&setup)?;
         let qualifier = Qualifier::new(&config, &setup)?;
-        let house = Spec::parse_all_in(path, &config.house, &[])?;
+        let from_anywhere = std::path::absolute(path).context("cannot find the current folder")?;
+        let house = Spec::parse_all_in(&from_anywhere, &config.house, &[])?;
         house.iter().try_for_each(Spec::require_program)?;
         let folder = Folder::make(path)?;
         let lock = folder.lock()?;
         let run = folder.run(config.settings.seed)?;
-        let pairing = match config.pairing.unwrap_or(run.pairing) {
-            Pairing::Auto if run.pairing == Pairing::Ladder => Pairing::Ladder,
-            pairing => pairing,
+        let kind = match config.kind.unwrap_or(run.kind) {
+            ScheduleKind::Auto if run.kind == ScheduleKind::Ladder => ScheduleKind::Ladder,
+            kind => kind,
         };
         let schedule = Schedule {
             setup: setup.clone(),
             run: Schedule::run_hash(&setup, &[]),
             seed: run.seed,
-            games: (pairing == Pairing::RoundRobin).then_some(setup.seats() as u64 * config.rounds),
+            games: (kind == ScheduleKind::RoundRobin).then_some(setup.seats() as u64 * config.rounds),
             deals_anew: setup.own().is_some(),
         };
-        let plan = match pairing {
-            Pairing::Ladder => League::ladder(schedule.clone(), config.ladder_games),
+        let plan = match kind {
+            ScheduleKind::Ladder => League::ladder(schedule.clone(), config.ladder_games),
             _ => League::round_robin(Schedule {
                 games: schedule.games.or(Some(setup.seats() as u64)),
                 ..schedule.clone()
@@ -157,6 +165,7 @@ impl Competition {
         roster.house = house_bots;
         let competition = Self {
             publisher: Mutex::new(Publisher::new(&folder, &schedule)),
+            finals: Mutex::new(Finals::new(Draw::load(&folder)?)),
             plan: Mutex::new(plan),
             roster: Mutex::new(roster),
             results: Mutex::new(Results::new(&folder)?),
@@ -165,7 +174,7 @@ impl Competition {
             notice: Mutex::new(notice),
             snapshot: Mutex::default(),
             jobs: Pool::fitting(config.settings.jobs, &setup)?.jobs,
-            may_become_ladder: pairing == Pairing::Auto,
+            may_become_ladder: kind == ScheduleKind::Auto,
             is_paused: AtomicBool::new(folder.is_paused()?),
             is_shut: AtomicBool::new(false),
             has_stopped: AtomicBool::new(false),
@@ -179,6 +188,7 @@ impl Competition {
             _lock: lock,
         };
         competition.read_logs()?;
+        competition.review_final()?;
         competition.publish();
         Ok(competition)
     }
@@ -190,6 +200,7 @@ impl Competition {
             Box::new(|| self.watch()),
             Box::new(|| self.keep_publishing()),
             Box::new(|| self.play()),
+            Box::new(|| self.hold_final()),
         ];
         // One more than there are jobs, so that a build without end holds nobody up.
         tasks.extend((0..=self.jobs).map(|_| Box::new(|| self.judge()) as Task));

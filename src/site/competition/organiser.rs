@@ -22,11 +22,22 @@ pub struct Overview {
     close: Option<String>,
     closed: bool,
     paused: bool,
+    /// `None` if there is to be none.
+    #[serde(rename = "final")]
+    finals: Option<FinalProgress>,
     queue: Queue,
     machine: Health,
     /// Each with its time, the latest first.
     warnings: Vec<(String, String)>,
     entrants: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct FinalProgress {
+    drawn: bool,
+    /// Known once it is played.
+    rounds: Option<usize>,
+    revealed: usize,
 }
 
 #[derive(Serialize)]
@@ -59,6 +70,8 @@ struct Row {
     uploads: usize,
     disqualified: bool,
     rank: Option<usize>,
+    /// Known once the whole final is revealed.
+    final_place: Option<usize>,
 }
 
 impl Row {
@@ -74,6 +87,7 @@ impl Row {
             uploads: account.uploads.len(),
             disqualified: account.is_disqualified,
             rank: standing.map(|(_, standing)| standing.rank),
+            final_place: snapshot.finals.as_ref().and_then(|drawn| drawn.place_of(&account.name)),
         }
     }
 }
@@ -92,7 +106,14 @@ impl Competition {
             snapshot.competition.as_ref().map_or(0, |state| state.planned - state.played - state.set_aside);
         let (playing, close) = (locked(&self.live).len(), locked(&self.notice).close.map(timestamp));
         let disk = nix::sys::statvfs::statvfs(self.folder.path()).ok();
+        let drawn = locked(&self.finals).public.clone();
+        let finals = self.config.final_rules.map(|_| FinalProgress {
+            drawn: drawn.is_some(),
+            rounds: drawn.as_ref().and_then(|drawn| drawn.total_rounds),
+            revealed: drawn.as_ref().map_or(0, |drawn| drawn.rounds.len()),
+        });
         Ok(Overview {
+            finals,
             close,
             closed: self.is_closed(),
             paused: self.is_paused.load(Ordering::SeqCst),
@@ -163,13 +184,16 @@ impl Competition {
 
     /// A row for each entrant, also for those who have handed in nothing.
     pub fn entrants_csv(&self) -> Result<Vec<u8>> {
-        let header = ["name", "display_name", "status", "why", "version", "uploads", "rank"];
+        let header = ["name", "display_name", "status", "why", "version", "uploads", "rank", "final_place"];
         let number = |number: Option<usize>| number.map(|number| number.to_string()).unwrap_or_default();
         let cells = |row: Row| {
             let status =
                 if row.disqualified { "disqualified" } else { row.status.map_or("missing", Status::name) };
             let words = [row.name, row.display_name.unwrap_or_default(), status.into(), row.why];
-            words.into_iter().chain([row.version, Some(row.uploads), row.rank].map(number)).collect()
+            words
+                .into_iter()
+                .chain([row.version, Some(row.uploads), row.rank, row.final_place].map(number))
+                .collect()
         };
         let rows =
             std::iter::once(header.map(String::from).into()).chain(self.rows()?.into_iter().map(cells));

@@ -6,19 +6,19 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::account::Failure;
-use super::config::{LARGEST_ROUND_ROBIN, Pairing};
+use super::config::{LARGEST_ROUND_ROBIN, ScheduleKind};
 use super::folder::{LOG, Run};
 use super::roster::Roster;
 use super::{Competition, POLL_INTERVAL, RETRY, warn};
-use crate::arena::Pool;
 use crate::error::{Error, Result, Unfit};
 use crate::log::{Reader, Record};
 use crate::plan::{Fixture, League, Next, Planner, Slot};
 use crate::program::Entrant;
+use crate::run::slurm::RemotePlanner;
 use crate::sync::locked;
 use crate::text::listed;
 
-/// The longest that new entrants wait for others, with whom they could share games of more than two seats.
+/// The longest that new entrants wait for others, with whom they could share games: in a ladder, or of more than two seats.
 const GATHERING: Duration = Duration::from_secs(30);
 
 /// The competition's league, between whoever is in the roster. It never ends, and outlasts any trouble.
@@ -46,7 +46,8 @@ impl Competition {
             paused_until,
             playing: 0,
         };
-        Pool { jobs: self.jobs, observer: &|fixture, event| self.follow(fixture, event) }.play(&mut ranked)
+        let slurm = self.config.slurm.as_ref().filter(|slurm| slurm.plays_ranked_games);
+        self.play_with(&mut ranked, "ranked", slurm, &|fixture, event| self.follow(fixture, event))
     }
 
     /// A bot that cannot be launched, that declines a game, or that fails to start with its opponent, leaves.
@@ -71,7 +72,7 @@ impl Competition {
                 ladder.add(&logged?.record);
             }
         }
-        self.folder.store_run(&Run { seed: self.schedule.seed, pairing: Pairing::Ladder })?;
+        self.folder.store_run(&Run { seed: self.schedule.seed, kind: ScheduleKind::Ladder })?;
         locked(&self.results).set_aside.clear();
         tracing::info!("With more than {LARGEST_ROUND_ROBIN} entrants, the round robin has become a ladder.");
         Ok(ladder)
@@ -124,8 +125,13 @@ impl Ranked<'_> {
     }
 
     /// Line-ups are more even if they are made for many entrants at once.
-    fn is_gathering(&mut self, roster: &Roster) -> bool {
-        let is_more_coming = self.competition.schedule.setup.seats() > 2 && !roster.is_ready();
+    fn is_gathering(&mut self, plan: &League, roster: &Roster) -> bool {
+        let is_ladder = matches!(plan, League::Ladder(_));
+        // After a restart, a part of a ladder would seem short of games.
+        if is_ladder && !roster.is_rebuilt() {
+            return true;
+        }
+        let is_more_coming = (is_ladder || self.competition.schedule.setup.seats() > 2) && !roster.is_ready();
         let since = self.gathering_since.take().unwrap_or_else(Instant::now);
         self.gathering_since = Some(since).filter(|since| is_more_coming && since.elapsed() < GATHERING);
         self.gathering_since.is_some()
@@ -143,7 +149,7 @@ impl Planner for Ranked<'_> {
         let roster = locked(&self.competition.roster);
         let is_retry = self.retry.take_if(|time| *time <= Instant::now()).is_some();
         let is_outdated = self.competition.planned_revision.load(Ordering::SeqCst) != roster.revision;
-        if is_retry || (is_outdated && !self.is_gathering(&roster)) {
+        if is_retry || (is_outdated && !self.is_gathering(&plan, &roster)) {
             self.competition.planned_revision.store(roster.revision, Ordering::SeqCst);
             plan.enter(roster.entrants());
         }
@@ -191,5 +197,16 @@ impl Planner for Ranked<'_> {
         self.retry.get_or_insert(Instant::now() + RETRY);
         self.paused_until = self.paused_until.max(Instant::now() + POLL_INTERVAL);
         Ok(())
+    }
+}
+
+impl RemotePlanner for Ranked<'_> {
+    fn lacks(&self, record: &Record) -> bool {
+        let is_logged = locked(&self.competition.results).has(record.id.as_deref().unwrap_or_default());
+        !is_logged && self.competition.schedule.ids().has(record)
+    }
+
+    fn wants_more(&self) -> Result<bool> {
+        self.competition.check_running().map(|()| true)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::config::Pairing;
+use super::config::ScheduleKind;
 use super::folder::Folder;
 use super::history::History;
 use super::{Competition, timestamp, tokens};
@@ -68,7 +68,10 @@ impl Competition {
             let (games, notice) = (locked(&self.results).count(), locked(&self.notice).clone());
             let state =
                 Some((revisions, games, switches, notice, self.is_closed(), tokens::exist(&self.folder)));
-            if published != state {
+            let finals = locked(&self.finals).public.clone();
+            let is_same_final =
+                finals.as_ref().map(Arc::as_ptr) == self.snapshot().finals.as_ref().map(Arc::as_ptr);
+            if published != state || !is_same_final {
                 self.publish();
                 published = state;
             }
@@ -80,11 +83,12 @@ impl Competition {
     pub(super) fn publish(&self) {
         let mut publisher = locked(&self.publisher);
         let (setup, notice) = (&self.schedule.setup, locked(&self.notice).clone());
+        let finals = locked(&self.finals).public.clone();
         let is_shut = self.is_shut.load(Ordering::SeqCst) && self.is_closed();
         let (plan, roster) = (locked(&self.plan), locked(&self.roster));
         let (mut participants, is_judged) = (roster.participants(notice.hides_failures), roster.is_judged());
         let is_planned = roster.is_ready() && roster.revision == self.planned_revision.load(Ordering::SeqCst);
-        let current: HashSet<Version> = roster.versions().collect();
+        let (current, revision): (HashSet<Version>, _) = (roster.versions().collect(), roster.revision);
         drop(roster);
         let is_ladder = matches!(*plan, League::Ladder(_));
         // In a ladder, and with more than two seats, only the plan knows who meets whom.
@@ -111,7 +115,7 @@ impl Competition {
             conditions: standings::conditions(&Conditions::planned(setup)),
             rules: setup.own().and_then(|own| own.facts.rules.clone()),
             qualifying: self.qualifier.demand(),
-            schedule: if is_ladder { Pairing::Ladder } else { Pairing::RoundRobin },
+            schedule: if is_ladder { ScheduleKind::Ladder } else { ScheduleKind::RoundRobin },
             played,
             planned,
             set_aside,
@@ -123,8 +127,12 @@ impl Competition {
                 && (is_planned || unfinished.is_none())
                 && played + set_aside == planned,
             uploads: tokens::exist(&self.folder),
+            final_rules: self.config.final_rules,
+            revision,
         };
-        let snapshot = Snapshot::new(groups, games, participants, Some((competition, self.primer.clone())));
+        let mut snapshot =
+            Snapshot::new(groups, games, participants, Some((competition, self.primer.clone())));
+        snapshot.finals = finals;
         *locked(&self.snapshot) = Arc::new(snapshot);
     }
 }

@@ -47,6 +47,10 @@ impl Results {
         self.games.len() + self.set_aside.len()
     }
 
+    pub fn has(&self, id: &str) -> bool {
+        self.index.contains_key(id)
+    }
+
     /// Whether a game with this one's deal may yet be played.
     pub fn is_set_open(&self, record: &Record) -> bool {
         record.own.as_ref().is_some_and(|own| self.open_sets.contains_key(&own.chance_seed))
@@ -101,7 +105,7 @@ impl Competition {
             for logged in Reader::open(&path)? {
                 interrupt::check()?;
                 let Logged { line, record } = logged?;
-                let Some(id) = record.id.clone().filter(|id| !results.index.contains_key(id)) else {
+                let Some(id) = record.id.clone().filter(|id| !results.has(id)) else {
                     continue;
                 };
                 results.index.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
@@ -123,7 +127,7 @@ impl Competition {
     pub(super) fn log_game(&self, log: &'static str, record: &Record) -> Result<()> {
         let (facts, id) = (Facts::of(record)?, record.id.clone().unwrap_or_default());
         let mut results = locked(&self.results);
-        if results.index.contains_key(&id) {
+        if results.has(&id) {
             return Ok(());
         }
         let place = self.folder.join(log).metadata().map_or(0, |file| file.len());
@@ -148,7 +152,7 @@ impl Competition {
 
     /// The same, unless it is a game of the final that has not been revealed.
     pub(super) fn public_record(&self, id: &str) -> Result<Option<Record>> {
-        let is_public = |&(_, log): &(Record, &str)| log != FINAL;
+        let is_public = |&(_, log): &(Record, &str)| log != FINAL || locked(&self.finals).is_revealed(id);
         Ok(self.record(id)?.filter(is_public).map(|(record, _)| record))
     }
 }

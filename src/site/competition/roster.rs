@@ -8,6 +8,7 @@ use super::folder::{self, ACCOUNTS, COPIES, Folder};
 use super::practice::Practice;
 use super::warn;
 use crate::error::Result;
+use crate::hash::Hash;
 use crate::plan::Version;
 use crate::program::Entrant;
 use crate::site::route::slug;
@@ -91,6 +92,13 @@ impl Roster {
         entries.chain(self.house.iter().map(|bot| Version::of(bot)))
     }
 
+    /// A hash of the entries that are in the competition.
+    pub fn field(&self) -> String {
+        self.playing()
+            .fold(Hash::new("field"), |hash, (name, entry)| hash.field(name).fields(&entry.digest))
+            .hex()
+    }
+
     /// Those that can play now, the newest first.
     pub fn entrants(&self) -> Vec<Arc<Entrant>> {
         let mut entries: Vec<_> = self.playing().map(|(_, entry)| entry).collect();
@@ -107,6 +115,11 @@ impl Roster {
         self.accounts.values().all(|account| {
             account.unsettled().is_none() && account.entry.iter().all(|entry| entry.status().is_settled())
         })
+    }
+
+    /// Whether all that are in the competition can play.
+    pub fn is_rebuilt(&self) -> bool {
+        self.playing().all(|(_, entry)| entry.entrant.is_some())
     }
 
     /// Whether every entry either can play or has failed.

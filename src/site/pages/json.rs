@@ -69,6 +69,7 @@ pub fn json(snapshot: &Snapshot, page: &Page, filter: &Filter) -> Result<Option<
             Some(serde_json::to_vec(&EntrantGames { games, entrant: one, standing }))
         }
         Page::Records => Some(serde_json::to_vec(&snapshot.records)),
+        Page::Final(None) => Some(serde_json::to_vec(snapshot.finals.as_ref()?)),
         _ => None,
     };
     written().transpose().system("cannot write JSON")

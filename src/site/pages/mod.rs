@@ -1,6 +1,7 @@
 //! A snapshot as pages and as JSON. The templates escape every value but the HTML that other templates made.
 
 mod chart;
+mod finals;
 mod games;
 pub mod json;
 mod lists;
@@ -93,6 +94,10 @@ struct Lobby {
 #[template(path = "organiser.html")]
 struct Organiser;
 
+#[derive(Template)]
+#[template(path = "projector.html")]
+struct Projector;
+
 fn render(template: &impl Template) -> Result<String> {
     template.render().map_err(|error| Error::System(format!("cannot make a page: {error}")))
 }
@@ -135,6 +140,15 @@ impl<'a> Pages<'a> {
                 return self
                     .layout("Play", Some(page), "", &render(&Lobby { seats: seats(primer) })?)
                     .map(Some);
+            }
+            (Page::Projector, Some(_)) => {
+                return self.layout("The final", None, "", &render(&Projector)?).map(Some);
+            }
+            (&Page::Final(rounds), _) => {
+                return self
+                    .final_page(rounds)?
+                    .map(|fresh| self.layout("The final", Some(page), &fresh, ""))
+                    .transpose();
             }
             _ => return self.list_page(page),
         };
@@ -206,6 +220,7 @@ impl<'a> Pages<'a> {
             (true, "Games", Page::Games(1)),
             (true, "Records", Page::Records),
             (is_served, "Live", Page::Live),
+            (competition.is_some_and(|state| state.final_rules.is_some()), "Final", Page::Final(None)),
             (is_served, "Play", Page::Play),
             (has_uploads, "Your bot", Page::Upload),
         ];

@@ -16,6 +16,10 @@ pub struct Ranked<'a> {
 }
 
 impl<'a> Ranked<'a> {
+    pub fn all_of(group: &'a Standings) -> impl Iterator<Item = Self> {
+        (0..group.standings.len()).map(move |place| Self { group, place })
+    }
+
     pub fn bot(self) -> &'a Standing {
         &self.group.standings[self.place]
     }
@@ -27,10 +31,7 @@ impl<'a> Ranked<'a> {
 
 impl Pages<'_> {
     pub(super) fn ranked(&self) -> impl Iterator<Item = Ranked<'_>> {
-        self.snapshot
-            .groups
-            .iter()
-            .flat_map(|group| (0..group.standings.len()).map(move |place| Ranked { group, place }))
+        self.snapshot.groups.iter().flat_map(Ranked::all_of)
     }
 
     /// A competition has one group, and says its conditions elsewhere.
@@ -56,7 +57,29 @@ impl Pages<'_> {
         sections
     }
 
-    pub(super) fn ranking(&self, shown: &[Ranked]) -> Section {
+    /// For the rounds of a round robin, after which not all have met yet. It goes by points where it can.
+    pub(super) fn round_robin_table(&self, rows: &[Ranked]) -> Section {
+        let group = rows[0].group;
+        if Column::all(&group.conditions).contains(&Column::Points) {
+            let points = |row: &Ranked| row.bot().score.points();
+            let mut rows = rows.to_vec();
+            rows.sort_by(|one, other| points(other).total_cmp(&points(one)));
+            let cells = |row: &Ranked| {
+                let rank = 1 + rows.partition_point(|other| points(other) > points(row));
+                vec![
+                    cell(rank),
+                    self.labelled(row.bot()).styled("winner"),
+                    cell(points(row)),
+                    cell(row.bot().games),
+                ]
+            };
+            let columns = [Column::Rank, Column::Bot, Column::Points, Column::Games].map(head);
+            return Section::new("", &columns, rows.iter().map(cells).collect());
+        }
+        self.ranking(rows)
+    }
+
+    fn ranking(&self, shown: &[Ranked]) -> Section {
         let group = shown[0].group;
         let component = &group.components[shown[0].bot().component - 1];
         // Where nothing compares the components, nobody has won.

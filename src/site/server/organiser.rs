@@ -10,16 +10,20 @@ use axum::response::Response;
 use axum::routing::get;
 use axum::{Json, Router};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::{Site, download, json_body, token};
 use crate::site::Competition;
 use crate::site::competition::organiser::Overview;
 use crate::site::competition::tokens;
 use crate::site::http::{Refusal, aside};
+use crate::view::replay::Replay;
 
 pub(super) fn routes() -> Router<Arc<Site>> {
     Router::new()
         .route("/api/organiser", get(overview).post(command))
+        .route("/api/organiser/final", get(final_rounds))
+        .route("/api/organiser/final/{id}", get(final_game))
         .route("/api/organiser/export/{file}", get(export))
 }
 
@@ -48,6 +52,7 @@ enum Command {
     Disqualify(String),
     Restore(String),
     ResetName(String),
+    Reveal(usize),
 }
 
 async fn overview(Organiser(competition): Organiser) -> Result<Json<Overview>, Refusal> {
@@ -59,6 +64,7 @@ async fn command(Organiser(competition): Organiser, body: Bytes) -> Result<Json<
     aside(move || {
         match command {
             Command::Pause(is_paused) => competition.set_paused(is_paused)?,
+            Command::Reveal(round) => competition.reveal(round)?,
             Command::Close(time) => competition.set_close(&time)?,
             Command::Disqualify(name) => {
                 competition.amend(&name, "disqualified", |one| one.is_disqualified = true)?
@@ -73,6 +79,17 @@ async fn command(Organiser(competition): Organiser, body: Bytes) -> Result<Json<
         Ok(Json(competition.overview()?))
     })
     .await
+}
+
+async fn final_rounds(Organiser(competition): Organiser) -> Result<Json<Value>, Refusal> {
+    aside(move || Ok(Json(json!({"rounds": competition.final_rounds()})))).await
+}
+
+async fn final_game(
+    Organiser(competition): Organiser,
+    Path(id): Path<String>,
+) -> Result<Json<Replay>, Refusal> {
+    aside(move || Ok(Json(competition.final_replay(&id)?.ok_or_else(Refusal::not_found)?.replay))).await
 }
 
 async fn export(Organiser(competition): Organiser, Path(file): Path<String>) -> Result<Response, Refusal> {

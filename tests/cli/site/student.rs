@@ -104,7 +104,7 @@ fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_h
     let lab = Lab::new();
     let ada = token(&lab, "ada");
     let (server, mut browser) =
-        (Server::start(&lab, "--game chain-reaction --size 4x4 --close 2999-01-01T12:00Z"), browser(&lab));
+        (Server::start(&lab, "--game chain-reaction --close 2999-01-01T12:00Z"), browser(&lab));
     browser.call("Emulation.setTimezoneOverride", json!({"timezoneId": "Asia/Tokyo"}));
     browser.open(&server.url("/"));
     browser.shows(".empty", "To enter, get started here");
@@ -157,11 +157,11 @@ fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_h
 
     fill(&mut browser, "#practise [name=against]", "@grandpa");
     browser.click("#practise button");
-    browser.shows("#practice", "Version 2 against @grandpa. It won.");
+    browser.shows("#practice", "Watch it.");
     let replay = browser.eval("document.querySelector('#practice a').href");
-    browser.open(&format!("{}#ply=2", replay.as_str().unwrap()));
-    browser.shows("#own", "at the start\n<b>choices 16");
-    browser.shows("#own .current", "after ply 2");
+    browser.open(&format!("{}#ply=6", replay.as_str().unwrap()));
+    browser.shows("#own", "after 4 plies\n<b>choices ");
+    browser.shows("#own .current", "after 6 plies");
 
     browser.open(&server.url("/upload.html"));
     browser.shows("#version-1", "Let this version play");

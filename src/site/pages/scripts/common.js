@@ -1,5 +1,5 @@
-/* global element */
-/* exported NO_ANSWER, ROOT, apiHeaders, ask, build, download, fillOpponents, localTime, poll, renderEach, signIn, tell */
+/* global element, pause */
+/* exported NO_ANSWER, ROOT, apiHeaders, ask, build, download, fetchPage, fillOpponents, localTime, poll, renderEach, signIn, tell */
 
 // What the site's scripts share. Text from users and bots only ever becomes the text of an element.
 
@@ -45,6 +45,12 @@ async function ask(path, method, json) {
   return answer.then((answer) => answer.json()).catch(() => ({ error: NO_ANSWER }));
 }
 
+/** Gives an empty page if there is no answer. @param {string} address from the site's top, unless it is a whole one */
+async function fetchPage(address) {
+  const answer = fetch(new URL(address, ROOT), { headers: { "Referee-Page": "1" } });
+  return new DOMParser().parseFromString(await answer.then((answer) => answer.text()).catch(() => ""), "text/html");
+}
+
 /**
  * Saves a file that needs the token. Gives an `error` if it cannot.
  * @param {string} path
@@ -77,11 +83,11 @@ function tell(place, words, style = "lost") {
 /**
  * Calls `look` again and again while the page is in view, never twice at once.
  * @param {() => Promise<unknown>} look
- * @param {number} [pause] in milliseconds
+ * @param {number} [interval] in milliseconds
  */
-async function poll(look, pause = 2000) {
+async function poll(look, interval = 2000) {
   for (;;) {
-    await new Promise((resume) => setTimeout(resume, pause));
+    await pause(interval);
     if (!document.hidden) await look();
   }
 }

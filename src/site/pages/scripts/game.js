@@ -10,7 +10,7 @@
 function showStderr(card, { stderr, cut }) {
   const box = element("pre", card);
   element("p", card).textContent = stderr.length === 0 ? "It printed nothing." : cut ? "It printed more, and only the end is kept." : "";
-  const link = (/** @type {number} */ plies) => build("a", { href: `#ply=${plies}` }, plies ? `after ply ${plies}` : "at the start");
+  const link = (/** @type {number} */ plies) => build("a", { href: `#ply=${plies}` }, plies ? `after ${plies} ${plies === 1 ? "ply" : "plies"}` : "at the start");
   const parts = stderr.map(({ plies, text }) => build("span", {}, link(plies), `\n${text}\n`));
   box.replaceChildren(...parts);
   const follow = () => {

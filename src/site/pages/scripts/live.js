@@ -1,5 +1,5 @@
-/* global BoardView, ROOT, build, drawShow, element */
-/* exported showLive */
+/* global BoardView, ROOT, build, drawShow, element, fetchPage */
+/* exported replayIn, showLive */
 
 // The games that are being played. One that ends stays for a while with its result, before another takes its place.
 
@@ -27,8 +27,7 @@ function drawTable(table, replay) {
 async function showResult(table) {
   const href = `${ROOT}game/${table.dataset.id}.html`;
   table.classList.add("over");
-  const html = await fetch(href, { headers: { "Referee-Page": "1" } }).then((answer) => answer.text(), () => "");
-  const replay = replayIn(new DOMParser().parseFromString(html, "text/html"));
+  const replay = replayIn(await fetchPage(href));
   table.dataset.until = String(Date.now() + RESULT_MS);
   drawTable(table, replay);
   if (!replay) return element(".progress", table).replaceChildren("This game has no result, and will be played again.");

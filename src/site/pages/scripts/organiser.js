@@ -5,7 +5,8 @@
 /**
  * @typedef {{name: string, display_name: string | null, status: string | null, why: string, version: number | null,
  *   uploads: number, disqualified: boolean, rank: number | null}} EntrantRow
- * @typedef {{close: string | null, paused: boolean, warnings: [string, string][], entrants: EntrantRow[],
+ * @typedef {{drawn: boolean, rounds: number | null, revealed: number}} FinalProgress
+ * @typedef {{final: FinalProgress | null, close: string | null, paused: boolean, warnings: [string, string][], entrants: EntrantRow[],
  *   queue: {to_judge: number, practice: number, playing: number, to_play: number},
  *   machine: {cores: number, jobs: number, load: number | null, free_memory: number, free_disk: number | null}}} Overview
  */
@@ -45,6 +46,8 @@ class Desk {
     for (const button of element("#exports").querySelectorAll("button")) {
       button.onclick = async () => tell(element("#exports [role=status]"), (await download(`organiser/export/${button.value}`)).error);
     }
+    this.nextRound = 0;
+    confirmFirst(element("#reveal"), () => this.command(element("#finals"), { reveal: this.nextRound }, `round ${this.nextRound} is public`));
     element("#entrants input").addEventListener("input", this.look);
   }
 
@@ -85,11 +88,25 @@ class Desk {
       const local = new Date(Date.parse(close) - new Date(close).getTimezoneOffset() * 60_000);
       element("#deadline input").setAttribute("value", local.toISOString().slice(0, 16));
     }
+    this.showFinal(overview.final);
     const search = element("#entrants input").value.trim().toLowerCase();
     const found = entrants.filter((row) => `${row.name} ${row.display_name ?? ""} ${statusOf(row)}`.toLowerCase().includes(search));
     // Ranks change with every game, and are written into the rows afterwards.
     renderEach(element("#entrants tbody"), found.map((row) => ({ ...row, rank: null })), (row) => this.entrantRow(row));
     element("#entrants tbody").querySelectorAll(".place").forEach((cell, at) => (cell.textContent = String(found[at].rank ?? "")));
+  }
+
+  /** @param {FinalProgress | null} progress */
+  showFinal(progress) {
+    const { drawn, rounds, revealed } = progress ?? { drawn: false, rounds: null, revealed: 0 };
+    let state = `It is played, and ${revealed} of its ${rounds} rounds ${revealed === 1 ? "is" : "are"} revealed.`;
+    if (!progress) state = "There is none. To have one, fill in [final] in competition.toml, and start the site again.";
+    else if (!drawn) state = "It is drawn after the close, once the standings are final and have two entrants.";
+    else if (rounds === null) state = "It is being played.";
+    element("#final-state").textContent = state;
+    element("#finals .row").hidden = rounds === null;
+    element("#reveal").hidden = revealed === rounds;
+    this.nextRound = revealed + 1;
   }
 
   /** @param {EntrantRow} row */

@@ -1,4 +1,4 @@
-/* global element, localTime, poll, showLive */
+/* global element, fetchPage, localTime, poll, showLive */
 
 // Keeps a served page up to date, and says when it cannot.
 
@@ -45,8 +45,7 @@ function keepFresh(shown) {
   const wasOpen = document.body.dataset.entries === "open";
   const gone = location.pathname.includes("/entrant/") ? "This entrant has left the competition." : "This page no longer exists.";
   const look = async () => {
-    const html = await fetch(location.href, { headers: { "Referee-Page": "1" } }).then((answer) => answer.text(), () => "");
-    const page = new DOMParser().parseFromString(html, "text/html");
+    const page = await fetchPage(location.href);
     const fresh = page.querySelector("#fresh");
     if (page.querySelector("#not-found")) return gone;
     if (!fresh) return "The server does not answer, so this page may be out of date. It keeps trying.";

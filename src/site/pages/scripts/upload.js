@@ -1,4 +1,4 @@
-/* global NO_ANSWER, ROOT, apiHeaders, droppedFiles, element, pack, tell, withoutClutter */
+/* global NO_ANSWER, ROOT, apiHeaders, droppedFiles, element, pack, pause, tell, withoutClutter */
 /* exported startUpload */
 
 // The form that takes a new version.
@@ -70,7 +70,7 @@ function startUpload(form, follow) {
     follow(null);
     tell(answer, "uploading", "quiet");
     [button.ariaDisabled, progress.hidden, progress.value] = ["true", false, 0];
-    const [outcome] = await Promise.all([upload(), new Promise((resume) => setTimeout(resume, 600))]);
+    const [outcome] = await Promise.all([upload(), pause(600)]);
     [button.ariaDisabled, progress.hidden] = [null, true];
     tell(answer, outcome.error);
     answer.scrollIntoView({ block: "nearest" });
