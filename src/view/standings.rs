@@ -163,6 +163,8 @@ impl Column {
     pub fn text(self, bot: &Standing) -> String {
         let margin = bot.mean_score.and_then(|mean| Some(mean.score_high? - mean.mean_score));
         match self {
+            // A competition's house bots take no rank.
+            Self::Rank if bot.rank == 0 => "house".into(),
             Self::Rank => bot.rank.to_string(),
             Self::Bot => bot.label.clone(),
             Self::Points => bot.score.points().to_string(),

@@ -6,7 +6,7 @@ const MATCH: &str = "match @random b=@random --size 3 --games 4 --seed 1 --slurm
 
 /// Puts the stand-ins in `bin`. `task` is run for each shard, and may run `sh "$script"` and write to
 /// `$output`, which is Slurm's file for it.
-fn install(lab: &Lab, task: &str, answer: &str, squeue: &str) {
+pub fn install(lab: &Lab, task: &str, answer: &str, squeue: &str) {
     let sbatch = format!(
         r#"echo "$@" >>submitted
         for word; do

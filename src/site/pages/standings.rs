@@ -98,7 +98,7 @@ impl Pages<'_> {
             let styled = |&column: &Column| {
                 let plain = cell(column.text(bot));
                 match column {
-                    Column::Rank if bot.rank == 0 => cell("house").styled("quiet house"),
+                    Column::Rank if bot.rank == 0 => plain.styled("quiet house"),
                     Column::Rank => plain.styled(medals.get(bot.rank - 1).unwrap_or(&"")),
                     Column::Bot => self.labelled(bot).styled("winner"),
                     Column::Points | Column::MeanScore => plain.styled("winner"),

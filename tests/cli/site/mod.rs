@@ -1,18 +1,22 @@
 //! `serve`, `token` and `report --html`. Most tests play count-to-ten, at which a few lines of shell are perfect.
 
+mod accessible;
 mod class_list;
 mod entries;
+mod finals;
 mod finding;
 mod misbehaviour;
 mod own_games;
 mod pages;
+mod settings;
 mod student;
 mod uploads;
 mod versions;
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::Value;
 
@@ -47,8 +51,14 @@ pub struct Server {
 
 impl Server {
     pub fn start(lab: &Lab, flags: &str) -> Self {
-        let mut command =
-            lab.command(&format!("serve contest --listen 127.0.0.1:0 --jobs 2 --game count-to-ten {flags}"));
+        Self::of(
+            lab,
+            &mut lab
+                .command(&format!("serve contest --listen 127.0.0.1:0 --jobs 2 --game count-to-ten {flags}")),
+        )
+    }
+
+    fn of(lab: &Lab, command: &mut Command) -> Self {
         let notes = std::fs::File::create(lab.path("serve.err")).unwrap();
         let mut child = command.stdout(Stdio::piped()).stderr(notes).spawn().unwrap();
         let (mut output, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
@@ -143,6 +153,28 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
+}
+
+/// Kills the site soon after each few games that it adds to this log, until all is over. No game may be lost, or be
+/// played twice.
+fn kill_again_and_again(lab: &Lab, log: &str, is_over: impl Fn(&Server) -> bool) -> Server {
+    let logged = || std::fs::read_to_string(lab.path(log)).unwrap_or_default();
+    let mut before = String::new();
+    for more in [1, 2, 5, 11, 1, 17] {
+        let server = Server::start(lab, "");
+        eventually("more games", || {
+            logged().lines().count() >= before.lines().count() + more || is_over(&server)
+        });
+        drop(server);
+        assert!(logged().starts_with(&before));
+        before = logged();
+    }
+    let server = Server::start(lab, "");
+    eventually("the end", || is_over(&server));
+    let games: Vec<Value> = logged().lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    let distinct = |field| games.iter().map(|game| game[field].to_string()).collect::<HashSet<_>>().len();
+    assert_eq!((distinct("id"), distinct("seed")), (games.len(), 1));
+    server
 }
 
 #[track_caller]
