@@ -48,7 +48,7 @@ fn bash_completes_commands_flags_and_languages() {
 
 /// Runs each block of commands of a page, and finds each block of output in what that printed. `take` is first
 /// offered each block with its language, and says whether it has dealt with it.
-fn follow(lab: &Lab, page: &str, mut take: impl FnMut(&str, &str) -> bool) {
+pub fn follow(lab: &Lab, page: &str, mut take: impl FnMut(&str, &str) -> bool) {
     let (page, mut printed) = (std::fs::read_to_string(repository(page)).unwrap(), String::new());
     for block in page.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {

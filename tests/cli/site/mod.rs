@@ -10,6 +10,7 @@ mod own_games;
 mod pages;
 mod settings;
 mod student;
+mod teaching;
 mod uploads;
 mod versions;
 

@@ -211,10 +211,10 @@ fn a_kill_at_any_moment_of_a_ladder_loses_no_game_and_a_finished_one_plays_nothi
     kill_again_and_again(&lab, log, is_over);
     let (server, before) = (Server::start(&lab, ""), lab.read(log));
     eventually("the final standings", || is_over(&server));
-    assert_eq!(
-        (lab.read(log), &server.json("/api/standings")["competition"]["played"]),
-        (before, &json!(120))
-    );
+    let played = server.json("/api/standings")["competition"]["played"].as_u64().unwrap() as usize;
+    assert_eq!([before.lines().count(), lab.records(log).len()], [played; 2]);
+    // The newest entrant gets its 30 games even if that overdraws the budget, by up to a tenth.
+    assert!((120..=132).contains(&played), "{played}");
 }
 
 #[test]

@@ -1,0 +1,60 @@
+//! The manual's page for teachers, followed block by block.
+
+use super::*;
+use crate::manual::follow;
+use crate::support::needs;
+
+const RANKED: [&str; 3] = ["@mcts", "@random", "Li Wei"];
+
+fn serve(lab: &Lab) -> Server {
+    Server::of(lab, &mut lab.command("serve contest --listen 127.0.0.1:0"))
+}
+
+fn token_of_li_wei(lab: &Lab) -> String {
+    let tokens = lab.read("tokens.csv");
+    tokens.lines().find_map(|line| line.strip_prefix("Li Wei,,")).unwrap().trim_end_matches(',').into()
+}
+
+/// Li Wei enters the starter, and the teacher downloads all sources. Gives the standings.
+fn hold_term(lab: &Lab) -> Value {
+    let (server, organiser) = (serve(lab), token(lab, "--organiser"));
+    let (site, student) = (server.url(""), token_of_li_wei(lab));
+    lab.shell(&format!(
+        "curl -fO {site}/starter/python.zip && curl -fH 'Authorization: Bearer {student}' -T python.zip {site}/api/upload/"
+    ))
+    .exits(0);
+    let standings = server.ranks(&RANKED);
+    let download = format!("curl -fOH 'Authorization: Bearer {organiser}' {site}/api/organiser/export/sources.zip");
+    lab.shell(&download).exits(0);
+    standings
+}
+
+#[test]
+fn the_teachers_page_leads_to_standings_grades_and_a_backup_that_restores() {
+    needs!("python3", "curl");
+    let (lab, mut standings) = (Lab::new(), Value::Null);
+    follow(&lab, "docs/teaching.md", |language, text| {
+        match (language, text.strip_prefix("referee ").unwrap_or(text)) {
+            ("sh", serve) if serve.starts_with("serve") => {
+                drop(Server::of(&lab, &mut lab.command(&serve.replace(":8080", ":0"))))
+            }
+            // The starter does not earn all points.
+            ("sh", test) if test.starts_with("test") => drop(lab.shell(text).exits(1)),
+            ("toml", _) if text.contains("[[match]]") => lab.write("suite.toml", text),
+            ("toml", _) => lab.write("contest/competition.toml", text),
+            ("csv", _) => lab.write("class.csv", text),
+            ("nginx", _) => standings = hold_term(&lab),
+            ("ini", _) => {}
+            _ => return false,
+        }
+        true
+    });
+    assert_eq!(standings["competition"]["title"], "Games 101");
+    assert!(lab.read("grades.csv").lines().nth(1).unwrap().starts_with("Li Wei,"));
+
+    lab.shell("rm -r contest mygame && cp -a backup/* .").exits(0);
+    let server = serve(&lab);
+    assert_eq!(server.ranks(&RANKED)["groups"], standings["groups"]);
+    assert_eq!(server.mine(&token_of_li_wei(&lab))["entry"]["status"], "qualified");
+    assert_eq!(lab.read("contest/games.jsonl"), lab.read("backup/contest/games.jsonl"));
+}
