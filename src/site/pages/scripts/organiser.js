@@ -127,7 +127,7 @@ class Desk {
       {},
       build("td", { className: "winner" }, link, build("div", { className: "quiet" }, display_name ?? "")),
       build("td", {}, statusLine(statusOf(row))),
-      build("td", { className: "figure place" }),
+      build("td", { className: "figure place extra" }),
       build("td", { className: "figure extra" }, String(version ?? "")),
       build("td", { className: "quiet extra" }, why),
       build("td", {}, build("div", { className: "row" }, ...actions)),
