@@ -143,8 +143,8 @@ struct Site {
 }
 
 impl Site {
-    fn serve(lab: &Lab, folder: &str) -> Self {
-        let mut command = lab.command(&format!("serve {folder} --size 4 --rounds 2 --listen 127.0.0.1:0"));
+    fn serve(lab: &Lab, arguments: &str) -> Self {
+        let mut command = lab.command(&format!("serve {arguments} --listen 127.0.0.1:0"));
         let notes = std::fs::File::create(lab.path("serve.err")).unwrap();
         let mut child = command.stdout(Stdio::piped()).stderr(notes).spawn().unwrap();
         let (mut output, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
@@ -161,9 +161,9 @@ impl Site {
         parse(answer.split_once("\r\n\r\n").unwrap().1)
     }
 
-    /// Waits until the three entrants have played their twelve games, and asks for each frozen route.
-    fn assert_answers(&self, answers: &str) {
-        eventually("all games", || self.get("/api/standings")["competition"]["played"] == 12);
+    /// Waits until so many games count, and asks for each frozen route.
+    fn assert_answers(&self, games: u64, answers: &str) {
+        eventually("all games", || self.get("/api/standings")["competition"]["played"] == games);
         for (route, frozen) in printed(answers).lines().map(|line| line.split_once(' ').unwrap()) {
             assert_contains(&self.get(route), &parse(frozen), route);
         }
@@ -179,8 +179,8 @@ impl Drop for Site {
 #[test]
 fn a_competition_is_served_as_it_was_and_its_token_still_counts() {
     let lab = stored();
-    let site = Site::serve(&lab, "contest");
-    site.assert_answers("site");
+    let site = Site::serve(&lab, "contest --size 4 --rounds 2");
+    site.assert_answers(12, "site");
     // The copied entries have new inodes, so the site takes them again, and must find them unchanged.
     // That has happened by the time a later entry has come and gone.
     lab.write("contest/bots/zoe/empty.txt", "");
@@ -188,7 +188,7 @@ fn a_competition_is_served_as_it_was_and_its_token_still_counts() {
     eventually("zoe to be listed", is_listed);
     std::fs::remove_dir_all(lab.path("contest/bots/zoe")).unwrap();
     eventually("zoe to be gone", || !is_listed());
-    site.assert_answers("site");
+    site.assert_answers(12, "site");
     for log in ["contest/games.jsonl", "contest/qualifying.jsonl"] {
         assert_eq!(lab.read(log), stored().read(log));
     }
@@ -208,6 +208,29 @@ fn what_was_stored_of_users_games_still_opens_and_resumes() {
 #[test]
 fn a_killed_competition_resumes_without_replaying_a_game() {
     let lab = stored();
-    Site::serve(&lab, "half/contest").assert_answers("resumed-site");
+    Site::serve(&lab, "half/contest --size 4 --rounds 2").assert_answers(12, "resumed-site");
     assert_completed(&lab, "half/contest/games.jsonl", "site");
+}
+
+#[test]
+fn a_term_opens_with_its_ladder_versions_practice_and_half_revealed_final() {
+    let (lab, before) = [(); 2].map(|()| Lab::new().bring("tests/data/frozen/term/.")).into();
+    let mut site = Site::serve(&lab, "contest");
+    eventually("the final standings", || site.get("/api/standings")["competition"]["final"] == true);
+    site.assert_answers(14, "term-site");
+    site.token = lab.read("organiser.txt").trim().into();
+    assert_eq!(site.get("/api/me?name=cheat")["disqualified"], true);
+    for file in ["games.jsonl", "final.jsonl", "competition.toml"].map(|file| format!("contest/{file}")) {
+        assert_eq!(lab.read(&file), before.read(&file));
+    }
+}
+
+#[test]
+fn a_swiss_and_a_knockout_resume_with_the_same_pairings_and_a_suite_gives_the_same_points() {
+    let (lab, before) = [(); 2].map(|()| Lab::new().bring("tests/data/frozen/term/.")).into();
+    repeat(&lab, "term");
+    for (log, games) in [("swiss.jsonl", 12), ("knockout.jsonl", 8)] {
+        assert!(lab.read(log).starts_with(&before.read(log)));
+        assert_eq!(lab.records(log).len(), games);
+    }
 }

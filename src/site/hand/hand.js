@@ -58,7 +58,7 @@ function handStatus({ names, seats, replay, turn, has_resigned, places, stopped 
   if (places && replay) {
     const firsts = places.flatMap((place, seat) => (place === 1 ? [seat] : []));
     const isYours = seats.length === 1 && places.length > 1 && firsts.length === 1 && firsts[0] === seats[0];
-    return [isYours ? "You win" : replay.ending.headline, replay.ending.detail];
+    return [isYours ? "You win" : replay.ending.headline, replay.ending.explanation];
   }
   if (turn) return [seats.length > 1 ? `Your move, ${names[turn.seat]}` : "Your move", turnHint(turn.legal)];
   if (has_resigned) return ["You have resigned", "The result follows."];

@@ -9,7 +9,7 @@
  * @typedef {{player: number, move: number[], changes: Change[], waves?: Wave[], material: number[],
  *   opening?: boolean, forced?: boolean, cpu_us?: number, credit_us?: number, info?: string,
  *   note?: {text: string, marked: boolean}}} Step
- * @typedef {{winner: number | null, reason: string, headline: string, detail: string, evidence: [string, string][]}} Ending
+ * @typedef {{winner: number | null, reason: string, headline: string, explanation: string, evidence: [string, string][]}} Ending
  * @typedef {{id: string | null, game: string, rows: number, cols: number, look: string, across: number,
  *   names: string[], move_ms: (number | null)[], measure: string, start: number[][], material: number[],
  *   plies: Step[], leads: number[], ending: Ending}} Replay

@@ -133,7 +133,7 @@ function introduce(replay, screen) {
   element("#slider").setAttribute("max", String(replay.plies.length));
   element("#ending").className = `card ${screen instanceof BoardScreen ? sideClass(replay.ending.winner ?? 0) : ""}`;
   element("#ending h2").textContent = replay.ending.headline;
-  element("#ending p").textContent = replay.ending.detail;
+  element("#ending p").textContent = replay.ending.explanation;
   element("#evidence").replaceChildren();
   for (const [title, body] of replay.ending.evidence) {
     const box = Object.assign(textElement("pre", body), { tabIndex: 0 });

@@ -15,7 +15,10 @@ pub struct Ending {
     pub winner: Option<i8>,
     pub reason: String,
     pub headline: String,
+    /// How the game ended, in short.
     pub detail: String,
+    /// The same as pages tell it, with why the winner won.
+    pub explanation: String,
     /// What shows a forfeit to be just: a title and a text each.
     pub evidence: Vec<(String, String)>,
 }
@@ -34,26 +37,37 @@ impl Ending {
             _ if firsts.is_empty() || firsts.len() == names.len() => "A draw".into(),
             _ => format!("{} share first place", listed(&firsts)),
         };
-        let mut sentences = Vec::from_iter(record.games_own_words().map(plain));
-        sentences.extend(match (reason.as_str(), why) {
+        let brief = match reason.as_str() {
             _ if record.is_unfinished => Some(format!("The game stops after {plies}.")),
-            (reason::PLY_LIMIT, _) => Some(format!("The game has reached its limit of {plies}.")),
-            (reason::WON | reason::TIE, Some(why)) => Some(format!("{why}. The game took {plies}.")),
-            (reason::WON | reason::TIE, None) => {
-                Some(format!("{}The game took {plies}.", scores(record, names)))
+            reason::PLY_LIMIT => Some(format!("The limit is {plies}.")),
+            reason::TIE => Some(format!("The game is a tie after {plies}.")),
+            reason::WON => Some(format!("By the rules, after {plies}.")),
+            _ => None,
+        };
+        let full = match reason.as_str() {
+            _ if record.is_unfinished => brief.clone(),
+            reason::PLY_LIMIT => Some(format!("The game has reached its limit of {plies}.")),
+            reason::WON | reason::TIE => {
+                let why = why.map_or_else(|| scores(record, names), |why| format!("{why}. "));
+                Some(format!("{why}The game took {plies}."))
             }
             _ => None,
-        });
-        let mut evidence = Vec::new();
+        };
+        let own_words = record.games_own_words().map(plain);
+        let (mut exits, mut evidence) = (Vec::new(), Vec::new());
         for out in result.out() {
             let name = &names[out.seat];
-            sentences.push(went_out(name, out, record, viewer));
+            exits.push(went_out(name, out, record, viewer));
             if viewer == Viewer::Owner {
                 evidence.extend(evidence_of(out, Some(name).filter(|_| !record.has_board())));
             }
         }
         let winner = (!record.is_unfinished).then(|| result.winner_sign());
-        Self { winner, reason, headline, detail: sentences.join(" "), evidence }
+        let with_exits = |first: [Option<String>; 2]| {
+            Vec::from_iter(first.into_iter().flatten().chain(exits.iter().cloned())).join(" ")
+        };
+        let (detail, explanation) = (with_exits([brief, own_words.clone()]), with_exits([own_words, full]));
+        Self { winner, reason, headline, detail, explanation, evidence }
     }
 }
 

@@ -92,7 +92,12 @@ impl ShownReplay {
     pub fn withheld(record: &Record, why: &str) -> Self {
         Self {
             start: Show { text: Some(why.into()), svg: None },
-            ending: Ending { headline: "Not shown yet".into(), detail: why.into(), ..Ending::default() },
+            ending: Ending {
+                headline: "Not shown yet".into(),
+                detail: why.into(),
+                explanation: why.into(),
+                ..Ending::default()
+            },
             ..Self::without_play(record, Viewer::Public)
         }
     }

@@ -67,7 +67,7 @@ fn a_students_pages_pass() {
     ] {
         audit(&mut firefox, &server, page, text);
     }
-    firefox.shows("#lobby select", "bob");
+    eventually("the opponents", || firefox.eval("!!document.querySelector('#lobby [value=bob]')") == true);
     firefox.click("#lobby button");
     firefox.shows("#hand-status", "Your move");
     firefox.audit();

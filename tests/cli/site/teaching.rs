@@ -24,7 +24,8 @@ fn hold_term(lab: &Lab) -> Value {
     ))
     .exits(0);
     let standings = server.ranks(&RANKED);
-    let download = format!("curl -fOH 'Authorization: Bearer {organiser}' {site}/api/organiser/export/sources.zip");
+    let download =
+        format!("curl -fOH 'Authorization: Bearer {organiser}' {site}/api/organiser/export/sources.zip");
     lab.shell(&download).exits(0);
     standings
 }

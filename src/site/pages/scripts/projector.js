@@ -146,7 +146,7 @@ class Projector {
     const winner = replay.ending.winner ? replay.names[replay.ending.winner > 0 ? 0 : 1] : null;
     if (winner !== null) wins.set(winner, (wins.get(winner) ?? 0) + 1);
     this.introduce(replay, wins);
-    element("#caption").replaceChildren(build("b", {}, `${replay.ending.headline}.`), ` ${replay.ending.detail}`);
+    element("#caption").replaceChildren(build("b", {}, `${replay.ending.headline}.`), ` ${replay.ending.explanation}`);
   }
 
   /**

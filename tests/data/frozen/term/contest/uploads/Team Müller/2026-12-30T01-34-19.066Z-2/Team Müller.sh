@@ -1,0 +1,6 @@
+while read -r line; do case $line in
+  *'"type":"start"'*) echo '{"type":"ready"}' ;;
+  *'"type":"turn"'*) board=${line#*\"board\":}; board=${board%%]]*}; board=${board//[^1]}; total=${#board}
+    exit
+    echo "{\"type\":\"move\",\"move\":[$step]}" ;;
+esac; done # I play
