@@ -90,7 +90,9 @@ fn fill(folder: &Path) {
                 .unwrap()
                 .success()
         );
-        (0..ENTRANTS).for_each(|number| drop(std::fs::copy(&bot, bots.join(name(number))).unwrap()));
+        for number in 0..ENTRANTS {
+            std::fs::copy(&bot, bots.join(name(number))).unwrap();
+        }
     }
     let server = Server::start(folder, GAMES);
     while let played @ ..GAMES = server.played() {
@@ -99,8 +101,8 @@ fn fill(folder: &Path) {
     }
 }
 
-/// What one browser asks for again and again, and how often, as the site's scripts do. Of every 20, one is on
-/// each of the rarer pages.
+/// What one browser asks for again and again, and how often, as the site's scripts do. Of every 20, six are
+/// on the standings, five on Your bot, four on an entrant's page, and one on each other page.
 fn habit(browser: usize) -> (&'static str, Vec<String>, Duration) {
     let (own, turn) = (name(browser as u64), browser / 20 + 1);
     let (kind, paths) = match browser % 20 {

@@ -2,9 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::sync_channel;
 use std::sync::{Mutex, MutexGuard};
+use std::thread::Scope;
 
 use crate::error::{Context, Error, Result};
+
+/// [`work_ahead`] hands items over in batches of about this size.
+const BATCH_BYTES: u64 = 256 << 10;
 
 pub type Task<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
 
@@ -27,6 +32,29 @@ pub fn run_together<'a>(tasks: impl IntoIterator<Item = Task<'a>>, stop: &Atomic
         tasks.into_iter().try_for_each(start).system("cannot start a thread").unwrap_or_else(fail);
     });
     std::mem::replace(&mut *locked(&outcome), Ok(()))
+}
+
+/// Makes the items on a thread of their own, a few batches before they are used. `bytes` gives an item's size.
+pub fn work_ahead<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    items: impl Iterator<Item = T> + Send + 'scope,
+    bytes: impl Fn(&T) -> u64 + Send + 'scope,
+) -> Result<impl Iterator<Item = T>> {
+    let (sender, receiver) = sync_channel(2);
+    let work = move || {
+        let (mut batch, mut size) = (Vec::new(), 0);
+        for item in items {
+            size += bytes(&item);
+            batch.push(item);
+            if size >= BATCH_BYTES {
+                sender.send(std::mem::take(&mut batch))?;
+                size = 0;
+            }
+        }
+        sender.send(batch)
+    };
+    std::thread::Builder::new().spawn_scoped(scope, work).system("cannot start a thread")?;
+    Ok(receiver.into_iter().flatten())
 }
 
 pub fn panicked() -> Error {

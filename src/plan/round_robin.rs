@@ -111,7 +111,7 @@ impl RoundRobin {
             return Vec::new();
         }
         let planned = (0..self.line_ups.len()).filter_map(|line_up| self.slot((line_up, 0)));
-        planned.chain(self.finished.keys().cloned()).map(|slot| slot.bots).collect()
+        planned.chain(self.finished.keys().cloned()).map(|slot| slot.bots.to_vec()).collect()
     }
 
     /// `None` unless all of them are entered.

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use referee_protocol::Random;
+use smallvec::SmallVec;
 
 use super::Fixture;
 use super::fixture::{chance_seed, opening};
@@ -34,13 +35,13 @@ impl Version {
 /// One game of a schedule: its line-up in ascending order of versions, and its number among their games.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Slot {
-    pub bots: Vec<Version>,
+    pub bots: SmallVec<[Version; 2]>,
     pub index: u64,
 }
 
 impl Slot {
     pub fn new(bots: impl Iterator<Item = Version>, index: u64) -> Self {
-        let mut bots = Vec::from_iter(bots);
+        let mut bots = SmallVec::from_iter(bots);
         bots.sort_unstable();
         Self { bots, index }
     }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::snapshot::{GameSummary, Participant, Snapshot};
+use super::snapshot::{Participant, Snapshot};
+use super::summary::GameSummary;
 use crate::game::{Finish, reason};
 
 pub const RESULTS: [(&str, Finish); 3] =

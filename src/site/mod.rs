@@ -11,6 +11,7 @@ pub mod pages;
 mod route;
 pub mod server;
 pub mod snapshot;
+mod summary;
 
 pub use competition::{Competition, Served};
 pub use export::Export;

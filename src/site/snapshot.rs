@@ -10,94 +10,13 @@ use serde::Serialize;
 use super::competition::Primer;
 use super::competition::config::{FinalFormat, FinalRules, ScheduleKind};
 use super::route::{Page, lower_case_slug, slug};
-use crate::game::{Finish, Forfeit};
+use super::summary::GameSummary;
 use crate::log::Record;
 use crate::plan::Bracket;
-use crate::stats::{Facts, Standing, Standings};
-use crate::text::plain;
-use crate::view::public;
+use crate::stats::{Standing, Standings};
 
 /// The length of each list of records.
 const RECORDS: usize = 10;
-
-/// A game as lists have it.
-#[derive(Clone, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct GameSummary {
-    pub id: String,
-    pub game: String,
-    pub rows: usize,
-    pub cols: usize,
-    pub bots: Vec<String>,
-    /// 0 unless the game has two seats.
-    pub winner: i8,
-    /// Both by seat. Only a user's game has scores.
-    pub places: Vec<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub scores: Option<Vec<f64>>,
-    /// The seats that forfeited or resigned.
-    #[serde(skip)]
-    pub out: Vec<Out>,
-    pub reason: String,
-    pub plies: usize,
-    pub played: Option<String>,
-    pub cpu_us: Vec<u64>,
-    /// In waves.
-    pub longest_chain: u32,
-    /// The most cells by which the winner was behind.
-    pub deficit: u32,
-}
-
-#[derive(Clone)]
-pub struct Out {
-    pub seat: usize,
-    pub reason: String,
-}
-
-impl GameSummary {
-    pub fn of(record: &Record, facts: &Facts) -> Self {
-        let out = |out: &Forfeit| Out { seat: out.seat, reason: plain(&public::text(&out.reason)) };
-        Self {
-            id: record.id.clone().unwrap_or_default(),
-            game: record.game.clone(),
-            rows: record.rows,
-            cols: record.cols,
-            bots: record.names(),
-            winner: record.result.winner_sign(),
-            places: record.result.places.clone(),
-            scores: record.own.as_ref().and(record.result.scores.clone()),
-            out: record.result.out().into_iter().map(out).collect(),
-            reason: plain(&public::text(&record.result.reason)),
-            plies: record.plies(),
-            played: record.played.clone(),
-            cpu_us: facts.activity.iter().map(|activity| activity.cpu_us).collect(),
-            longest_chain: facts.activity.iter().map(|activity| activity.longest_chain).max().unwrap_or(0),
-            deficit: facts.deficit,
-        }
-    }
-
-    pub fn has_board(&self) -> bool {
-        self.rows > 0
-    }
-
-    pub fn seat_of(&self, name: &str) -> Option<usize> {
-        self.bots.iter().position(|bot| bot == name)
-    }
-
-    /// How a seat did against the best of the others.
-    pub fn finish(&self, seat: usize) -> Finish {
-        match self.places[seat] {
-            1 if self.places.iter().filter(|&&place| place == 1).count() == 1 => Finish::Win,
-            1 => Finish::Draw,
-            _ => Finish::Loss,
-        }
-    }
-
-    /// Whether this seat did better than every other, of which there is at least one.
-    pub fn is_won_by(&self, seat: usize) -> bool {
-        self.places.len() > 1 && self.finish(seat) == Finish::Win
-    }
-}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

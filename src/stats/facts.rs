@@ -67,6 +67,15 @@ pub struct Facts {
     pub deficit: u32,
 }
 
+/// By each player. Summing bytes lets the compiler count many cells at once.
+fn cells_held(cells: &[i8]) -> [u32; 2] {
+    let count = |is_held: fn(i8) -> bool| {
+        let in_chunk = |chunk: &[i8]| chunk.iter().map(|&cell| u8::from(is_held(cell))).sum::<u8>();
+        cells.chunks(128).map(|chunk| u32::from(in_chunk(chunk))).sum()
+    };
+    [count(i8::is_positive), count(i8::is_negative)]
+}
+
 impl Facts {
     /// A built-in game is replayed, and fails if it is not what it says. A user's game needs only its record.
     pub fn of(record: &Record) -> Result<Self> {
@@ -105,7 +114,7 @@ impl Facts {
             own.longest_chain = own.longest_chain.max(effect.waves);
             activity[1 - ply.seat].lost += u64::from(effect.captured);
             let cells = replay.position().board.cells();
-            let held = [1, -1].map(|sign| cells.iter().filter(|cell| cell.signum() == sign).count() as u32);
+            let held = cells_held(cells);
             for (own, held) in activity.iter_mut().zip(held) {
                 own.held += f64::from(held) / cells.len() as f64;
             }

@@ -17,7 +17,8 @@ use crate::plan::{Fixture, Next, Order, Planner, RoundRobin, Rounds, Schedule, S
 use crate::run::Plan;
 use crate::run::slurm::RemotePlanner;
 use crate::site::http::Refusal;
-use crate::site::snapshot::{Final, FinalRound, GameSummary};
+use crate::site::snapshot::{Final, FinalRound};
+use crate::site::summary::GameSummary;
 use crate::stats::{Facts, Tally};
 use crate::sync::locked;
 use crate::text::{listed, plain_lines};

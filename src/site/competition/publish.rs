@@ -12,7 +12,8 @@ use super::history::History;
 use super::{Competition, timestamp, tokens};
 use crate::error::Result;
 use crate::plan::{League, Schedule, Version};
-use crate::site::snapshot::{self, CompetitionState, GameSummary, Snapshot};
+use crate::site::snapshot::{self, CompetitionState, Snapshot};
+use crate::site::summary::GameSummary;
 use crate::stats::{Conditions, LongGame, Standings, Tally};
 use crate::sync::locked;
 use crate::view::standings;
@@ -40,9 +41,9 @@ impl Publisher {
         let long = |game: &GameSummary| LongGame {
             id: Some(game.id.clone()),
             plies: game.plies,
-            bots: game.bots.clone(),
+            bots: game.bots.iter().map(|name| name.to_string()).collect(),
             winner: game.winner,
-            places: game.places.clone(),
+            places: game.places.to_vec(),
         };
         for group in &mut groups {
             let longest =

@@ -12,9 +12,9 @@ use crate::error::{Context, Result};
 use crate::interrupt;
 use crate::log::{Appender, Logged, Reader, Record};
 use crate::plan::{Slot, Version};
-use crate::site::snapshot::GameSummary;
+use crate::site::summary::GameSummary;
 use crate::stats::Facts;
-use crate::sync::locked;
+use crate::sync::{locked, work_ahead};
 
 const LOGS: [&str; 3] = [LOG, QUALIFYING, FINAL];
 
@@ -22,7 +22,7 @@ const LOGS: [&str; 3] = [LOG, QUALIFYING, FINAL];
 pub struct Results {
     appenders: HashMap<&'static str, Appender>,
     /// Where to find each game by its id: its log, and a place in that at or before its line.
-    index: HashMap<String, (&'static str, u64)>,
+    index: HashMap<Box<str>, (&'static str, u64)>,
     /// The ranked games under this competition's settings and seed, by any version.
     games: Vec<(Slot, Arc<GameSummary>)>,
     /// Places in `games`.
@@ -95,32 +95,42 @@ fn line_starts(path: &Path) -> io::Result<Vec<u64>> {
 
 impl Competition {
     pub(super) fn read_logs(&self) -> Result<()> {
+        LOGS.into_iter().filter(|log| self.folder.join(log).exists()).try_for_each(|log| self.read_log(log))
+    }
+
+    /// One thread parses the games, another replays them, and this one counts them.
+    fn read_log(&self, log: &'static str) -> Result<()> {
         let (mut publisher, mut plan, mut results) =
             (locked(&self.publisher), locked(&self.plan), locked(&self.results));
-        let ids = self.schedule.ids();
-        for log in LOGS.into_iter().filter(|log| self.folder.join(log).exists()) {
-            let path = self.folder.join(log);
-            let starts =
-                line_starts(&path).context(format_args!("cannot read the log {}", path.display()))?;
-            for logged in Reader::open(&path)? {
+        let (path, ids) = (self.folder.join(log), self.schedule.ids());
+        let starts = line_starts(&path).context(format_args!("cannot read the log {}", path.display()))?;
+        let start_of = |line: u64| starts[(line as usize).min(starts.len()) - 1];
+        let bytes = |logged: &Result<Logged>| {
+            logged.as_ref().map_or(0, |logged| start_of(logged.line + 1) - start_of(logged.line))
+        };
+        let with_facts = |logged: Result<Logged>| {
+            let ranked = logged.as_ref().ok().filter(|logged| log == LOG && ids.has(&logged.record));
+            let facts = ranked.map(|logged| Facts::of(&logged.record));
+            (logged, facts)
+        };
+        std::thread::scope(|scope| {
+            let parsed = work_ahead(scope, Reader::open(&path)?, bytes)?;
+            for (logged, facts) in work_ahead(scope, parsed.map(with_facts), |(logged, _)| bytes(logged))? {
                 interrupt::check()?;
                 let Logged { line, record } = logged?;
-                let Some(id) = record.id.clone().filter(|id| !results.has(id)) else {
-                    continue;
-                };
-                results.index.insert(id, (log, starts[(line as usize).min(starts.len()) - 1]));
+                let Some(id) = record.id.as_deref().filter(|id| !results.has(id)) else { continue };
+                results.index.insert(id.into(), (log, start_of(line)));
                 if log == LOG {
                     results.add_to_set(&record);
                 }
-                if log == LOG && ids.has(&record) {
-                    let facts = Facts::of(&record).map_err(|error| error.in_log(&path, line))?;
+                if let Some(facts) = facts.transpose().map_err(|error| error.in_log(&path, line))? {
                     plan.add(&record);
                     results.add(&record, &facts);
                     publisher.tally.add(&record, Some(&facts));
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Adds a game to one of the logs, unless it is there, and counts it if that is the log of the ranked games.
@@ -132,7 +142,7 @@ impl Competition {
         }
         let place = self.folder.join(log).metadata().map_or(0, |file| file.len());
         results.appenders.get_mut(log).map_or(Ok(()), |appender| appender.append(record))?;
-        results.index.insert(id, (log, place));
+        results.index.insert(id.into(), (log, place));
         if log == LOG {
             results.add_to_set(record);
             results.add(record, &facts);

@@ -5,7 +5,7 @@ use super::table::{Cell, Section, cell};
 use crate::game::reason;
 use crate::log::{seat_name, short_id};
 use crate::site::route::Page;
-use crate::site::snapshot::GameSummary;
+use crate::site::summary::GameSummary;
 use crate::text::figure;
 
 type Column = (&'static str, &'static str);
@@ -94,7 +94,7 @@ impl Pages<'_> {
             .out
             .iter()
             .map(|out| format!("{}: {}", self.snapshot.display_name(&game.bots[out.seat]), out.reason));
-        let remarks = title.into_iter().chain((!is_told).then(|| game.reason.clone())).chain(out);
+        let remarks = title.into_iter().chain((!is_told).then(|| game.reason.to_string())).chain(out);
         let played = Cell { is_time: true, ..cell(game.played.as_deref().unwrap_or_default()) };
         [
             cell(remarks.collect::<Vec<_>>().join(", ")).styled("quiet"),

@@ -6,7 +6,8 @@ use super::{ROWS, part};
 use crate::error::{Context, Result};
 use crate::site::filter::Filter;
 use crate::site::route::Page;
-use crate::site::snapshot::{CompetitionState, GameSummary, Participant, Snapshot, Status};
+use crate::site::snapshot::{CompetitionState, Participant, Snapshot, Status};
+use crate::site::summary::GameSummary;
 use crate::stats::{Standing, Standings};
 use crate::view::standings::Failed;
 

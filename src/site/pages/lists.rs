@@ -10,7 +10,8 @@ use super::table::{Section, cell};
 use super::{Pages, ROWS, markdown, part};
 use crate::site::filter::{Filter, RESULTS};
 use crate::site::route::Page;
-use crate::site::snapshot::{CompetitionState, GameSummary, Participant};
+use crate::site::snapshot::{CompetitionState, Participant};
+use crate::site::summary::GameSummary;
 use crate::text::{count, micros};
 use crate::view::standings::conditions;
 
