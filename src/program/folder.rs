@@ -46,7 +46,9 @@ impl Manifest {
             let is_misnamed = file.with_added_extension("txt").is_file();
             let advice = match is_misnamed {
                 true => format!("rename its {name}.txt to {name}"),
-                false => format!("write one with a line such as: run = \"python3 {script}\""),
+                false => format!(
+                    "keep the starter's, or write one with a line such as: run = \"python3 {script}\""
+                ),
             };
             return Err(Error::input(format!("the folder {} has no {name}; {advice}", path.display())));
         }

@@ -177,7 +177,12 @@ impl Competition {
                 });
             }
             (Err(failure), None) => roster.change(name, |account| account.fail_entry(failure)),
-            (Err(failure), Some(number)) => roster.change(name, |account| {
+            (Err(mut failure), Some(number)) => roster.change(name, |account| {
+                // A bot that has merely lost has no detail.
+                let file = account.version(number).filter(|_| !failure.detail.is_empty());
+                if let Some(advice) = file.and_then(|one| self.primer.advice_on(&one.file_name())) {
+                    failure.why = format!("{} {advice}", failure.why);
+                }
                 failure.log(name);
                 account.version_mut(number).into_iter().for_each(|version| version.fail(failure.clone()));
                 account.fall_back();

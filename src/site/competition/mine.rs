@@ -14,7 +14,8 @@ use crate::game::reason;
 use crate::plan::Version;
 use crate::program::project;
 use crate::site::http::Refusal;
-use crate::site::snapshot::{GameSummary, Out, SubmissionState};
+use crate::site::snapshot::SubmissionState;
+use crate::site::summary::{GameSummary, Out};
 use crate::stats::Score;
 use crate::sync::locked;
 use crate::text::listed;
@@ -27,6 +28,8 @@ const DETAILED: usize = 5;
 pub struct Private {
     name: String,
     display_name: Option<String>,
+    /// The path of its public page, if it has one.
+    page: Option<String>,
     disqualified: bool,
     /// Whether entries are closed.
     closed: bool,
@@ -91,6 +94,7 @@ impl Competition {
         drop(results);
 
         let snapshot = self.snapshot();
+        private.page = snapshot.participant(name).map(|one| one.page().path());
         let places = snapshot.participant(name).map_or(&[][..], |one| &one.games);
         let forfeits = places.iter().filter_map(|&place| self.own_forfeit(name, &snapshot.games[place]));
         for forfeit in forfeits.take(DETAILED) {

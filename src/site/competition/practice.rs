@@ -16,7 +16,7 @@ use super::quota::Quota;
 use super::{Competition, POLL_INTERVAL, timestamp, warn};
 use crate::arena::{Event, Table};
 use crate::error::{Error, Result};
-use crate::game::{Finish, reason};
+use crate::game::{Finish, Opening, reason};
 use crate::hash::Hash;
 use crate::log::{Appender, Reader, Record};
 use crate::plan::{Fixture, draw_seed};
@@ -43,6 +43,9 @@ pub struct Wish {
     pub against: String,
     #[serde(default)]
     pub seat: usize,
+    /// Whether to begin without a random opening, as a qualifying game against `@grandpa` does.
+    #[serde(default)]
+    pub first_position: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +68,8 @@ pub struct Practice {
     version: usize,
     against: String,
     seat: usize,
+    #[serde(default)]
+    first_position: bool,
     pub status: Stage,
     /// How it went, in a sentence.
     outcome: String,
@@ -160,7 +165,7 @@ impl Competition {
     pub fn ask_for_practice(
         &self,
         name: &str,
-        Wish { version, against, seat }: Wish,
+        Wish { version, against, seat, first_position }: Wish,
     ) -> Result<Practice, Refusal> {
         let against = self.opponent(&against, seat)?.name.clone();
         let mut roster = locked(&self.roster);
@@ -183,6 +188,7 @@ impl Competition {
             version,
             against,
             seat,
+            first_position,
             status: Stage::Waiting,
             outcome: String::new(),
             detail: String::new(),
@@ -261,7 +267,10 @@ impl Competition {
         let bot = self.prepare(&player_name(name, game), &path)?;
         let opponent =
             self.opponent(&game.against, game.seat).map_err(|refusal| Error::Input(refusal.why))?;
-        let fixture = Fixture::facing(&self.schedule.setup, &bot, game.seat, &opponent, draw_seed()?)?;
+        let mut fixture = Fixture::facing(&self.schedule.setup, &bot, game.seat, &opponent, draw_seed()?)?;
+        if game.first_position {
+            fixture.opening = Opening::Moves(Vec::new());
+        }
         let (mut recording, mut table) = (Recording::default(), Table::default());
         table.follows_stderr = true;
         let record = table.play(&fixture, &mut |event| {

@@ -74,6 +74,16 @@ impl Primer {
         archive::zip(files.map(|(name, text)| Ok((format!("{PROJECT}/{name}"), text)))).map(Some)
     }
 
+    /// Advice for a file that has failed, in case it was taken out of a starter.
+    pub fn advice_on(&self, file: &str) -> Option<String> {
+        let is_in =
+            |starter: &&Starter| starter.files.iter().any(|(path, _)| Path::new(path).ends_with(file));
+        self.starters
+            .iter()
+            .any(is_in)
+            .then(|| format!("If {file} is from a starter, upload the whole folder."))
+    }
+
     pub fn rules(&self) -> Option<&str> {
         self.setup.game.rules()
     }

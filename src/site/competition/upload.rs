@@ -154,7 +154,8 @@ impl Competition {
     pub fn choose_display_name(&self, name: &str, chosen: &str) -> Result<(), Refusal> {
         let chosen = tokens::normalised(chosen);
         // Nothing invisible, with which one name could pass for another.
-        let is_visible = |c: char| c.is_alphanumeric() || c.is_ascii_punctuation() || c == ' ';
+        let is_visible =
+            |c: char| c.is_alphanumeric() || c.is_ascii_punctuation() || " ‘’‚“”„«»–—…·¡¿".contains(c);
         if chosen.chars().count() > LONGEST_DISPLAY_NAME
             || !chosen.chars().all(is_visible)
             || chosen.starts_with('@')

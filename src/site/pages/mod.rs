@@ -80,6 +80,7 @@ struct Private<'a> {
     name: Option<&'a str>,
     competition: &'a CompetitionState,
     seats: Vec<String>,
+    has_opening: bool,
     /// For the script that packs a project.
     packing: String,
 }
@@ -248,5 +249,11 @@ fn private(name: Option<&str>, competition: &CompetitionState, primer: &Primer) 
         // Cargo and other tools mark their output so, and the server builds the bot anyway.
         "clutterMarks": [clutter::ENVIRONMENT_MARK, "CACHEDIR.TAG"],
     });
-    render(&Private { name, competition, seats: seats(primer), packing: packing.to_string() })
+    render(&Private {
+        name,
+        competition,
+        seats: seats(primer),
+        has_opening: primer.setup.opening_plies > 0,
+        packing: packing.to_string(),
+    })
 }

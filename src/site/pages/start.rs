@@ -55,7 +55,7 @@ fn limits(primer: &Primer) -> Vec<String> {
         idle_ms.map(|ms| format!("A bot that waits for {} without computing or answering loses.", time(ms))),
         memory_bytes.map(|bytes| format!("Your bot may use {} of memory.", ByteSize(bytes))),
         opening.map(|plies| {
-            format!("The referee makes the first {} of a ranked game at random.", count(plies, "move"))
+            format!("The referee makes the first {} of each ranked game at random.", count(plies, "move"))
         }),
         max_plies.map(|plies| {
             format!("A game that is not over after {} ends level.", count(plies as u64, "move"))

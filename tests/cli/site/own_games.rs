@@ -1,5 +1,7 @@
 //! Competitions in users' games.
 
+use serde_json::Value;
+
 use super::{Server, token};
 use crate::own::bot;
 use crate::own::secrets::cards;
@@ -109,4 +111,26 @@ fn a_game_that_fails_is_set_aside_and_the_others_go_on() {
     server.ranks(&["ada", "bob"]);
     server.reaches("cy", "entry", "qualified");
     assert!(!lab.read("contest/games.jsonl").contains(r#""cy""#));
+}
+
+#[test]
+fn an_entrant_with_two_seats_is_listed_by_its_better_one() {
+    needs!("python3");
+    let lab = Lab::new().bring("examples/poker");
+    ["ada", "bob"].iter().for_each(|name| lab.write(&format!("contest/bots/{name}.sh"), bot(CALLS)));
+    let server = Server::start(&lab, "--game poker --seats 3 --rounds 3");
+    server.ranks(&["ada", "bob"]);
+    for name in ["ada", "bob"] {
+        for game in list(&server.json(&format!("/api/entrant/{name}/1?result=lost"))["games"]) {
+            let mut seats = list(&game["bots"]).iter().zip(list(&game["places"]));
+            assert!(!seats.any(|(bot, place)| bot == name && place == 1), "{game}");
+        }
+    }
+    let wins = |name| list(&server.json(&format!("/api/entrant/{name}/1?result=won"))["games"]).len();
+    let has_one_winner =
+        |game: &&Value| list(&game["places"]).iter().filter(|&place| place == 1).count() == 1;
+    assert_eq!(
+        wins("ada") + wins("bob"),
+        list(&server.json("/api/games")["games"]).iter().filter(has_one_winner).count()
+    );
 }

@@ -122,7 +122,7 @@ fn pages_show_a_display_name_and_can_keep_failures_private() {
     let rename = |token: &str, name: &str| {
         server.send("PUT", "/api/me/display-name", token, json!({"display_name": name})).0
     };
-    assert_eq!(rename(&ada, " The  <Best> "), 200);
+    assert_eq!([rename(&ada, "Ada’s bot"), rename(&ada, " The  <Best> ")], [200; 2]);
     assert_eq!(
         ["the <best>", "ADA", "@grandpa", "a\u{202e}b", &"x".repeat(41)].map(|name| rename(&bob, name)),
         [409, 409, 400, 400, 400]

@@ -296,3 +296,33 @@ fn the_owner_and_nobody_else_sees_every_forfeit_and_every_source() {
         );
     }
 }
+
+#[test]
+fn a_practice_game_can_begin_without_the_random_opening() {
+    let lab = contest(&["ada"]);
+    let ada = token(&lab, "ada");
+    let server = Server::start(&lab, "--opening-plies 2");
+    server.reaches("ada", "entry", "qualified");
+    for (first_position, opening) in [(false, 2), (true, 0)] {
+        let wish = json!({"version": 0, "against": "@grandpa", "first_position": first_position});
+        let id = practised(&server, &ada, wish)["id"].take();
+        let log = format!("contest/state/practice/{}.jsonl", id.as_str().unwrap());
+        assert_eq!(lab.records(&log)[0]["opening"], opening);
+    }
+    eventually("the link to its page", || server.mine(&ada)["page"] == "entrant/ada/1.html");
+}
+
+#[test]
+fn one_file_of_a_starter_fails_with_the_advice_to_upload_all() {
+    needs!("python3");
+    let lab = Lab::new();
+    lab.run("new python .").exits(0);
+    let ada = token(&lab, "ada");
+    let server = Server::start(&lab, "");
+    has(
+        &judged(&lab, &server, &ada, "bot.py")["why"],
+        "If bot.py is from a starter, upload the whole folder.",
+    );
+    lab.write("mine.py", lab.read("bot.py"));
+    assert!(!judged(&lab, &server, &ada, "mine.py")["why"].to_string().contains("starter"));
+}

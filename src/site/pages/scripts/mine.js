@@ -10,8 +10,8 @@
  * @typedef {{game: string, against: string, reason: string}} Forfeit
  * @typedef {{id: string, time: string, version: number, against: string, status: string, outcome: string,
  *   detail: string}} Practice
- * @typedef {{name: string, display_name: string | null, disqualified: boolean, closed: boolean, entry: Verdict | null,
- *   versions: (Version & Results)[], practice: Practice[]}} Mine
+ * @typedef {{name: string, display_name: string | null, page: string | null, disqualified: boolean, closed: boolean,
+ *   entry: Verdict | null, versions: (Version & Results)[], practice: Practice[]}} Mine
  */
 
 const SHOWN_VERSIONS = 8;
@@ -67,6 +67,7 @@ class MyBot {
       version: Number(fields.get("version")),
       against: fields.get("against") ?? "",
       seat: Number(fields.get("seat")),
+      first_position: !fields.has("opening"),
     }));
     void fillOpponents(element("#practise .opponents"));
   }
@@ -99,11 +100,13 @@ class MyBot {
     const isOther = mine !== null && this.about !== null && mine.name !== this.about;
     element("#mine").hidden = !mine || isOther;
     if (!mine) return;
-    const who = isOther ? `this token belongs to ${mine.name}` : `this is the bot of ${mine.name}`;
+    const who = isOther ? `this token belongs to ${mine.name}` : `this page shows the bot of ${mine.name}`;
     const fate = mine.disqualified ? ", which the organiser has disqualified" : "";
     tell(element("#holder"), who + fate, isOther || fate ? "lost" : "quiet");
     if (isOther) return;
     this.showVersions(mine);
+    element("#own-games")?.setAttribute("href", ROOT + mine.page);
+    element("#own-games")?.toggleAttribute("hidden", !mine.page);
     if (this.followed !== null) this.showFate(mine.versions.find(({ version }) => version === this.followed));
     if (element("#practise")) this.showPractice(mine);
     element("#rename input")?.setAttribute("placeholder", mine.name);

@@ -33,6 +33,7 @@ function startUpload(form, follow) {
 
   const choose = (/** @type {Chosen[]} */ all) => {
     chosen = withoutClutter(all, packing);
+    if (chosen.length && !answer.querySelector(".fate")) tell(answer, "");
     const names = chosen.slice(0, 3).map(({ path }) => path).join(", ");
     const more = chosen.length > 3 ? ` and ${chosen.length - 3} more` : "";
     element("#chosen").textContent = chosen.length ? `Ready to upload: ${names}${more}` : invitation;
