@@ -139,6 +139,10 @@ impl Test {
             return Err(Error::input(format!("no case has {filter:?} in its name")));
         }
         let submissions = self.submissions.as_deref().map(|path| self.open_submissions(path)).transpose()?;
+        for suite in &mut suites {
+            suite.builder.default_manifest =
+                submissions.as_ref().and_then(|all| all.default_manifest.clone());
+        }
         let tested = suites.iter().map(|suite| match &submissions {
             Some(submissions) => self.students(suite, submissions),
             None => self.named_bots(suite),

@@ -10,8 +10,11 @@ use tempfile::TempDir;
 
 use crate::error::{Context, Error, Result};
 use crate::program::archive::{self, Archive, Room};
-use crate::program::{BotKind, Spec, clutter, is_source_of_bot, path_argument, stem};
+use crate::program::{BotKind, Manifest, Spec, clutter, is_source_of_bot, path_argument, stem};
+use crate::text;
 
+/// Beside the submissions: the bot.toml of each project that has none.
+pub const DEFAULT_BOT: &str = "default-bot.toml";
 const ROOM_OF_A_CLASS: Room = Room { files: 100_000, bytes: 4 << 30 };
 
 pub struct Submissions {
@@ -19,6 +22,7 @@ pub struct Submissions {
     pub students: Vec<Submission>,
     /// The names of the files that are nobody's submission.
     pub left_out: Vec<String>,
+    pub default_manifest: Option<Manifest>,
     /// Holds what had to be unpacked or gathered.
     _scratch: TempDir,
 }
@@ -96,7 +100,14 @@ impl Submissions {
         };
         let mut students: Vec<_> = found.into_iter().zip(names).map(submission).collect();
         students.sort_by_cached_key(|student| (student.name.to_lowercase(), student.name.clone()));
-        Ok(Self { students, left_out, _scratch: scratch })
+        let default_bot = Some(folder.join(DEFAULT_BOT)).filter(|file| file.is_file());
+        let read = |file: PathBuf| text::parse_toml(&shown.join(DEFAULT_BOT), &text::read_file(&file)?);
+        Ok(Self {
+            students,
+            left_out,
+            default_manifest: default_bot.map(read).transpose()?,
+            _scratch: scratch,
+        })
     }
 }
 
@@ -169,6 +180,7 @@ fn find_all(folder: &Path, gathered: &Path) -> Result<(Vec<Found>, Vec<String>)>
                 (format!("{prefix}*"), name.names(), own)
             }
             Some(name) => (entry.clone(), name.names(), path.clone()),
+            None if entry == DEFAULT_BOT && path.is_file() => continue,
             None if path.is_dir() || archive::format_of(path).is_some() || is_source_of_bot(path) => {
                 (entry.clone(), [stem(path).unwrap_or_default(), entry.clone()], path.clone())
             }

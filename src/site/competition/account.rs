@@ -1,5 +1,6 @@
 //! All that is kept of one entrant: its entry, and the versions that it can go back to.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -77,6 +78,17 @@ impl Submission {
         self.state.status
     }
 
+    /// False for an entry that could not even be copied.
+    pub fn has_source(&self) -> bool {
+        !self.path.as_os_str().is_empty()
+    }
+
+    fn take_verdict(&mut self, other: &Self) {
+        let state = SubmissionState { time: self.state.time.clone(), ..other.state.clone() };
+        let passed = other.passed.clone().or(self.passed.take());
+        *self = Self { state, passed, path: self.path.clone(), file: self.file.take(), ..other.clone() };
+    }
+
     pub fn file_name(&self) -> String {
         self.file
             .clone()
@@ -118,6 +130,10 @@ pub struct Account {
     /// The entry in `bots/` when it was last taken, as [`Sighting::mark`](super::entry::Sighting) has it.
     pub mark: String,
     pub entry: Option<Submission>,
+    /// The entry as it was judged under other tests. Qualifying has luck in it, so a teacher who undoes a change
+    /// of the settings must get the same verdicts back.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier_verdicts: BTreeMap<String, Submission>,
     /// The version that the entry is. One from `bots/` becomes a version once it has qualified.
     pub entered: Option<usize>,
     /// Version [`PLACED`].
@@ -166,6 +182,20 @@ impl Account {
         if upload.is_none() && entry.digest.is_some() {
             (self.entered, self.placed) = (Some(PLACED), Some(entry.clone()));
         }
+    }
+
+    /// Gives the entry the verdict that it had under this test, or else has it judged anew.
+    pub fn change_test(&mut self, test: &str) {
+        let before = std::mem::replace(&mut self.test, test.into());
+        let Some(entry) = self.entry.as_mut().filter(|entry| entry.has_source()) else { return };
+        self.earlier_verdicts.retain(|_, earlier| earlier.path == entry.path);
+        if entry.status().is_settled() {
+            self.earlier_verdicts.insert(before, entry.clone());
+        }
+        let Some(earlier) = self.earlier_verdicts.remove(test) else { return entry.reopen() };
+        entry.take_verdict(&earlier);
+        let version = self.entered.and_then(|number| self.version_mut(number));
+        version.into_iter().for_each(|version| version.take_verdict(&earlier));
     }
 
     pub fn pass_entry(&mut self, entrant: Arc<Entrant>) {

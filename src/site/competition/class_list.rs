@@ -97,7 +97,8 @@ impl Row {
     }
 
     fn columns(&self, heading: &str) -> impl Iterator<Item = usize> {
-        (0..self.cells.len()).filter(move |&column| self.cell(column).trim().eq_ignore_ascii_case(heading))
+        let singular = |column| self.cell(column).trim().trim_end_matches(['s', 'S']);
+        (0..self.cells.len()).filter(move |&column| singular(column).eq_ignore_ascii_case(heading))
     }
 
     fn is_empty(&self) -> bool {

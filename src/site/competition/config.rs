@@ -51,6 +51,11 @@ const OWN_KEYS: [&str; 13] = [
     "default-bot",
     "slurm",
 ];
+const FINAL_KEYS: [&str; 3] = ["format", "finalists", "sets"];
+const DEFAULT_BOT_KEYS: [&str; 3] = ["run", "build", "files"];
+const SLURM_KEYS: [&str; 3] = ["games", "shards", "sbatch"];
+const TABLES: [(&str, [&str; 3]); 3] =
+    [("final", FINAL_KEYS), ("default-bot", DEFAULT_BOT_KEYS), ("slurm", SLURM_KEYS)];
 pub const MOST_ROUNDS: usize = 10_000;
 /// With more entrants than this, [`ScheduleKind::Auto`] is a ladder.
 pub const LARGEST_ROUND_ROBIN: usize = 40;
@@ -142,6 +147,12 @@ fn with_keys<T>(folder: &Path, read: impl FnOnce(&Keys) -> Result<T>) -> Result<
     let (file, text) = (folder.join(FILE).display().to_string(), read_text(folder)?);
     let table = keys::parse(&file, &text)?;
     let keys = Keys::top(&file, &text, &table);
+    for (table, own_keys) in TABLES {
+        if let Some(key) = own_keys.iter().find(|key| keys.value(key).is_some()) {
+            return Err(keys
+                .wrong(key, format!("`{key}` belongs below a line [{table}]; write that, or remove its #")));
+        }
+    }
     keys.allow_only(&[&OWN_KEYS[..], &SETTINGS].concat(), "of a competition")?;
     read(&keys)
 }
@@ -188,7 +199,7 @@ impl Notice {
 
 impl FinalRules {
     fn read(keys: &Keys) -> Result<Self> {
-        keys.allow_only(&["format", "finalists", "sets"], "under [final]")?;
+        keys.allow_only(&FINAL_KEYS, "under [final]")?;
         let format =
             keys.flag("format", |text| word(text).ok_or("a final is a knockout or a round-robin"))?;
         Ok(Self {
@@ -201,7 +212,7 @@ impl FinalRules {
 
 impl Slurm {
     fn read(keys: &Keys) -> Result<Self> {
-        keys.allow_only(&["games", "shards", "sbatch"], "under [slurm]")?;
+        keys.allow_only(&SLURM_KEYS, "under [slurm]")?;
         let is_all = |text: &str| match text.to_lowercase().as_str() {
             "all" => Ok(true),
             "final" => Ok(false),
@@ -217,7 +228,7 @@ impl Slurm {
 }
 
 fn default_manifest(keys: &Keys) -> Result<Manifest> {
-    keys.allow_only(&["run", "build", "files"], "under [default-bot]")?;
+    keys.allow_only(&DEFAULT_BOT_KEYS, "under [default-bot]")?;
     let run =
         keys.get("run")?.ok_or_else(|| keys.wrong("run", "[default-bot] needs `run`, as a bot.toml does"))?;
     Ok(Manifest { run, build: keys.get("build")?, files: keys.get("files")? })

@@ -1,6 +1,7 @@
 //! What is stored of the final: who is in it, its seed, its rounds, and how many of them are revealed.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,8 +13,8 @@ use crate::plan::{Bracket, Tie, Version};
 
 const FILE: &str = "state/final.json";
 
-/// What a final is drawn for. If any of it changes, that final no longer stands.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// What a final is drawn for.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Occasion {
     pub close: String,
     /// A hash of the game and the clock.
@@ -57,13 +58,27 @@ impl Draw {
         std::fs::rename(folder.join(FILE), aside).system("cannot put the earlier final aside")
     }
 
-    /// Once a round is revealed, only the loss of a finalist ends a final. Until then, any change of the field does.
+    /// Those that [`Draw::put_aside`] has kept.
+    pub fn earlier(folder: &Folder) -> Result<Vec<Self>> {
+        let is_draw = |file: &PathBuf| {
+            file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"final-"))
+        };
+        folder::list(&folder.join("state"))?
+            .into_iter()
+            .filter(is_draw)
+            .map(|file| folder::load(&file))
+            .collect()
+    }
+
+    /// A change of the field ends a final. But once a round is revealed, only the loss of a finalist does, or a
+    /// change for which the close was moved.
     pub fn stands(&self, occasion: &Occasion, field: &str, versions: &HashSet<Version>) -> bool {
         let is_in =
             |(name, digest): &(String, String)| versions.contains(&Version::new(name, Some(digest), None));
-        self.occasion == *occasion
+        let is_under_way = self.revealed > 0 && self.occasion.close == occasion.close;
+        (&self.occasion.run, self.occasion.rules) == (&occasion.run, occasion.rules)
             && self.finalists.iter().all(is_in)
-            && (self.revealed > 0 || self.field == field)
+            && (is_under_way || self.field == field)
     }
 
     /// There are none until all games are played.

@@ -110,17 +110,22 @@ impl Competition {
         if finalists.len() < 2 {
             return Ok(());
         }
-        let names: Vec<_> = finalists.iter().map(|(name, _)| name.clone()).collect();
-        let draw = Draw { occasion, seed: draw_seed()?, field, finalists, outcome: None, revealed: 0 };
+        let standing = Draw::earlier(&self.folder)?.into_iter().filter(|draw| self.stands(draw));
+        let (draw, fate) = match standing.max_by_key(|draw| draw.revealed) {
+            Some(earlier) => (earlier, "An earlier final stands again"),
+            None => {
+                let seed = draw_seed()?;
+                (Draw { occasion, seed, field, finalists, outcome: None, revealed: 0 }, "The final is drawn")
+            }
+        };
+        let names: Vec<_> = draw.finalists.iter().map(|(name, _)| name.clone()).collect();
         let mut finals = locked(&self.finals);
         if let Some(earlier) = &finals.draw {
             earlier.put_aside(&self.folder)?;
             finals.draw = None;
-            tracing::warn!(
-                "the close, the settings or the entrants have changed, so the final is drawn again"
-            );
+            tracing::warn!("the settings or the entrants have changed, so the last final no longer stands");
         }
-        tracing::info!("The final is drawn, between {}.", listed(&names));
+        tracing::info!("{fate}, between {}.", listed(&names));
         self.change_final(&mut finals, draw)
     }
 

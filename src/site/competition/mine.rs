@@ -1,7 +1,5 @@
 //! What the holder of a token sees, and nobody else may: sources, the compiler's output and stderr.
 
-use std::path::Path;
-
 use serde::Serialize;
 
 use super::Competition;
@@ -160,7 +158,7 @@ impl Competition {
         let roster = locked(&self.roster);
         let account = roster.accounts.get(name).ok_or_else(Refusal::not_found)?;
         let found = version.map_or(account.entry.as_ref(), |number| account.version(number));
-        found.filter(|one| one.path != Path::new("")).cloned().ok_or_else(Refusal::not_found)
+        found.filter(|one| one.has_source()).cloned().ok_or_else(Refusal::not_found)
     }
 
     /// The name and the content of a version, or else of the entry. A folder comes as a zip.

@@ -13,6 +13,7 @@ use crate::process::machine;
 use crate::program::archive;
 use crate::site::http::Refusal;
 use crate::site::snapshot::{Snapshot, Status};
+use crate::suite::submissions::DEFAULT_BOT;
 use crate::sync::locked;
 use crate::view::standings;
 use crate::{text, units};
@@ -200,7 +201,7 @@ impl Competition {
         text::csv_bytes(rows).system("cannot write CSV")
     }
 
-    /// A file for each entrant: its entry, or else its latest upload.
+    /// A file for each entrant: its entry, or else its latest upload. `test --submissions` takes it as it is.
     pub fn sources_zip(&self) -> Result<Vec<u8>> {
         let source = |row: Row| {
             let latest = || self.source(&row.name, Some(row.uploads));
@@ -210,6 +211,11 @@ impl Competition {
                 archive::split_name(&file).map_or_else(|| file.rfind('.'), |(stem, _)| Some(stem.len()));
             Some(Ok((format!("{}{}", row.name, &file[extension.unwrap_or(file.len())..]), content)))
         };
-        archive::zip(self.rows()?.into_iter().filter_map(source))
+        let default_bot = self.config.settings.default_manifest.iter().map(|manifest| {
+            let text =
+                toml::to_string(manifest).map_err(std::io::Error::other).system("cannot write TOML")?;
+            Ok((DEFAULT_BOT.into(), text.into_bytes()))
+        });
+        archive::zip(self.rows()?.into_iter().filter_map(source).chain(default_bot))
     }
 }

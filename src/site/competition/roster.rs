@@ -25,25 +25,27 @@ pub struct Roster {
 }
 
 impl Roster {
-    /// Verdicts that were reached under another `test` are void.
+    /// Verdicts that were reached under another `test` do not count.
     pub fn load(folder: &Folder, test: String, retries_unfit: bool) -> Result<Self> {
         let (mut accounts, mut is_new_test) = (BTreeMap::new(), false);
         for file in folder::list(&folder.join(ACCOUNTS))? {
             let mut account: Account = folder::load(&file)?;
             account.number_versions();
-            if let Some(entry) = &mut account.entry {
-                let is_void =
-                    account.test != test || !entry.status().is_settled() || (entry.is_unfit && retries_unfit);
-                is_new_test |= account.test != test;
-                // One that could not even be copied has nothing to judge.
-                if is_void && !entry.path.as_os_str().is_empty() {
-                    entry.reopen();
-                }
+            if account.test != test {
+                account.change_test(&test);
+                is_new_test |= account.entry.as_ref().is_some_and(|entry| !entry.status().is_settled());
+                folder::store(&file, &account)?;
             }
+            let is_void =
+                |entry: &Submission| !entry.status().is_settled() || (entry.is_unfit && retries_unfit);
+            account
+                .entry
+                .iter_mut()
+                .filter(|entry| entry.has_source() && is_void(entry))
+                .for_each(Submission::reopen);
             let versions = account.placed.iter_mut().chain(&mut account.uploads);
             versions.filter(|version| !version.status().is_settled()).for_each(Submission::reopen);
             account.practice.iter_mut().for_each(Practice::reopen);
-            account.test.clone_from(&test);
             accounts.insert(account.name.clone(), account);
         }
         if is_new_test {

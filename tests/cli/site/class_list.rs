@@ -61,6 +61,7 @@ fn a_list_reads_the_same_however_it_was_saved() {
         CLASS.replacen('ü', "u\u{308}", 1).replace('ë', "e\u{308}"),
         CLASS.replace("Name,Email,Team", "NAME ,email, team").replace("sarka@,Team Müller", ",team  müller "),
         format!("\n\n{}", CLASS.replace('\n', "\n,,\n\n \n")),
+        CLASS.replace("Name,Email,Team", "Names,Email,Teams"),
         CLASS.replace("Ada Lovelace", "Ada\u{a0}Lovelace").replace("zoe@,", "zoe@"),
     ];
     let wide = [utf16(separated("\t"), u16::to_le_bytes), utf16(CLASS.into(), u16::to_be_bytes)];

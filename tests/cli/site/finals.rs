@@ -105,6 +105,44 @@ fn a_knockout_is_played_on_a_new_seed_and_is_public_only_round_by_round() {
 }
 
 #[test]
+fn a_slip_in_the_settings_or_the_deadline_loses_no_verdict_and_no_final() {
+    let (lab, organiser) = closed("[final]\nsets = 1");
+    // Whether these two start depends on the clock, as it might on luck.
+    let starts_if = |test: &str| {
+        format!(
+            "read -r line; [[ $line {test} *'\"move_ms\":1000'* ]] || exit\n{{ echo \"$line\"; cat; }} | {}",
+            good("")
+        )
+    };
+    lab.write("contest/bots/ada.sh", starts_if("=="));
+    lab.write("contest/bots/bob.sh", starts_if("!="));
+    let server = Server::start(&lab, "");
+    eventually("the final", || is_played(&server));
+    assert_eq!(reveal(&server, &organiser, 1), 200);
+    let (drawn, standings) = (server.json("/api/final"), server.json("/api/standings"));
+    assert_eq!(drawn["finalists"][0], "ada");
+
+    server.send("POST", "/api/organiser", &organiser, json!({"close": "2020-02-02T00:00Z"}));
+    eventually("the new close", || server.get("/api/standings").contains("2020-02-02"));
+    assert_eq!(server.json("/api/final"), drawn);
+    drop(server);
+    let server = Server::start(&lab, "--move-time 2s");
+    eventually("another final", || is_played(&server));
+    assert_eq!(server.json("/api/final")["finalists"][0], "bob");
+    drop(server);
+
+    let server = Server::start(&lab, "");
+    eventually("the first final", || is_played(&server));
+    assert_eq!(server.json("/api/final"), drawn);
+    for part in ["groups", "entrants"] {
+        assert_eq!(server.json("/api/standings")[part], standings[part]);
+    }
+    assert_eq!(lab.run("report contest --json").exits(0).json()["groups"], standings["groups"]);
+    let log = lab.read("serve.err");
+    assert!(!log.contains("qualified") && !log.contains("failed"), "nobody is judged again: {log}");
+}
+
+#[test]
 fn a_kill_at_any_moment_of_a_final_loses_no_game() {
     for (format, games) in [("knockout", 4 * 20), ("round robin", 10 * 20)] {
         let (lab, organiser) = closed(&format!("[final]\nformat = '{format}'\nsets = 10"));
@@ -221,7 +259,10 @@ fn a_small_class_goes_through_a_whole_term_on_a_game_of_ones_own() {
     fill(&mut browser, "#pace", "1500");
     for round in 1..=2 {
         press(&mut browser, &format!("Show round {round}"));
-        press(&mut browser, "Pause");
+        browser.shows("#go-on", "Pause");
+        browser.eval("document.querySelector('#pace').focus()");
+        browser.press("PageDown");
+        browser.shows("#go-on", "Go on");
         let shown = browser.text("main");
         assert!(
             shown.contains("games won: 0")

@@ -64,6 +64,7 @@ fn every_setting_in_the_comments_works_and_a_mistake_names_its_line() {
         ("schedule = 'ladder'\nrounds = 2", "line 2: a ladder has no rounds"),
         ("schedule = 'swiss'", "round-robin, ladder or auto"),
         ("final = 8", "write [final] on a line"),
+        ("# [final]\nfinalists = 4", "line 2: `finalists` belongs below a line [final]"),
         ("[final]\nfinalists = 1", "line 2: `finalists` is from 2 to 64"),
         ("[final]\ntitle = 'x'", "the keys under [final] are"),
         ("[default-bot]\nbuild = 'make'", "needs `run`"),
@@ -89,6 +90,7 @@ fn an_earlier_releases_close_moves_into_the_settings() {
 
 #[test]
 fn house_bots_take_no_rank_and_entries_need_the_text_but_no_manifest() {
+    needs!("curl");
     let lab = Lab::new();
     lab.write("contest/teacher.sh", good(""));
     lab.write("contest/bots/ada/main.sh", bot("step=1"));
@@ -110,6 +112,17 @@ fn house_bots_take_no_rank_and_entries_need_the_text_but_no_manifest() {
     assert!(server.get("/entrant/bob/1.html").contains("2 of 2"));
     assert_eq!(lab.run("report contest --json").exits(0).json()["groups"], all["groups"]);
     assert!(lab.run("report contest --quiet").out.lines().any(|line| line.starts_with("house  teacher")));
+
+    let download = format!(
+        "curl -fOH 'Authorization: Bearer {}' {}",
+        token(&lab, "--organiser"),
+        server.url("/api/organiser/export/sources.zip")
+    );
+    lab.shell(&download).exits(0);
+    lab.write("suite.toml", "game = 'count-to-ten'\n[[match]]\nagainst = '@random'\nmin-score = 0\n");
+    let graded = lab.run("test suite.toml --submissions sources.zip --student ada --json").exits(0).json();
+    let ada = list(&all["groups"][0]["standings"]).iter().find(|bot| bot["name"] == "ada").unwrap();
+    assert_eq!(graded["cases"][0]["digest"], ada["digest"]);
 }
 
 #[test]

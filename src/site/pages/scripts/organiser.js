@@ -103,6 +103,7 @@ class Desk {
     if (!progress) state = "There is none. To have one, fill in [final] in competition.toml, and start the site again.";
     else if (!drawn) state = "It is drawn after the close, once the standings are final and have two entrants.";
     else if (rounds === null) state = "It is being played.";
+    if (drawn) state += " If you disqualify a finalist, a new final is drawn.";
     element("#final-state").textContent = state;
     element("#finals .row").hidden = rounds === null;
     element("#reveal").hidden = revealed === rounds;

@@ -15,10 +15,15 @@ class Projector {
     this.isSkipping = false;
     element("#which").addEventListener("change", () => void this.present(Number(element("#which").value)));
     addEventListener("keydown", (event) => {
-      if (![" ", "PageDown", "ArrowRight"].includes(event.key) || event.target !== document.body) return;
+      const isFreeSpace = event.key === " " && event.target === document.body;
+      if (!isFreeSpace && !["PageDown", "ArrowRight"].includes(event.key)) return;
       event.preventDefault();
-      element("#go-on").click();
+      if (!element("#go-on").hidden) element("#go-on").click();
     });
+    // Or else Space would press the button that the mouse has last clicked.
+    for (const button of element("#remote").querySelectorAll("button")) {
+      button.addEventListener("mousedown", (event) => event.preventDefault());
+    }
     void this.begin();
   }
 
