@@ -12,6 +12,7 @@ use super::Exit;
 use super::flags::{SettingsFlags, jobs};
 use crate::error::{Context, Result};
 use crate::output::say;
+use crate::process::machine;
 use crate::settings::Settings;
 use crate::site::competition::config::{self, Flags, MOST_ROUNDS, ScheduleKind};
 use crate::site::{Competition, server};
@@ -70,6 +71,7 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
+        machine::return_large_buffers();
         let Self { folder, listen, schedule, rounds, qualify, close, seed, jobs, fresh, settings } = self;
         let listener = TcpListener::bind(&listen)
             .context(format_args!("cannot listen on {listen} (--listen takes another HOST:PORT)"))?;

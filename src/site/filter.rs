@@ -1,7 +1,5 @@
 //! Which rows of a list the query of an address asks for.
 
-use std::collections::HashSet;
-
 use super::snapshot::{Participant, Snapshot};
 use super::summary::GameSummary;
 use crate::game::{Finish, reason};
@@ -76,9 +74,13 @@ impl Filter {
     pub fn games(&self, snapshot: &Snapshot, of: Option<&Participant>) -> Vec<usize> {
         let mut places = of.map_or_else(|| (0..snapshot.games.len()).collect(), |one| one.games.clone());
         if !self.search.is_empty() {
+            let mut has_name = vec![false; snapshot.games.len()];
             let found = snapshot.participants.values().filter(|one| self.finds(one));
-            let by_name: HashSet<_> = found.flat_map(|one| &one.games).collect();
-            places.retain(|at| by_name.contains(at) || snapshot.games[*at].id.starts_with(&self.search));
+            found.flat_map(|one| &one.games).for_each(|&at| has_name[at] = true);
+            // To read every game's id takes far longer than all the rest.
+            let may_be_id = self.search.bytes().all(|byte| byte.is_ascii_hexdigit());
+            places
+                .retain(|&at| has_name[at] || (may_be_id && snapshot.games[at].id.starts_with(&self.search)));
         }
         if !self.is_empty() {
             places.retain(|&at| self.lets_through(&snapshot.games[at], of));

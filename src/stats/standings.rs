@@ -12,6 +12,9 @@ use super::totals::{Total, Totals, lower_first};
 use super::{Activity, Conditions, Contestant, Score};
 use crate::game::RankBy;
 
+/// Of a cross table.
+const MOST_COLUMNS: usize = 250;
+
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Standings {
@@ -62,6 +65,8 @@ pub struct CrossTable {
     pub columns: Vec<usize>,
     /// For each row and column: the row's score against that bot, if they met.
     pub cells: Vec<Vec<Option<Score>>>,
+    /// Whether some opponents have no column.
+    pub is_cut: bool,
 }
 
 /// The games between two bots, by their places in the standings, as the better one sees them.
@@ -248,20 +253,26 @@ impl Standings {
         self.components = vec![Component { places: 0..self.standings.len(), ranked_by: Merit::Format }];
     }
 
-    /// The cross table of the bots at these places. Its columns are they and their opponents, so that a table of
-    /// thousands of bots that each met a few does not grow with their square.
+    /// The cross table of the bots at these places. Its columns are they and their opponents of the nearest ranks,
+    /// so that a table of thousands of bots does not grow with their square.
     pub fn cross_table(&self, rows: Range<usize>) -> CrossTable {
         let both_ways = self.pairings.iter().flat_map(|&Pairing { bots: [one, other], score }| {
             [(one, other, score), (other, one, score.reversed())]
         });
         let met: Vec<_> = both_ways.filter(|(own, ..)| rows.contains(own)).collect();
         let columns: BTreeSet<usize> = met.iter().map(|&(_, other, _)| other).chain(rows.clone()).collect();
-        let columns = Vec::from_iter(columns);
+        let (mut columns, middle) = (Vec::from_iter(columns), rows.start + rows.len() / 2);
+        let is_cut = columns.len() > MOST_COLUMNS;
+        columns.sort_by_key(|place| place.abs_diff(middle));
+        columns.truncate(MOST_COLUMNS);
+        columns.sort_unstable();
         let mut cells = vec![vec![None; columns.len()]; rows.len()];
         for (own, other, score) in met {
-            cells[own - rows.start][columns.partition_point(|&bot| bot < other)] = Some(score);
+            if let Ok(column) = columns.binary_search(&other) {
+                cells[own - rows.start][column] = Some(score);
+            }
         }
-        CrossTable { columns, cells }
+        CrossTable { columns, cells, is_cut }
     }
 
     /// The bots among which this one is ranked.

@@ -253,6 +253,12 @@ fn a_crowd_is_rated_alike_in_any_order_and_its_cross_table_has_only_opponents() 
     let page = lab.read("site/cross/2.html");
     assert_eq!(page.matches(">1/2<").count(), 100);
     assert!(page.matches("<th ").count() <= 151);
+
+    let star: Vec<_> = names[1..].iter().map(|other| ("b0", other.as_str(), 1, 1)).collect();
+    lab.write("star.jsonl", log_of(&star));
+    lab.run("report star.jsonl --html star").exits(0);
+    let page = lab.read("star/cross/1.html");
+    assert_eq!((page.matches("<th ").count(), page.contains("Only opponents of a near rank")), (251, true));
 }
 
 #[test]

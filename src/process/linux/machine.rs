@@ -8,6 +8,7 @@ use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::{Pid, SysconfVar, Uid, sysconf};
 
+pub use super::sys::return_large_buffers;
 use super::{procfs, sys, ulimit};
 
 /// This very program, even after its file has been replaced by a new build.

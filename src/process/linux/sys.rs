@@ -201,3 +201,13 @@ pub fn keep_only_capability(kept: Option<u32>) -> io::Result<()> {
     checked(unsafe { libc::syscall(libc::SYS_capset, &mut header, &data) })?;
     kept.map_or(Ok(()), |capability| prctl(libc::PR_CAP_AMBIENT, libc::PR_CAP_AMBIENT_RAISE, capability))
 }
+
+/// Has each large buffer go back to the kernel when it is freed. Otherwise glibc raises its threshold for that, and
+/// every thread of a long-lived process keeps the most that it has ever needed.
+pub fn return_large_buffers() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes integers only.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}

@@ -132,7 +132,7 @@ impl Pages<'_> {
 
     fn cross_table(&self, rows: &[Ranked]) -> Section {
         let (group, places) = (rows[0].group, rows[0].place..rows[0].place + rows.len());
-        let CrossTable { columns, cells } = group.cross_table(places.clone());
+        let CrossTable { columns, cells, is_cut } = group.cross_table(places.clone());
         let bots = &group.standings;
         let row = |(own, scores): (usize, Vec<Option<Score>>)| {
             let name = self.labelled(&bots[own]);
@@ -148,7 +148,9 @@ impl Pages<'_> {
         let rows = places.zip(cells).map(row).collect();
         let heads = columns.iter().map(|&bot| cell(self.labelled(&bots[bot]).text));
         let head = std::iter::once(cell("Points against")).chain(heads).collect();
-        Section { title: self.group_title(group), style: "cross", head, rows, ..Section::default() }
+        let note =
+            if is_cut { "Only opponents of a near rank fit here. An entrant's page has all." } else { "" };
+        Section { title: self.group_title(group), note: note.into(), style: "cross", head, rows }
     }
 }
 
