@@ -85,7 +85,7 @@ impl Export {
             records.longest_games.iter().chain(&records.longest_chains).chain(&records.best_comebacks);
         let animated: HashSet<_> = notable
             .chain(snapshot.games.iter().take(LATEST_GIFS).map(Arc::as_ref))
-            .map(|game| &game.id)
+            .map(|game| &*game.id)
             .collect();
         let mut spool = self.spool.into_inner().map_err(|error| error.into_error()).system(CANNOT_SPOOL)?;
         spool.rewind().system(CANNOT_SPOOL)?;
@@ -95,7 +95,7 @@ impl Export {
             snapshot.display(&mut record);
             let replay = Replay::of(&record, Viewer::Public)?;
             let (path, has_gif) =
-                (Page::game(&id).path(), animated.contains(&id) && gif::can_render(&replay));
+                (Page::game(&id).path(), animated.contains(id.as_str()) && gif::can_render(&replay));
             if has_gif {
                 write(&route::gif_path(&id), &gif::render(&replay)?)?;
             }

@@ -1,5 +1,7 @@
 //! What the site keeps in memory of each game. It is public, and small, since there may be a million.
 
+use std::sync::Arc;
+
 use compact_str::CompactString;
 use serde::Serialize;
 use smallvec::SmallVec;
@@ -17,7 +19,7 @@ type BySeat<T> = SmallVec<[T; 2]>;
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GameSummary {
-    pub id: String,
+    pub id: Arc<str>,
     #[cfg_attr(test, schemars(with = "String"))]
     pub game: CompactString,
     pub rows: usize,
@@ -57,7 +59,7 @@ impl GameSummary {
     pub fn of(record: &Record, facts: &Facts) -> Self {
         let out = |out: &Forfeit| Out { seat: out.seat, reason: plain(&public::text(&out.reason)) };
         Self {
-            id: record.id.clone().unwrap_or_default(),
+            id: record.id.as_deref().unwrap_or_default().into(),
             game: record.game.as_str().into(),
             rows: record.rows,
             cols: record.cols,

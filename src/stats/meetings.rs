@@ -2,8 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Activity, Facts, Sample, Score};
 use crate::log::Record;
+
+/// The numbers of some bots that met. Two take no memory of their own.
+pub type LineUp = SmallVec<[usize; 2]>;
 
 /// One bot's part in some games. A game in which it has several seats counts once for each.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +66,7 @@ pub struct Meetings {
     pub distinct: u64,
     pub parts: Vec<Part>,
     /// For each two bots, in the order of [`pair_index`], as the lower one sees it.
-    pairs: Vec<Score>,
+    pairs: SmallVec<[Score; 1]>,
     sets: Option<Box<Sets>>,
 }
 
@@ -71,7 +76,7 @@ fn pair_index(lower: usize, higher: usize) -> usize {
 
 impl Meetings {
     pub fn new(bots: usize) -> Self {
-        let (parts, pairs) = (vec![Part::default(); bots], vec![Score::default(); pair_index(0, bots)]);
+        let (parts, pairs) = (vec![Part::default(); bots], smallvec![Score::default(); pair_index(0, bots)]);
         Self { games: 0, distinct: 0, parts, pairs, sets: None }
     }
 

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::meetings::Meetings;
+use super::meetings::{LineUp, Meetings};
 use super::{Conditions, Facts, Standings};
 use crate::game::Finish;
 use crate::log::{BotEntry, Record};
@@ -107,7 +107,7 @@ pub(super) struct Group {
     numbers: HashMap<Contestant, usize>,
     pub contestants: Vec<Contestant>,
     /// By line-up: the number of the contestant in each seat, in ascending order.
-    pub meetings: BTreeMap<Vec<usize>, Meetings>,
+    pub meetings: BTreeMap<LineUp, Meetings>,
     pub has_chains: bool,
     pub longest: Vec<LongGame>,
     fingerprints: HashSet<u64>,
@@ -124,7 +124,7 @@ impl Tally {
         let group = self.groups.entry(Conditions::of(record)).or_default();
         group.has_chains |= facts.is_some_and(|facts| facts.has_chains);
         let is_distinct = group.fingerprints.insert(fingerprint(record));
-        let numbers: Vec<_> = record.bots.iter().map(|bot| group.number(Contestant::of(bot))).collect();
+        let numbers: LineUp = record.bots.iter().map(|bot| group.number(Contestant::of(bot))).collect();
         let mut line_up = numbers.clone();
         line_up.sort_unstable();
         let mut bots = line_up.clone();

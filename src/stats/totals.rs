@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::components::Linked;
-use super::meetings::{Meetings, Part};
+use super::meetings::{LineUp, Meetings, Part};
 use super::ratings::{self, Pairing, Rating};
 use super::tally::Group;
 use super::{Contestant, ELO_PER_LOGIT, Sample, Score, logistic};
@@ -24,7 +24,7 @@ pub struct Totals<'a> {
     /// In ascending order.
     pub pairings: Vec<Pairing>,
     /// Each with the numbers of its different bots.
-    pub meetings: Vec<(Vec<usize>, &'a Meetings)>,
+    pub meetings: Vec<(LineUp, &'a Meetings)>,
 }
 
 pub fn lower_first([one, other]: [usize; 2], score: Score) -> Pairing {
@@ -60,7 +60,7 @@ impl<'a> Totals<'a> {
         totals
     }
 
-    fn add(&mut self, bots: Vec<usize>, met: &'a Meetings) {
+    fn add(&mut self, bots: LineUp, met: &'a Meetings) {
         bots.iter().zip(&met.parts).for_each(|(&bot, part)| self.bots[bot].part.add(part));
         bots.iter()
             .zip(met.samples())

@@ -45,7 +45,7 @@ impl Finals {
             .iter()
             .flat_map(|public| &public.rounds)
             .flat_map(|round| &round.games)
-            .any(|game| game.id == id)
+            .any(|game| *game.id == *id)
     }
 }
 

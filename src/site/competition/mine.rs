@@ -135,7 +135,7 @@ impl Competition {
         let others = game.bots.iter().filter(|&bot| bot != name).map(|bot| snapshot.display_name(bot).into());
         let others = Vec::from_iter(others);
         let against = if others.is_empty() { "nobody".into() } else { listed(&others) };
-        Some(OwnForfeit { game: game.id.clone(), against, reason: out.reason.clone(), detail: None })
+        Some(OwnForfeit { game: game.id.to_string(), against, reason: out.reason.clone(), detail: None })
     }
 
     /// All forfeits of a version, the latest first and without their evidence.

@@ -39,7 +39,7 @@ impl Publisher {
             .standings(|bot| current.contains(&Version::new(&bot.name, bot.digest.as_deref(), bot.move_ms)));
         // The tally's own list has the games of earlier versions too.
         let long = |game: &GameSummary| LongGame {
-            id: Some(game.id.clone()),
+            id: Some(game.id.to_string()),
             plies: game.plies,
             bots: game.bots.iter().map(|name| name.to_string()).collect(),
             winner: game.winner,

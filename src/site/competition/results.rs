@@ -22,7 +22,7 @@ const LOGS: [&str; 3] = [LOG, QUALIFYING, FINAL];
 pub struct Results {
     appenders: HashMap<&'static str, Appender>,
     /// Where to find each game by its id: its log, and a place in that at or before its line.
-    index: HashMap<Box<str>, (&'static str, u64)>,
+    index: HashMap<Arc<str>, (&'static str, u64)>,
     /// The ranked games under this competition's settings and seed, by any version.
     games: Vec<(Slot, Arc<GameSummary>)>,
     /// Places in `games`.
@@ -64,12 +64,17 @@ impl Results {
         }
     }
 
+    /// The summary shares its id with the index.
     fn add(&mut self, record: &Record, facts: &Facts) {
         let slot = Slot::of(record);
         for copies in slot.bots.chunk_by(Version::eq) {
             self.by_version.entry(copies[0]).or_default().push(self.games.len() as u32);
         }
-        self.games.push((slot, Arc::new(GameSummary::of(record, facts))));
+        let mut game = GameSummary::of(record, facts);
+        if let Some((id, _)) = self.index.get_key_value(&game.id) {
+            game.id = id.clone();
+        }
+        self.games.push((slot, Arc::new(game)));
     }
 
     /// The games of these versions with each other, the latest first.

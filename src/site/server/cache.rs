@@ -14,7 +14,7 @@ use crate::sync::locked;
 use crate::view::gif;
 use crate::view::replay::Replay;
 
-const CACHED_BYTES: usize = 16 << 20;
+const CACHED_BYTES: usize = 12 << 20;
 /// The GIFs that may wait to be drawn.
 const WAITING_GIFS: usize = 4;
 
