@@ -217,7 +217,7 @@ fn a_term_opens_with_its_ladder_versions_practice_and_half_revealed_final() {
     let (lab, before) = [(); 2].map(|()| Lab::new().bring("tests/data/frozen/term/.")).into();
     let mut site = Site::serve(&lab, "contest");
     eventually("the final standings", || site.get("/api/standings")["competition"]["final"] == true);
-    site.assert_answers(14, "term-site");
+    site.assert_answers(12, "term-site");
     site.token = lab.read("organiser.txt").trim().into();
     assert_eq!(site.get("/api/me?name=cheat")["disqualified"], true);
     for file in ["games.jsonl", "final.jsonl", "competition.toml"].map(|file| format!("contest/{file}")) {

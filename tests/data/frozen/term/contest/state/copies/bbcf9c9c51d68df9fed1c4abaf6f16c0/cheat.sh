@@ -1,6 +1,7 @@
+#!/bin/bash
 while read -r line; do case $line in
   *'"type":"start"'*) echo '{"type":"ready"}' ;;
-  *'"type":"turn"'*) board=${line#*\"board\":}; board=${board%%]]*}; board=${board//[^1]}; total=${#board}
+  *'"type":"turn"'*) board=${line#*\"board\":}; board=${board%%]]*}; board=${board//[^1]}; export total=${#board}
     step=$((total % 3 == 2 ? 2 : 1)); ((total > 3)) || step=1
     echo "{\"type\":\"move\",\"move\":[$step]}" ;;
 esac; done # I play
