@@ -16,10 +16,7 @@ impl SetId {
     /// The set of a game, and the game's bit in that.
     pub fn of(slot: &Slot) -> (Self, u16) {
         let seats = slot.bots.len() as u64;
-        (
-            Self { bots: SmallVec::from_slice(&slot.bots), number: slot.index / seats },
-            1 << (slot.index % seats),
-        )
+        (Self { bots: slot.bots.clone(), number: slot.index / seats }, 1 << (slot.index % seats))
     }
 }
 

@@ -117,6 +117,12 @@ impl Server {
         serde_json::from_str(&self.get(path)).unwrap()
     }
 
+    /// Saves `sources.zip` in the lab, with curl and a new token of the organiser.
+    fn download_sources(&self, lab: &Lab) {
+        let (organiser, url) = (token(lab, "--organiser"), self.url("/api/organiser/export/sources.zip"));
+        lab.shell(&format!("curl -fOH 'Authorization: Bearer {organiser}' {url}")).exits(0);
+    }
+
     fn mine(&self, token: &str) -> Value {
         self.send("GET", "/api/me", token, Value::Null).1
     }

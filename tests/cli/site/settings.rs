@@ -113,12 +113,7 @@ fn house_bots_take_no_rank_and_entries_need_the_text_but_no_manifest() {
     assert_eq!(lab.run("report contest --json").exits(0).json()["groups"], all["groups"]);
     assert!(lab.run("report contest --quiet").out.lines().any(|line| line.starts_with("house  teacher")));
 
-    let download = format!(
-        "curl -fOH 'Authorization: Bearer {}' {}",
-        token(&lab, "--organiser"),
-        server.url("/api/organiser/export/sources.zip")
-    );
-    lab.shell(&download).exits(0);
+    server.download_sources(&lab);
     lab.write("suite.toml", "game = 'count-to-ten'\n[[match]]\nagainst = '@random'\nmin-score = 0\n");
     let graded = lab.run("test suite.toml --submissions sources.zip --student ada --json").exits(0).json();
     let ada = list(&all["groups"][0]["standings"]).iter().find(|bot| bot["name"] == "ada").unwrap();
@@ -225,7 +220,8 @@ fn a_kill_at_any_moment_of_a_ladder_loses_no_game_and_a_finished_one_plays_nothi
     let (server, before) = (Server::start(&lab, ""), lab.read(log));
     eventually("the final standings", || is_over(&server));
     let played = server.json("/api/standings")["competition"]["played"].as_u64().unwrap() as usize;
-    assert_eq!([before.lines().count(), lab.records(log).len()], [played; 2]);
+    assert_eq!(before.lines().count(), played);
+    assert_eq!(lab.read(log), before);
     // The newest entrant gets its 30 games even if that overdraws the budget, by up to a tenth.
     assert!((120..=132).contains(&played), "{played}");
 }

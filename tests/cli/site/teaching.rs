@@ -17,16 +17,14 @@ fn token_of_li_wei(lab: &Lab) -> String {
 
 /// Li Wei enters the starter, and the teacher downloads all sources. Gives the standings.
 fn hold_term(lab: &Lab) -> Value {
-    let (server, organiser) = (serve(lab), token(lab, "--organiser"));
+    let server = serve(lab);
     let (site, student) = (server.url(""), token_of_li_wei(lab));
     lab.shell(&format!(
         "curl -fO {site}/starter/python.zip && curl -fH 'Authorization: Bearer {student}' -T python.zip {site}/api/upload/"
     ))
     .exits(0);
     let standings = server.ranks(&RANKED);
-    let download =
-        format!("curl -fOH 'Authorization: Bearer {organiser}' {site}/api/organiser/export/sources.zip");
-    lab.shell(&download).exits(0);
+    server.download_sources(lab);
     standings
 }
 
