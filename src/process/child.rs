@@ -149,7 +149,7 @@ impl Process {
             stdin,
             stdout,
             stderr,
-            meter: Meter::new(tree, clock, Memory::new(confined), watched.map(|watched| (watched, notices))),
+            meter: Meter::new(tree, clock, Memory::new(confined), watched.map(|watched| (watched, notices)))?,
             status: None,
             ready: Ready::default(),
             killed: false,

@@ -5,10 +5,10 @@ use std::io::{self, PipeReader};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
-use nix::time::ClockId;
 
 use super::linux::clock::Clock;
 use super::linux::memory::{Memory, Usage};
+use super::linux::pauses::{Pauses, TIMER_TICK};
 use super::linux::sandbox::{Notice, Watched};
 use super::linux::threads::ThreadTimes;
 use super::linux::tree::Tree;
@@ -121,6 +121,7 @@ impl Sleep {
 pub struct Meter {
     tree: Tree,
     clock: Clock,
+    pauses: Pauses,
     memory: Memory,
     /// In the sandbox: its watched limits, and the pipe on which notices come.
     sandbox: Option<(Watched, PipeReader)>,
@@ -150,11 +151,12 @@ impl Meter {
         clock: Clock,
         memory: Memory,
         sandbox: Option<(Watched, PipeReader)>,
-    ) -> Self {
+    ) -> io::Result<Self> {
         let now = Instant::now();
-        Self {
+        Ok(Self {
             tree,
             clock,
+            pauses: Pauses::new()?,
             memory,
             sandbox,
             allowance: Allowance::default(),
@@ -169,7 +171,7 @@ impl Meter {
             sleep: Sleep::new(now),
             due: now,
             next_scan: now,
-        }
+        })
     }
 
     /// Sets the limits for all that is used from the last reply to the next.
@@ -250,7 +252,7 @@ impl Meter {
         let ran = self.seen - before;
         if !self.is_awaited && passed > ABSENCE {
             // A bot that thinks on its opponent's turn does not pay for a referee that was suspended.
-            self.charged += ran;
+            self.excuse(ran);
         }
         self.is_dormant = !self.is_awaited && ran.is_zero();
         self.schedule();
@@ -260,6 +262,17 @@ impl Meter {
             return Ok(Some(Breach::Idle { limit }));
         }
         if breach.is_some() { Ok(breach) } else { self.overtime() }
+    }
+
+    /// Takes time that it has been seen to use off its account.
+    fn excuse(&mut self, time: Duration) {
+        self.charged += time.min(self.used());
+    }
+
+    fn refund_pauses(&mut self, now: Instant) -> io::Result<()> {
+        let refund = self.pauses.refund(self.tree.clocks(), now)?;
+        self.excuse(refund);
+        Ok(())
     }
 
     /// Only the time between two tests that both found it asleep counts.
@@ -295,7 +308,9 @@ impl Meter {
         if wall > self.used() + NEGLIGIBLE {
             // What the bot does after its reply belongs to its next move, hence the cap.
             self.seen = self.read_booked()?.min(self.charged + wall).max(self.seen);
+            self.refund_pauses(now)?;
         }
+        self.pauses.forget();
         if let Some(breach) = self.overtime()? {
             return Ok(Err(breach));
         }
@@ -318,6 +333,7 @@ impl Meter {
         }
         self.seen = self.clock.total(&self.tree);
         self.seen_at = now;
+        self.refund_pauses(now)?;
         if !is_scanned {
             return Ok(None);
         }
@@ -344,7 +360,7 @@ impl Meter {
     /// The kernel books the time of a thread that runs on another core only at a timer tick, or when
     /// the thread sleeps. Without this wait, the end of one move would be charged to the next.
     fn read_booked(&mut self) -> io::Result<Duration> {
-        let give_up = Instant::now() + Duration::from(ClockId::CLOCK_MONOTONIC_COARSE.res()?);
+        let give_up = Instant::now() + *TIMER_TICK;
         let (is_busy, mut pause) = (self.tree.is_busy()?, Duration::from_micros(20));
         loop {
             self.tree.read_clocks();
@@ -358,9 +374,10 @@ impl Meter {
     }
 
     fn overtime(&self) -> io::Result<Option<Breach>> {
-        // Logs and credit are in whole microseconds.
         let used = self.used();
-        let Some(limit) = self.allowance.cpu.filter(|limit| used.as_micros() > limit.as_micros()) else {
+        let certain = used.saturating_sub(self.pauses.in_doubt());
+        // Logs and credit are in whole microseconds.
+        let Some(limit) = self.allowance.cpu.filter(|limit| certain.as_micros() > limit.as_micros()) else {
             return Ok(None);
         };
         Ok(Some(Breach::Cpu { used, limit, parts: ThreadTimes::of(&self.tree)?.since(&self.thread_times)? }))

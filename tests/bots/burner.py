@@ -26,6 +26,19 @@ def burn(ms):
         pass
 
 
+def burn_between_ticks(ms):
+    """Sleep through every timer tick, which the coarse clock shows."""
+    coarse = 6
+    tick, until = time.clock_getres(coarse), time.thread_time() + ms / 1000
+    while time.thread_time() < until:
+        last = time.clock_gettime(coarse)
+        while time.clock_gettime(coarse) == last:
+            time.sleep(tick / 20)
+        rest = time.monotonic() + tick * 0.7
+        while time.monotonic() < rest:
+            pass
+
+
 def help_out(ms):
     Path("/proc/thread-self/comm").write_text("helper")
     burn(ms)
@@ -63,6 +76,8 @@ def on_turn(turn, number):
     amount = int(AMOUNTS[min(number, len(AMOUNTS) - 1)])
     if HOW in ("itself", "helped-at-start"):
         burn(amount)
+    elif HOW == "dodging":
+        burn_between_ticks(amount)
     elif HOW == "threads":
         threads = [threading.Thread(target=burn, args=[amount / 3]) for _ in range(3)]
         for action in (threading.Thread.start, threading.Thread.join):

@@ -54,6 +54,13 @@ fn load_makes_nobody_forfeit() {
 }
 
 #[test]
+fn a_bot_that_dodges_the_timer_ticks_is_charged_all_the_same() {
+    needs!("python3");
+    // Time that a hypervisor steals meanwhile may excuse a part of it.
+    assert_eq!(ending("dodging 3000 0", "--move-time 100ms --idle-time 9m"), json!(["timeout", 0]));
+}
+
+#[test]
 fn a_bot_that_works_in_brief_children_is_never_called_asleep() {
     let lab = lab_with_bots();
     let work = "for _ in $(seq 150); do _=$(/bin/echo | /bin/cat); (/bin/true &) | /bin/cat; done";

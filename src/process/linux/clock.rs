@@ -1,9 +1,9 @@
 //! The CPU time of a whole tree of processes. `docs/fairness.md` says what each method cannot see.
 //!
 //! Living processes are read by their own CPU clocks, which are exact and leave out the time that a
-//! hypervisor steals. What those clocks miss is the time of processes that ended before they were read. It
-//! is added from what their parents collected, and from a perf counter or the sandbox's tracer. These sources
-//! only ever add: none can lower what another has seen.
+//! hypervisor steals, except as `pauses.rs` describes. What those clocks miss is the time of processes that ended
+//! before they were read. It is added from what their parents collected, and from a perf counter or the sandbox's
+//! tracer. These sources only ever add: none can lower what another has seen.
 
 use std::fs::File;
 use std::io::{self, Read};

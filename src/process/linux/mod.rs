@@ -7,6 +7,7 @@ pub mod clock;
 pub mod fork_server;
 pub mod machine;
 pub mod memory;
+pub mod pauses;
 mod procfs;
 pub mod sandbox;
 pub mod shortage;

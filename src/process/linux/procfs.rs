@@ -138,13 +138,17 @@ pub fn descriptors(id: Pid) -> io::Result<impl Iterator<Item = i32>> {
     Ok(unless_gone(numbered(&format!("/proc/{id}/fd")))?.into_iter().flatten().map(|(fd, _)| fd.as_raw()))
 }
 
-/// The time that a hypervisor has withheld from this machine's cores, all together.
+/// The time that a hypervisor has withheld from each of this machine's cores.
+pub fn stolen_times() -> io::Result<Vec<Duration>> {
+    let text = fs::read_to_string("/proc/stat")?;
+    let cores = text.lines().skip(1).take_while(|line| line.starts_with("cpu"));
+    let steal = |line: &str| line.split_whitespace().nth(8)?.parse().ok();
+    Ok(cores.map(|line| ticks(steal(line).unwrap_or(0))).collect())
+}
+
+/// The same for all cores together.
 pub fn stolen_time() -> io::Result<Duration> {
-    let mut start = [0; 256];
-    let length = File::open("/proc/stat")?.read(&mut start)?;
-    let steal =
-        String::from_utf8_lossy(&start[..length]).split_whitespace().nth(8).and_then(|n| n.parse().ok());
-    Ok(ticks(steal.unwrap_or(0)))
+    Ok(stolen_times()?.iter().sum())
 }
 
 #[cfg(test)]

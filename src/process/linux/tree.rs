@@ -16,11 +16,24 @@ use super::procfs::{self, Listed, Stat};
 /// `/proc` is listed at least this often, since some containers make up the census.
 const LISTING_INTERVAL: Duration = Duration::from_millis(100);
 
+/// The low bits of a process's clock id say how the clock counts. With both clear, it adds up timer ticks.
+const CLOCK_KIND_BITS: i32 = 3;
+
+/// CPU time by the kernel's two ways of counting it.
+#[derive(Clone, Copy, Default)]
+pub struct CpuTime {
+    /// By the scheduler's clock. This is what a bot is charged.
+    pub exact: Duration,
+    /// By the timer ticks that found a process running.
+    pub ticked: Duration,
+}
+
 pub struct Member {
     pub pid: Pid,
     clock: ClockId,
     /// Its own CPU time, as last read.
     pub cpu: Duration,
+    ticked: Duration,
     /// As of the last scan.
     pub stat: Stat,
     /// A thread that is alive. Once the first has ended, only the others show the process's memory.
@@ -30,13 +43,27 @@ pub struct Member {
 impl Member {
     fn new(pid: Pid) -> nix::Result<Self> {
         let clock = clock_getcpuclockid(pid)?;
-        Ok(Self { pid, clock, cpu: Duration::ZERO, stat: Stat::default(), living_thread: pid })
+        Ok(Self {
+            pid,
+            clock,
+            cpu: Duration::ZERO,
+            ticked: Duration::ZERO,
+            stat: Stat::default(),
+            living_thread: pid,
+        })
     }
 
     /// The CPU time that it has used since the last call. `None` if it has gone.
     fn read_clock(&mut self) -> Option<Duration> {
         let now = Duration::from(self.clock.now().ok()?);
         now.checked_sub(std::mem::replace(&mut self.cpu, now))
+    }
+
+    /// The same by timer ticks. Where those cannot be read, they are taken to agree with `used`.
+    fn read_ticks(&mut self, used: Duration) -> Duration {
+        let clock = ClockId::from_raw(self.clock.as_raw() & !CLOCK_KIND_BITS);
+        let now = clock.now().map_or(self.ticked + used, Duration::from);
+        now.saturating_sub(std::mem::replace(&mut self.ticked, now))
     }
 
     fn read_stat(&mut self) -> io::Result<()> {
@@ -72,7 +99,7 @@ pub struct Tree {
     /// The machine's census before the last listing, and its time. `None` if that listing left doubt.
     census: Option<((u64, u64), Instant)>,
     /// What the members' own clocks have shown, those of the dead included.
-    cpu_seen: Duration,
+    seen: CpuTime,
     /// Grows whenever a process is found to have begun, run or ended.
     activity: u64,
     /// `activity` as the last scan began.
@@ -91,7 +118,7 @@ impl Tree {
             members: Vec::new(),
             listed: strangers,
             census: None,
-            cpu_seen: Duration::ZERO,
+            seen: CpuTime::default(),
             activity: 0,
             scanned: None,
             has_supervisor_run: false,
@@ -113,7 +140,10 @@ impl Tree {
     pub fn read_clocks(&mut self) {
         self.members.retain_mut(|member| {
             let used = member.read_clock();
-            self.cpu_seen += used.unwrap_or_default();
+            if let Some(used) = used.filter(|used| !used.is_zero()) {
+                self.seen.exact += used;
+                self.seen.ticked += member.read_ticks(used);
+            }
             self.activity += u64::from(used != Some(Duration::ZERO));
             self.is_member_gone |= used.is_none();
             used.is_some()
@@ -192,7 +222,11 @@ impl Tree {
     }
 
     pub fn cpu_seen(&self) -> Duration {
-        self.cpu_seen
+        self.seen.exact
+    }
+
+    pub fn clocks(&self) -> CpuTime {
+        self.seen
     }
 
     /// The CPU time of the members and of all whom they waited for: never more than the tree has used.
