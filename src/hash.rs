@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 /// BLAKE3 of a purpose and a list of fields, each behind its length as eight little-endian bytes.
 ///
 /// It keeps the bytes, since most are few, and a `blake3::Hasher` would be 2 kB to move at each call.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Hash(SmallVec<[u8; 128]>);
 
 impl Hash {

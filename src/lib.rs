@@ -13,6 +13,7 @@ pub mod error;
 mod file;
 mod interrupt;
 mod output;
+mod progress;
 mod sync;
 mod text;
 
@@ -25,6 +26,7 @@ pub mod own;
 
 pub mod log;
 
+mod book;
 mod destination;
 pub mod settings;
 pub mod stats;
@@ -34,6 +36,7 @@ mod solving;
 
 pub mod arena;
 
+mod judge;
 mod view;
 
 mod check;

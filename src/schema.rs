@@ -4,7 +4,8 @@ use schemars::generate::SchemaSettings;
 use serde_json::json;
 
 use crate::cli::{
-    check, check_game, doctor, learn, r#match, replay, report, solve, test, tournament, verify,
+    check, check_game, doctor, learn, r#match, openings, replay, report, solve, test, tournament, tune,
+    verify,
 };
 use crate::site::{
     competition::{mine, practice, upload},
@@ -23,8 +24,11 @@ fn the_published_schema_follows_the_types() {
         "match": r#match::MatchJson,
         "tournament": tournament::TournamentJson,
         "report": report::ReportJson,
-        "replay": replay::ReplayJson,
-        "replay, a game without a board": replay::StepsJson,
+        "replay": replay::json::ReplayJson,
+        "replay, a game without a board": replay::json::StepsJson,
+        "replay --list": replay::list::ListedJson,
+        "openings": openings::OpeningsJson,
+        "tune": tune::TuneJson,
         "verify": verify::MismatchJson,
         "test": test::TestJson,
         "check": check::CheckJson,

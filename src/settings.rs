@@ -1,13 +1,15 @@
 //! What the user asked for, as [`Settings`], and the same checked and complete, as a [`Setup`].
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use referee_rules::{Game, Position, Size, games};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Result};
+use crate::book::Book;
+use crate::error::{Context, Error, Result};
 use crate::game::{DEFAULT_LIMITS, Limits, MAX_SEATS, Ranking};
 use crate::hash::Hash;
 use crate::log::{Appender, Record, Start};
@@ -32,6 +34,7 @@ pub struct Settings {
     pub position: Option<PathBuf>,
     pub game_time: Option<u64>,
     pub opening_plies: Option<usize>,
+    pub openings: Option<PathBuf>,
     pub max_plies: Option<usize>,
     pub move_time: Option<u64>,
     pub no_credit: bool,
@@ -44,6 +47,7 @@ pub struct Settings {
     pub seed: Option<u64>,
     pub jobs: Option<usize>,
     pub max_forfeits: Option<usize>,
+    pub stderr_dir: Option<PathBuf>,
     pub quiet: bool,
     /// No flag: a competition's bot.toml for the projects that have none.
     pub default_manifest: Option<Manifest>,
@@ -56,6 +60,7 @@ impl Settings {
         let is_other_game = self.game.is_some() && outer.game.is_some() && self.game != outer.game;
         let board =
             if is_other_game || self.size.is_some() || self.position.is_some() { self } else { outer };
+        let opening = if self.opening_plies.is_some() || self.openings.is_some() { self } else { outer };
         let mut options = if is_other_game { Options::new() } else { outer.options.clone() };
         options.extend(self.options.clone());
         Self {
@@ -66,7 +71,9 @@ impl Settings {
             game: self.game.clone().or(outer.game.clone()),
             size: board.size,
             position: board.position.clone(),
-            opening_plies: self.opening_plies.or(outer.opening_plies),
+            opening_plies: opening.opening_plies,
+            openings: self.openings.clone().or(opening.openings.clone().filter(|_| !is_other_game)),
+            stderr_dir: self.stderr_dir.clone().or(outer.stderr_dir.clone()),
             max_plies: self.max_plies.or(outer.max_plies),
             move_time: self.move_time.or(outer.move_time),
             no_credit: self.no_credit || outer.no_credit,
@@ -81,6 +88,11 @@ impl Settings {
             max_forfeits: self.max_forfeits.or(outer.max_forfeits),
             default_manifest: self.default_manifest.clone().or(outer.default_manifest.clone()),
         }
+    }
+
+    /// For games that have no opening, or one of their own.
+    pub fn without_opening(&self) -> Self {
+        Self { opening_plies: None, openings: None, ..self.clone() }
     }
 
     /// The limits of a recorded game.
@@ -188,10 +200,8 @@ impl Settings {
 
     /// For games that come in sets, which begin with random moves unless told otherwise.
     pub fn paired(&self) -> Result<Self> {
-        Ok(Self {
-            opening_plies: self.opening_plies.or(Some(self.game()?.default_opening_plies())),
-            ..self.clone()
-        })
+        let usual = Some(self.game()?.default_opening_plies()).filter(|_| self.openings.is_none());
+        Ok(Self { opening_plies: self.opening_plies.or(usual), ..self.clone() })
     }
 
     pub fn setup(&self) -> Result<Setup> {
@@ -219,7 +229,15 @@ impl Settings {
             memory_bytes: self.memory.or(DEFAULT_LIMITS.memory_bytes),
             max_plies: self.max_plies.or(own_max_plies).or(game.default_max_plies()),
         };
+        let book = self.openings.as_deref().map(|path| Book::read(path, game, &start, limits.max_plies));
+        if let Some(folder) = &self.stderr_dir {
+            std::fs::create_dir_all(folder)
+                .context(format_args!("cannot make the folder {}", folder.display()))?;
+            host.require_hidden(folder)?;
+        }
         Ok(Setup {
+            book: book.transpose()?.map(Arc::new),
+            stderr_dir: self.stderr_dir.clone(),
             game,
             start,
             opening_plies: self.opening_plies.unwrap_or(0),
@@ -263,7 +281,9 @@ pub fn position_from(game: &'static dyn Game, json: &str) -> Result<Position> {
 pub struct Setup {
     pub game: &'static dyn Game,
     pub start: Position,
+    /// Games begin with so many random moves, unless there is a book.
     pub opening_plies: usize,
+    pub book: Option<Arc<Book>>,
     pub limits: Limits,
     /// Bots are told their time as usual, but no limit is enforced.
     pub no_clock: bool,
@@ -272,6 +292,7 @@ pub struct Setup {
     /// Bots also get fields and messages that they must ignore, as a later version might send.
     pub odd_messages: bool,
     pub host: Host,
+    pub stderr_dir: Option<PathBuf>,
     build_time: Duration,
     default_manifest: Option<Manifest>,
 }
@@ -280,6 +301,15 @@ impl Setup {
     /// `None` for a built-in game.
     pub fn own(&self) -> Option<&'static OwnGame> {
         OwnGame::of(self.game)
+    }
+
+    /// The same, with games that begin at the first position.
+    pub fn without_opening(&self) -> Self {
+        Self { opening_plies: 0, book: None, ..self.clone() }
+    }
+
+    pub fn book_digest(&self) -> Option<&str> {
+        self.book.as_ref().map(|book| &*book.digest)
     }
 
     /// Whether both have a built-in game, or the same user's game with the same options.
@@ -319,7 +349,7 @@ impl Setup {
     /// Opens a log, which no sandboxed bot may be able to read.
     pub fn open_log(&self, path: Option<&Path>) -> Result<Option<Appender>> {
         let Some(path) = path else { return Ok(None) };
-        self.host.sandbox.as_ref().map_or(Ok(()), |sandbox| sandbox.require_hidden(path))?;
+        self.host.require_hidden(path)?;
         Appender::new(path).map(Some)
     }
 
@@ -330,9 +360,13 @@ impl Setup {
             .then(|| Start { board: board.clone(), player: *player })
     }
 
-    /// Adds the rules, the start and the limits to a hash.
+    /// Adds the rules, the start, the openings and the limits to a hash.
     pub(crate) fn describe(&self, hash: Hash) -> Hash {
-        let hash = match self.own() {
+        describe_play(self.describe_start(hash), self.opening_plies, self.book_digest(), self.limits)
+    }
+
+    pub(crate) fn describe_start(&self, hash: Hash) -> Hash {
+        match self.own() {
             Some(own) => hash.field(own.fingerprint(&self.start)),
             None => {
                 let (board, player) = (&self.start.board, self.start.player.index());
@@ -340,12 +374,11 @@ impl Setup {
                 let numbers = [board.rows(), board.cols(), player].map(|number| number as u64);
                 numbers.into_iter().fold(hash.field(self.game.name()).field(cells), Hash::number)
             }
-        };
-        describe_limits(hash, self.opening_plies, self.limits)
+        }
     }
 }
 
 /// What [`Setup::describe`] adds after the rules and the start.
-pub(crate) fn describe_limits(hash: Hash, opening_plies: usize, limits: Limits) -> Hash {
-    limits.add_to(hash.number(opening_plies as u64))
+pub(crate) fn describe_play(hash: Hash, opening_plies: usize, book: Option<&str>, limits: Limits) -> Hash {
+    limits.add_to(hash.number(opening_plies as u64)).fields(book)
 }

@@ -115,16 +115,18 @@ pub fn shell_line<S: AsRef<str>>(words: &[S]) -> String {
     words.iter().map(quoted).collect::<Vec<String>>().join(" ")
 }
 
-/// Rows as CSV. A cell that a spreadsheet would run as a formula gets an apostrophe in front.
+/// A cell that a spreadsheet would run as a formula gets an apostrophe in front.
+pub fn csv_cell(text: &str) -> String {
+    let cell = plain_lines(text, "");
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+    if is_formula { format!("'{cell}") } else { cell }
+}
+
+/// Rows of [`csv_cell`]s.
 pub fn csv_bytes(rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in rows {
-        writer.write_record(row.iter().map(|cell| {
-            let cell = plain_lines(cell, "");
-            let is_formula =
-                cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
-            if is_formula { format!("'{cell}") } else { cell }
-        }))?;
+        writer.write_record(row.iter().map(|cell| csv_cell(cell)))?;
     }
     writer.into_inner().map_err(|error| error.into_error())
 }

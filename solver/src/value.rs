@@ -35,7 +35,7 @@ impl Value {
     }
 
     /// The same value as the opponent sees it, if the turn `passes` to them.
-    pub(crate) fn flip_if(self, passes: bool) -> Self {
+    pub fn flip_if(self, passes: bool) -> Self {
         match self {
             Self::Win if passes => Self::Lose,
             Self::Lose if passes => Self::Win,

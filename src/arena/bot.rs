@@ -169,6 +169,7 @@ impl Bot {
     pub fn ask(&mut self, line: &[u8], observer: Observer) -> Result<()> {
         self.end_free_time()?;
         self.object_to_unasked(observer)?;
+        observer(Event::Pondered(self.seat, self.process.meter.used()))?;
         self.begin_asking();
         if self.fault.is_none() {
             self.send_after_news(line, observer)?;

@@ -10,11 +10,14 @@ mod message;
 mod pool;
 mod remote;
 mod seats;
+mod stderr_files;
 mod table;
 
 pub use pool::Pool;
 pub use remote::{Answer, Remote};
 pub use table::Table;
+
+use std::time::Duration;
 
 use crate::error::Result;
 use crate::game::{GameState, Ply};
@@ -31,6 +34,8 @@ pub enum Event<'a> {
     /// A line from a bot, without its newline.
     Heard(usize, &'a [u8]),
     Stderr(usize, &'a [u8]),
+    /// The bot is about to be asked, and has been seen to use this CPU time since its last answer.
+    Pondered(usize, Duration),
     /// The bot has answered `ready`, offering `reuse` or not.
     Ready {
         seat: usize,

@@ -11,9 +11,10 @@ use super::game_loop::{GameLoop, Losers};
 use super::human::Human;
 use super::message::Message;
 use super::seats::{self, Seat};
+use super::stderr_files::StderrFiles;
 use super::{Event, Observer, Remote};
 use crate::error::{Cause, Error, Result, Unfit};
-use crate::game::{GameState, Protocol, reason};
+use crate::game::{Action, GameState, Protocol, reason};
 use crate::log::Record;
 use crate::own::{self, Begin, consulted};
 use crate::plan::Fixture;
@@ -53,10 +54,30 @@ impl Table {
         };
         let game = &mut *own::begin(setup.game, &setup.start, begin)?;
         let opening = fixture.opening.prepare(game)?;
-        let mut seats = self.seat(fixture, observer)?;
+        let seats = self.seat(fixture, observer)?;
+        let Some(folder) = &setup.stderr_dir else {
+            return self.play_seated(fixture, game, &opening, seats, observer);
+        };
+        let mut files = StderrFiles::new(seats.len());
+        let played = self.play_seated(fixture, game, &opening, seats, &mut |event| {
+            files.observe(event);
+            observer(event)
+        });
+        files.write(folder, fixture).and(played)
+    }
+
+    fn play_seated(
+        &mut self,
+        fixture: &Fixture,
+        game: &mut dyn GameState,
+        opening: &[Action],
+        mut seats: Vec<Seat>,
+        observer: Observer,
+    ) -> Result<Record> {
+        let is_followed = self.follows_stderr || fixture.setup.stderr_dir.is_some();
+        seats.iter_mut().filter_map(Seat::bot).for_each(|bot| bot.is_followed = is_followed);
         let losers = start(game, fixture, &mut seats, observer)?;
-        seats.iter_mut().filter_map(Seat::bot).for_each(|bot| bot.is_followed = self.follows_stderr);
-        let record = GameLoop::new(fixture, game, &mut seats).play(&opening, losers, observer)?;
+        let record = GameLoop::new(fixture, game, &mut seats).play(opening, losers, observer)?;
         tracing::debug!(plies = record.plies(), reason = record.result.reason, "ended");
 
         let (mut end, mut leaving) = (Vec::new(), Vec::new());

@@ -2,12 +2,14 @@
 //! the games that went well, so that one fault fails one check.
 
 pub mod game;
+mod hint;
 mod list;
 mod random_game;
 mod scenario;
 mod trial;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 pub use list::Check;
 use scenario::Scenario;
@@ -23,6 +25,10 @@ use crate::text::count;
 
 /// A bot that takes longer for a move, on average, is spared whole games.
 const SLOW_US: u64 = 50_000;
+/// The bot gets so many slow replies, each of this length. It is busy if it uses the last time during most of them.
+const PAUSES: usize = 3;
+pub const PAUSE: Duration = Duration::from_millis(80);
+const BUSY: Duration = Duration::from_millis(5);
 
 /// What came of one check. One that was not tried has none.
 pub struct Finding {
@@ -30,6 +36,14 @@ pub struct Finding {
     pub detail: String,
     /// After a forfeit: the board and the evidence, for a terminal.
     pub story: String,
+    /// Takes the place of the check's usual hint.
+    pub hint: Option<String>,
+}
+
+impl Finding {
+    pub fn new(passed: bool, detail: impl Into<String>) -> Self {
+        Self { passed, detail: detail.into(), story: String::new(), hint: None }
+    }
 }
 
 #[derive(Default)]
@@ -41,6 +55,8 @@ pub struct Findings {
     pub repeated: Option<(bool, usize)>,
     /// Whether it is deterministic in a new process, but plays otherwise in a reused one.
     pub remembers: bool,
+    /// If it goes on computing while its opponent thinks: the CPU time that it usually takes in a [`PAUSE`].
+    pub pondered: Option<Duration>,
 }
 
 impl Findings {
@@ -49,17 +65,13 @@ impl Findings {
     }
 
     fn pass(&mut self, check: Check, detail: impl Into<String>) {
-        self.checks.entry(check).or_insert(Finding {
-            passed: true,
-            detail: detail.into(),
-            story: String::new(),
-        });
+        self.checks.entry(check).or_insert(Finding::new(true, detail));
     }
 
     /// The first failure of a check is the one that is told.
-    fn fail(&mut self, check: Check, detail: String, story: String) {
+    fn fail(&mut self, check: Check, failure: Finding) {
         if self.checks.get(&check).is_none_or(|finding| finding.passed) {
-            self.checks.insert(check, Finding { passed: false, detail, story });
+            self.checks.insert(check, failure);
         }
     }
 
@@ -68,7 +80,11 @@ impl Findings {
         self.cpu_us.extend(&trial.seen.cpu_us);
         if let Some(fault) = trial.fault() {
             let check = if trial.has_passed_a_limit() { Check::Limits } else { check };
-            self.fail(check, format!("{fault} {}", trial.place()), trial.story());
+            let failure = Finding::new(false, format!("{fault} {}", trial.place()));
+            self.fail(
+                check,
+                Finding { story: trial.story(), hint: hint::for_trial(check, trial), ..failure },
+            );
         }
         !trial.has_forfeited()
     }
@@ -111,8 +127,17 @@ pub fn run(checker: &mut Checker, games: &[Setup]) -> Result<Findings> {
     if good.iter().any(|trial| trial.seen.offers_reuse) {
         findings.remembers = !plays_alike_when_reused(checker, &good, &mut findings)? && is_same;
     }
+    findings.pondered = pondering(checker, games, &good[0])?;
     findings.pass(Check::Limits, "");
     Ok(findings)
+}
+
+/// Tries a bot against an opponent that is slow, as real ones are.
+fn pondering(checker: &mut Checker, games: &[Setup], good: &Trial) -> Result<Option<Duration>> {
+    let whole = good.scenario.with_limits_of(games);
+    let mut pondered = checker.play(&Scenario { pause: PAUSE, ..whole.of_turns(PAUSES + 1) })?.seen.pondered;
+    pondered.sort_unstable();
+    Ok(pondered.get(pondered.len() / 2).copied().filter(|&median| median >= BUSY))
 }
 
 /// Whether a bot builds and plays short games in the sandbox too, or why not. `None` if there is no sandbox.
@@ -184,11 +209,7 @@ fn first_moves(checker: &mut Checker, games: &[Setup], findings: &mut Findings) 
         good.extend(pair.into_iter().filter(|trial| findings.judge(check, trial)));
     }
     if good.iter().any(|trial| trial.seen.lingered) {
-        findings.fail(
-            Check::EndOfInput,
-            "it goes on running after its stdin is closed".into(),
-            String::new(),
-        );
+        findings.fail(Check::EndOfInput, Finding::new(false, "it goes on running after its stdin is closed"));
     }
     Ok(good)
 }
@@ -203,8 +224,7 @@ fn late_positions(
 ) -> Result<Vec<Trial>> {
     let (mut whole_games, mut positions) = (Vec::new(), 0);
     for Trial { scenario: short, .. } in good {
-        let setup = games.iter().find(|setup| setup.game.name() == short.setup.game.name());
-        let whole = short.with(|short| short.limits = setup.map_or(short.limits, |setup| setup.limits));
+        let whole = short.with_limits_of(games);
         for scenario in whole.late()? {
             findings.judge(
                 Check::LatePositions,
@@ -231,7 +251,7 @@ fn plays_alike_when_reused(checker: &mut Checker, good: &[Trial], findings: &mut
         let again = checker.play_at(&mut table, &trial.scenario)?;
         if again.seen.was_replaced {
             let detail = format!("its process did not answer a further `start`, {}", again.place());
-            findings.fail(Check::Reuse, detail, String::new());
+            findings.fail(Check::Reuse, Finding::new(false, detail));
         }
         is_alike &= !findings.judge(Check::Reuse, &again) || again.record.moves == trial.record.moves;
     }

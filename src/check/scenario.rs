@@ -1,6 +1,7 @@
 //! The games with which a bot is tried: from the start, and from late in a random game.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use referee_protocol::Random;
 use referee_rules::Position;
@@ -27,6 +28,8 @@ pub struct Scenario {
     pub seed: u64,
     /// The moves that the referee makes, ply by ply.
     pub opening: Vec<Vec<Action>>,
+    /// How long the referee waits after each of the bot's moves, as if its opponent were thinking.
+    pub pause: Duration,
 }
 
 /// A turn of the bot in a random game.
@@ -42,7 +45,13 @@ impl Scenario {
         // No process gets one deal twice, so `reuse` could not be tried on a single seed.
         let has_deals = setup.own().is_some_and(|own| !own.gives_position());
         let seeds = [seed, seed + u64::from(has_deals)];
-        let game = |(seat, seed)| Self { setup: Arc::new(setup.clone()), seat, seed, opening: Vec::new() };
+        let game = |(seat, seed)| Self {
+            setup: Arc::new(setup.clone()),
+            seat,
+            seed,
+            opening: Vec::new(),
+            pause: Duration::ZERO,
+        };
         [0, setup.seats() - 1].into_iter().zip(seeds).map(game).collect()
     }
 
@@ -52,9 +61,20 @@ impl Scenario {
         scenario
     }
 
+    /// With the limits that its game has among these, which makes a short game whole again.
+    pub fn with_limits_of(&self, games: &[Setup]) -> Self {
+        let whole = games.iter().find(|setup| setup.game.name() == self.setup.game.name());
+        self.with(|setup| setup.limits = whole.map_or(setup.limits, |whole| whole.limits))
+    }
+
     /// Ends the game level after a few moves.
     pub fn short(&self) -> Self {
-        let plies = self.opening.len() + SHORT_TURNS * self.setup.seats();
+        self.of_turns(SHORT_TURNS)
+    }
+
+    /// Ends the game level once each seat has had so many turns.
+    pub fn of_turns(&self, turns: usize) -> Self {
+        let plies = self.opening.len() + turns * self.setup.seats();
         self.with(|setup| {
             setup.limits.max_plies = Some(setup.limits.max_plies.map_or(plies, |most| most.min(plies)))
         })

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::scenario::Scenario;
 use crate::arena::{Event, Table};
 use crate::error::{Context, Error, Result};
-use crate::game::{Opening, reason};
+use crate::game::{Forfeit, Opening, reason};
 use crate::log::{Appender, Record, seat_name};
 use crate::plan::Fixture;
 use crate::process::{Allowance, Process};
@@ -21,6 +21,7 @@ pub struct Trial {
     pub scenario: Scenario,
     pub record: Record,
     pub seen: Observed,
+    pub bot: Arc<Entrant>,
 }
 
 #[derive(Default)]
@@ -32,19 +33,20 @@ pub struct Observed {
     pub lingered: bool,
     /// The CPU time of each of its moves.
     pub cpu_us: Vec<u64>,
+    /// The CPU time that it had used before each of its turns but the first, while it was not asked.
+    pub pondered: Vec<Duration>,
     start_line: Vec<u8>,
 }
 
 impl Trial {
+    pub fn forfeit(&self) -> Option<&Forfeit> {
+        let is_its = |seat| self.record.name(seat) == self.record.name(self.scenario.seat);
+        self.record.result.forfeits.iter().find(|forfeit| is_its(forfeit.seat))
+    }
+
     /// Why the bot forfeited, if it did.
     pub fn fault(&self) -> Option<&str> {
-        let is_its = |seat| self.record.name(seat) == self.record.name(self.scenario.seat);
-        self.record
-            .result
-            .forfeits
-            .iter()
-            .find(|forfeit| is_its(forfeit.seat))
-            .map(|forfeit| &*forfeit.reason)
+        self.forfeit().map(|forfeit| &*forfeit.reason)
     }
 
     pub fn has_forfeited(&self) -> bool {
@@ -121,7 +123,11 @@ impl Checker {
                     (seen.was_ready, seen.offers_reuse) = (true, reuse)
                 }
                 Event::Moved(ply, _) if ply.seat == own && !ply.is_referees() => {
-                    seen.cpu_us.extend(ply.cpu_us)
+                    seen.cpu_us.extend(ply.cpu_us);
+                    std::thread::sleep(scenario.pause);
+                }
+                Event::Pondered(seat, time) if seat == own && !seen.cpu_us.is_empty() => {
+                    seen.pondered.push(time)
                 }
                 Event::Replaced(seat) if seat == own => seen.was_replaced = true,
                 Event::Lingered(seat) if seat == own => seen.lingered = true,
@@ -131,7 +137,7 @@ impl Checker {
         })?;
         interrupt::check()?;
         self.appender.as_mut().map_or(Ok(()), |appender| appender.append(&record))?;
-        Ok(Trial { scenario: scenario.clone(), record, seen })
+        Ok(Trial { scenario: scenario.clone(), record, seen, bot: self.bot.clone() })
     }
 
     /// Whether a bot that stalled at `start` does answer once its input ends, when buffers are written out.

@@ -22,7 +22,7 @@ const SHOWN_FILES: usize = 20;
 
 /// Check that a bot follows the protocol, or that your own game works
 #[derive(Args)]
-#[command(mut_arg("opening_plies", |flag| flag.hide(true)))]
+#[command(mut_arg("opening_plies", |flag| flag.hide(true)), mut_arg("openings", |flag| flag.hide(true)))]
 #[command(after_help = "Examples:
   referee check mybot.py
   referee check mybot --game domineering --move-time 100ms --sandbox
@@ -60,8 +60,10 @@ impl CheckCommand {
     pub fn run(self) -> Result<Exit> {
         interrupt::catch()?;
         let settings = Settings { quiet: self.style.quiet, ..self.settings.read() };
-        if settings.opening_plies.is_some() {
-            return Err(Error::input("`check` chooses its own openings; leave out --opening-plies"));
+        if settings.opening_plies.is_some() || settings.openings.is_some() {
+            return Err(Error::input(
+                "`check` chooses its own openings; leave out --opening-plies and --openings",
+            ));
         }
         let Some(bot) = &self.bot else {
             return check_game::run(&settings, self.seed, self.games, self.style);
@@ -78,6 +80,14 @@ impl CheckCommand {
         }
         let findings = check::run(&mut Checker::new(bot.clone(), &builder, self.seed, appender)?, &games)?;
 
+        if let Some(used) = findings.pondered {
+            let (used, pause) = (text::duration(used), text::duration(check::PAUSE));
+            note!(
+                "warning: it keeps computing on its opponent's turn: {used} of CPU time while it waited for {pause}. \
+                 That time comes out of its next move's budget, so it can lose on time against a slow opponent. \
+                 Wait in a blocking read of stdin, and let no thread run on after a move."
+            );
+        }
         let is_worth_trying = findings.passed() && games[0].host.sandbox.is_none();
         let sandbox = if is_worth_trying { check::in_sandbox(spec, &games, self.seed)? } else { None };
         if let Some(Err(why)) = &sandbox {
@@ -134,7 +144,7 @@ pub(super) fn finding_lines(name: &str, finding: Option<&Finding>, untried: &str
     let mut lines = vec![format!("{mark}  {name}{colon}{detail}")];
     if let Some(finding) = finding.filter(|finding| !finding.passed) {
         lines.extend(finding.story.lines().map(|line| format!("      {line}")));
-        lines.push(format!("      Hint: {hint}"));
+        lines.push(format!("      Hint: {}", finding.hint.as_deref().unwrap_or(hint)));
     }
     lines.join("\n")
 }
@@ -152,6 +162,13 @@ fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
         let budget = text::duration(Duration::from_millis(move_ms));
         facts
             .push(format!("Of its budget of {budget} a move it uses {mean} on average, and {most} at most."));
+    }
+    if findings.cpu_us.iter().any(|&us| us > move_ms * 1000) {
+        facts.push(
+            "More than 100% is allowed, since a move may use the credit that earlier moves have saved. \
+             With --no-credit, such a move loses."
+                .into(),
+        );
     }
     facts.extend(findings.repeated.map(|(is_same, moves)| match is_same {
         true => format!("It is deterministic: with the same numbers it repeated all of {}.", count(moves as u64, "move")),
@@ -186,6 +203,8 @@ pub struct CheckJson<'a> {
     checks: Vec<FindingJson<'a>>,
     budget_share: Option<ShareJson>,
     deterministic: Option<bool>,
+    /// Whether it keeps computing on its opponent's turn.
+    ponders: bool,
     files: Vec<String>,
     sandbox: Option<SandboxJson>,
 }
@@ -202,6 +221,7 @@ pub(super) struct FindingJson<'a> {
 impl<'a> FindingJson<'a> {
     pub(super) fn new(name: &'a str, finding: Option<&'a Finding>, hint: &'a str) -> Self {
         let (passed, detail) = finding.map(|finding| (finding.passed, &*finding.detail)).unzip();
+        let hint = finding.and_then(|finding| finding.hint.as_deref()).unwrap_or(hint);
         Self { name, passed, detail, hint: (passed == Some(false)).then_some(hint) }
     }
 }
@@ -236,6 +256,7 @@ fn as_json<'a>(
         checks: checks.into(),
         budget_share: times(findings, move_ms).map(|[(_, mean), (_, max)]| ShareJson { mean, max }),
         deterministic: findings.repeated.map(|(is_same, _)| is_same),
+        ponders: findings.pondered.is_some(),
         files: bot.own_files.iter().map(|file| file.to_string_lossy().into()).collect(),
         sandbox: sandbox.map(|tried| SandboxJson { passed: tried.is_ok(), detail: tried.err() }),
     }

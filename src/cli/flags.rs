@@ -11,8 +11,7 @@ use crate::settings::Settings;
 use crate::units;
 
 /// How a bot is named, for `--help`.
-pub const BOT: &str =
-    "[NAME=]WHAT: a @built-in, a folder with a bot.toml, a source file, a program or a command line";
+pub const BOT: &str = "[NAME=]WHAT: a @built-in, a folder with a bot.toml, a source file, a program, a command line or git:REV:PATH";
 
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Output")]
@@ -105,6 +104,11 @@ pub struct ReplayFlags {
 }
 
 impl ReplayFlags {
+    /// As the user named it.
+    pub fn program(&self) -> Option<&str> {
+        self.rules.game.as_deref()
+    }
+
     pub fn apply(&self, style: Style) -> crate::error::Result<()> {
         Settings { sandbox: self.sandbox, quiet: style.quiet, ..self.rules.read() }.use_for_replays()
     }
@@ -134,6 +138,10 @@ pub struct SettingsFlags {
     /// Random moves that the referee plays first [default: the game's own where sets are played, else 0]
     #[arg(long, value_name = "N")]
     opening_plies: Option<usize>,
+
+    /// Take the openings from this book, which `referee openings` makes, instead of drawing them
+    #[arg(long, value_name = "FILE", conflicts_with = "opening_plies")]
+    openings: Option<PathBuf>,
 
     /// End a game level after this many plies [default: none; 2000 in dodgem; 10000 in your own game, unless it says]
     #[arg(long, value_name = "N")]
@@ -166,12 +174,18 @@ pub struct SettingsFlags {
     /// CPU time of a build in the sandbox [default: 2m]
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
     build_time: Option<u64>,
+
+    /// Keep what each bot prints to stderr in this folder: a file for each game, of up to 1 MiB
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    stderr_dir: Option<PathBuf>,
 }
 
 impl SettingsFlags {
     pub fn read(&self) -> Settings {
         Settings {
             opening_plies: self.opening_plies,
+            openings: self.openings.clone(),
+            stderr_dir: self.stderr_dir.clone(),
             max_plies: self.max_plies,
             move_time: self.move_time,
             no_credit: self.no_credit,
@@ -198,6 +212,10 @@ pub struct LogFlags {
 }
 
 impl LogFlags {
+    pub fn default_to(&mut self, path: &str) {
+        self.log.get_or_insert_with(|| path.into());
+    }
+
     /// The log of a command that keeps none unless told to.
     pub fn if_asked(&self) -> Option<&Path> {
         self.log.as_deref().filter(|_| !self.no_log)

@@ -1,13 +1,14 @@
 //! `referee match`.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
 
 use super::Exit;
 use super::flags::{BOT, Style};
-use super::run::{RunFlags, conclude};
+use super::run::{ClusterFlags, RunFlags, check_page, conclude, write_page};
 use crate::error::{Error, Result};
 use crate::game::RankBy;
 use crate::log::Record;
@@ -56,8 +57,15 @@ pub struct Match {
     #[arg(long, value_name = "N")]
     max_forfeits: Option<u64>,
 
+    /// Write a web page with the score, and the SPRT's LLR, game by game
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+
     #[command(flatten)]
     flags: RunFlags,
+
+    #[command(flatten)]
+    cluster: ClusterFlags,
 
     #[command(flatten)]
     style: Style,
@@ -104,10 +112,9 @@ impl Match {
         let sprt = self.sprt.map(|(elo0, elo1)| Sprt { elo0, elo1, alpha, beta });
         let games = self.games.map(u64::from).or(sprt.is_none().then_some(100));
         let length = games.map_or(Length::Endless, Length::Games);
-        let run = Run {
-            pairing: Pairing::Gauntlet,
-            ..self.flags.into_run(vec![self.first, self.second], length, self.style)
-        };
+        let run = self.flags.into_run(vec![self.first, self.second], length, self.style);
+        let run = Run { pairing: Pairing::Gauntlet, ..self.cluster.apply(run) };
+        self.html.iter().try_for_each(|html| check_page(&run, html))?;
         if run.shard.is_some() && games.is_none() {
             return Err(Error::input("a shard gives no SPRT verdict, so it needs --games"));
         }
@@ -126,13 +133,20 @@ impl Match {
         let mut score =
             MatchScore::new(&runner.specs[0].name, &setup, run.shard.map_or(1, |shard| shard.of), stops);
         let played = runner.play(&mut score);
-        conclude(&run, &runner, played, |interrupted| match self.style.json {
-            true => say_json(&MatchJson::of(&runner, &score, sprt, interrupted)),
-            false => tell(&run, &runner, &score, sprt),
+        conclude(&run, &runner, played, |interrupted| {
+            let (names, seed) = ([0, 1].map(|bot| &*runner.specs[bot].name), runner.plan.schedule().seed);
+            let (heading, result) = (heading(&runner), result(&run, &runner, &score, sprt));
+            match self.style.json {
+                true => say_json(&MatchJson::of(names, seed, &score, sprt, interrupted))?,
+                false => say!("{heading}\n{result}")?,
+            }
+            let Some(html) = &self.html else { return Ok(()) };
+            let charts = view::match_score::charts(names[0], &score, sprt);
+            write_page(&run, html, &view::chart::document(&heading, &result, &charts)?)
         })?;
         if score.only_repeats() {
             note!(
-                "Stopped, since {MOST_REPEATS} pairs in a row repeated earlier ones. Raise --opening-plies."
+                "Stopped, since {MOST_REPEATS} pairs in a row repeated earlier ones. Raise --opening-plies, or use a larger book."
             );
         }
         if score.has_too_many_forfeits() {
@@ -150,23 +164,30 @@ impl Match {
     }
 }
 
-fn tell(run: &Run, runner: &Runner, score: &MatchScore, sprt: Option<Sprt>) -> Result<()> {
-    let names = [0, 1].map(|bot| plain(&runner.specs[bot].name));
+fn heading(runner: &Runner) -> String {
+    let [first, second] = [0, 1].map(|bot| plain(&runner.specs[bot].name));
     let Schedule { setup, seed, .. } = runner.plan.schedule();
     let opponents = match setup.seats() {
-        seats @ 3.. => format!("{} copies of {}", seats - 1, names[1]),
-        _ => names[1].clone(),
+        seats @ 3.. => format!("{} copies of {second}", seats - 1),
+        _ => second,
     };
-    say!("{} against {opponents}: {}, seed {seed}", names[0], setup.title())?;
-    say!("{}", view::match_score::summary(&names, &score.totals, setup))?;
-    if let (Some(id), Some(log)) = (&score.totals.first_forfeit, &run.log) {
-        say!(
-            "See the first forfeit: {}",
-            text::shell_line(&["referee", "replay", &log.to_string_lossy(), "--id", id])
-        )?;
-    }
-    let Some(sprt) = sprt else { return Ok(()) };
-    say!("{}", view::match_score::sprt(&names[0], sprt, &score.totals.evidence(), score.decision))
+    format!("{first} against {opponents}: {}, seed {seed}", setup.title())
+}
+
+fn result(run: &Run, runner: &Runner, score: &MatchScore, sprt: Option<Sprt>) -> String {
+    let names = [0, 1].map(|bot| plain(&runner.specs[bot].name));
+    let mut lines = vec![view::match_score::summary(&names, &score.totals, &runner.plan.schedule().setup)];
+    lines.extend(first_forfeit(run, score.totals.first_forfeit.as_deref()));
+    lines.extend(
+        sprt.map(|sprt| view::match_score::sprt(&names[0], sprt, &score.totals.evidence(), score.decision)),
+    );
+    lines.join("\n")
+}
+
+/// The command that shows the game of this id.
+pub(super) fn first_forfeit(run: &Run, id: Option<&str>) -> Option<String> {
+    let command = ["referee", "replay", &run.log.as_ref()?.to_string_lossy(), "--id", id?].map(String::from);
+    Some(format!("See the first forfeit: {}", text::shell_line(&command)))
 }
 
 /// All from the side of bot A.
@@ -212,7 +233,13 @@ struct SprtJson {
 }
 
 impl<'a> MatchJson<'a> {
-    fn of(runner: &'a Runner, score: &'a MatchScore, sprt: Option<Sprt>, interrupted: bool) -> Self {
+    pub fn of(
+        bots: [&'a str; 2],
+        seed: u64,
+        score: &'a MatchScore,
+        sprt: Option<Sprt>,
+        interrupted: bool,
+    ) -> Self {
         let totals = &score.totals;
         let sprt = sprt.map(|sprt| {
             let [lower, upper] = sprt.bounds();
@@ -227,8 +254,8 @@ impl<'a> MatchJson<'a> {
         });
         Self {
             scores,
-            bots: [0, 1].map(|bot| &*runner.specs[bot].name),
-            seed: runner.plan.schedule().seed,
+            bots,
+            seed,
             games: totals.games,
             distinct: totals.distinct(),
             score: totals.score(),

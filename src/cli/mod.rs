@@ -6,11 +6,13 @@ pub(crate) mod check_game;
 pub(crate) mod doctor;
 mod exit;
 mod flags;
+mod judge;
 pub(crate) mod learn;
 mod manual;
 pub(crate) mod r#match;
 mod new;
 mod new_game;
+pub(crate) mod openings;
 mod pack;
 mod pictures;
 mod play;
@@ -22,6 +24,7 @@ pub(crate) mod solve;
 pub(crate) mod test;
 mod token;
 pub(crate) mod tournament;
+pub(crate) mod tune;
 pub(crate) mod verify;
 
 use std::path::PathBuf;
@@ -32,11 +35,14 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Exit;
 use tracing::Level;
 
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::output::note;
 use crate::process::machine;
 use crate::run::slurm;
 use crate::text;
+
+/// For a bot that declines.
+const GAME_HINT: &str = "To play another game or on another board, add --game NAME or --size ROWSxCOLS.";
 
 /// Pits game-playing programs against each other, fairly, under a CPU clock
 #[derive(Parser)]
@@ -56,6 +62,8 @@ enum Command {
     Play(play::Play),
     Match(r#match::Match),
     Tournament(tournament::Tournament),
+    Tune(tune::Tune),
+    Openings(openings::Openings),
     Report(report::Report),
     Replay(replay::ReplayCommand),
     Verify(verify::Verify),
@@ -80,6 +88,9 @@ pub fn main() -> ExitCode {
             // A message may quote the user's text, of any length.
             let lines: Vec<_> = error.to_string().lines().map(|line| text::shortened(line, 1000)).collect();
             note!("error: {}", text::plain_lines(&lines.join("\n"), ""));
+        }
+        if matches!(&error, Error::Unfit(unfit) if unfit.cause == Cause::Declines) {
+            note!("{GAME_HINT}");
         }
         Exit::of(&error)
     });
@@ -115,6 +126,8 @@ fn run() -> Result<Exit> {
         Command::Play(command) => command.run(),
         Command::Match(command) => command.run(),
         Command::Tournament(command) => command.run(),
+        Command::Tune(command) => command.run(),
+        Command::Openings(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Verify(command) => command.run(),
@@ -136,7 +149,7 @@ fn run() -> Result<Exit> {
 
 /// Whoever names `-` as a file or folder to write means stdout, and would get a file that is hard to remove.
 fn refuse_dash(matches: &ArgMatches) -> Result<()> {
-    const ONLY_READ: [&str; 4] = ["data", "from", "logs", "position"];
+    const ONLY_READ: [&str; 5] = ["data", "from", "logs", "openings", "position"];
     for id in matches.ids().filter(|id| !ONLY_READ.contains(&id.as_str())) {
         let Ok(Some(mut paths)) = matches.try_get_many::<PathBuf>(id.as_str()) else { continue };
         if paths.any(|path| path.as_os_str() == "-") {
@@ -157,7 +170,7 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
             error.remove(ContextKind::SuggestedArg);
             "--rounds N plays N pairs of games between each two bots"
         }
-        (Some("match" | "check"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
+        (Some("match" | "check" | "tune"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
             r#"a bot that is a command line needs quotes around it, as in "perl bot.pl""#
         }
         (Some("play"), ErrorKind::UnknownArgument, "--gif") => {

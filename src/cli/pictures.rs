@@ -8,6 +8,7 @@ use super::flags::Style;
 use crate::destination::write_file;
 use crate::error::{Error, Result};
 use crate::output::say;
+use crate::view::analysis::Review;
 use crate::view::replay::Replay;
 use crate::view::{gif, page};
 
@@ -42,9 +43,9 @@ impl PictureFlags {
 }
 
 impl Pictures<'_> {
-    pub fn add(&mut self, replay: &Replay) -> Result<()> {
+    pub fn add(&mut self, replay: &Replay, review: Option<&Review>) -> Result<()> {
         if self.flags.html.is_some() {
-            self.replays += &page::data(replay)?;
+            self.replays += &page::reviewed_data(replay, review)?;
         }
         if self.flags.gif.is_some() {
             self.gif = gif::render(replay)?;

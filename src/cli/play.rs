@@ -37,7 +37,7 @@ pub struct Play {
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// For one bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// For one bot, or with * for all: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 
@@ -66,7 +66,7 @@ pub struct Play {
 #[command(next_help_heading = "Debugging")]
 struct Debugging {
     /// Go on from a game in this log, with its settings and random numbers
-    #[arg(long, value_name = "LOG", conflicts_with_all = ["game", "size", "option", "seats", "position", "seed", "opening_plies"])]
+    #[arg(long, value_name = "LOG", conflicts_with_all = ["game", "size", "option", "seats", "position", "seed", "opening_plies", "openings"])]
     from: Option<PathBuf>,
 
     /// The game whose id begins like this [default: the last game]
@@ -239,11 +239,7 @@ impl Play {
         self.require_bots(record.bots.len())?;
         let first_forfeit = record.result.out().first().and_then(|forfeit| forfeit.ply);
         let kept = self.debugging.ply.or(first_forfeit).unwrap_or(record.plies());
-        let replayed = Replayer::new(record).and_then(|mut replay| {
-            record.moves_before(kept).iter().try_for_each(|_| replay.step().map(drop))?;
-            Ok(replay)
-        });
-        let replay = Mismatch::apart(replayed)?
+        let replay = Mismatch::apart(Replayer::before_ply(record, kept))?
             .map_err(|mismatch| Error::input(format!("that game is not as recorded: {mismatch}")))?;
         let settings = self.settings.read().or(&Settings::as_in(record));
         let setup = settings.setup_from(settings.host()?, replay.game, replay.start.clone())?;

@@ -9,7 +9,7 @@ use super::Exit;
 use super::flags::Style;
 use crate::error::{Context, Error, Result};
 use crate::output::{say, say_bytes, say_json};
-use crate::report::Selection;
+use crate::report::{Selection, Tables, Versions};
 use crate::site::{Export, Served, snapshot};
 use crate::stats::{Standings, Tally};
 use crate::view::{page, standings};
@@ -20,6 +20,7 @@ use crate::{destination, text, units};
 #[command(after_help = "Examples:
   referee report games.jsonl
   referee report games.jsonl --latest --bot mybot --csv results.csv
+  referee report games.jsonl --games-csv games.csv --moves-csv moves.csv
   referee report contest --html site")]
 pub struct Report {
     /// A log, or the folder of a competition for the games that its site counts
@@ -42,6 +43,14 @@ pub struct Report {
     #[arg(long, value_name = "FILE", conflicts_with = "json", help_heading = "Output")]
     csv: Option<Option<PathBuf>>,
 
+    /// Write a table with a row for each game
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    games_csv: Option<PathBuf>,
+
+    /// Write a table with a row for each move, and a column for each key of the bots' `info`
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    moves_csv: Option<PathBuf>,
+
     /// Write the pages of `serve` to this folder, as static files for any web host
     #[arg(long, value_name = "DIR", conflicts_with_all = ["csv", "json"], help_heading = "Output")]
     html: Option<PathBuf>,
@@ -62,7 +71,12 @@ impl Report {
         if self.logs.is_empty() {
             return Err(Error::input("name a log, as in: referee report games.jsonl --csv results.csv"));
         }
-        let mut tally = Tally::default();
+        let (mut tally, mut versions) = (Tally::default(), Versions::default());
+        let mut others = self.games_csv.iter().chain(&self.moves_csv);
+        if others.any(|other| self.csv.iter().flatten().any(|csv| destination::is_same_file(csv, other))) {
+            return Err(Error::input("--csv names the same file as another table"));
+        }
+        let mut tables = Tables::new(self.games_csv.as_deref(), self.moves_csv.as_deref())?;
         let mut site = self.html.as_ref().map(|_| Export::new()).transpose()?;
         let selection = Selection {
             logs: self.logs.clone(),
@@ -73,10 +87,13 @@ impl Report {
         };
         let known = selection.each_game(|record, facts| {
             tally.add(&record, Some(&facts));
+            versions.add(&record);
+            tables.add(&record)?;
             site.as_mut().map_or(Ok(()), |site| site.add(record, &facts))
         })?;
         let mut groups = tally.standings(|_| true);
         snapshot::leave_house_unranked(&mut groups, &known);
+        groups.iter_mut().for_each(|group| versions.describe(group));
         let is_known = |name: &&String| {
             groups.iter().flat_map(|group| &group.standings).any(|bot| bot.bot.name == **name)
         };
@@ -85,6 +102,8 @@ impl Report {
                 "no game of a bot named {name} is found; leave out --bot to see the names"
             )));
         }
+        let has_tables = tables.is_wanted();
+        tables.finish(self.style.quiet)?;
         if let Some((site, folder)) = site.zip(self.html.as_ref()) {
             site.write(folder, known)?;
             return say!("{}", page::link(&folder.join("index.html"))?).map(|()| Exit::Done);
@@ -96,6 +115,7 @@ impl Report {
                     .map_or_else(|| say_bytes(&bytes), |file| destination::write_file(file, &bytes))?;
             }
             None if self.style.json => say_json(&ReportJson { groups })?,
+            None if has_tables => {}
             None => self.tell(&groups)?,
         }
         Ok(Exit::Done)

@@ -1,6 +1,6 @@
-//! What `match` and `tournament` share.
+//! What `match`, `tournament` and `tune` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -12,7 +12,8 @@ use crate::plan::Shard;
 use crate::run::slurm::{self, Cluster};
 use crate::run::{Length, Pairing, Run, Runner};
 use crate::settings::Settings;
-use crate::{text, units};
+use crate::view::page;
+use crate::{destination, text, units};
 
 #[derive(Args)]
 #[command(next_help_heading = "The run")]
@@ -33,10 +34,50 @@ pub struct RunFlags {
     #[arg(long)]
     fresh: bool,
 
-    /// For one bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// For one bot, or with * for all: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 
+    #[command(flatten)]
+    settings: SettingsFlags,
+
+    #[command(flatten)]
+    log: LogFlags,
+}
+
+impl RunFlags {
+    /// Gives the command a log of its own, unless the user has named one.
+    pub fn log_by_default_to(mut self, path: &str) -> Self {
+        self.log.default_to(path);
+        self
+    }
+
+    pub fn into_run(self, bots: Vec<String>, length: Length, style: Style) -> Run {
+        Run {
+            bots,
+            set: self.set,
+            settings: Settings {
+                seed: self.seed,
+                jobs: self.jobs,
+                fresh: self.fresh,
+                quiet: style.quiet,
+                ..self.settings.read()
+            },
+            length,
+            pairing: Pairing::RoundRobin,
+            lists_failures: false,
+            shard: None,
+            cluster: None,
+            log: self.log.path().map(PathBuf::from),
+            resume: self.resume,
+            quiet: style.quiet,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Many machines")]
+pub struct ClusterFlags {
     /// Play only part K of N of the run
     #[arg(long, value_name = "K/N", requires = "seed")]
     shard: Option<Shard>,
@@ -52,45 +93,35 @@ pub struct RunFlags {
     /// Lets tests shorten the wait for late files, in seconds.
     #[arg(long, hide = true, default_value_t = slurm::FILE_DELAY_SECONDS)]
     internal_file_delay: u64,
-
-    #[command(flatten)]
-    settings: SettingsFlags,
-
-    #[command(flatten)]
-    log: LogFlags,
 }
 
-impl RunFlags {
+impl ClusterFlags {
     pub fn is_shard(&self) -> bool {
         self.shard.is_some()
     }
 
-    pub fn into_run(self, bots: Vec<String>, length: Length, style: Style) -> Run {
+    pub fn apply(self, run: Run) -> Run {
         let file_delay = Duration::from_secs(self.internal_file_delay);
-        Run {
-            bots,
-            set: self.set,
-            settings: Settings {
-                seed: self.seed,
-                jobs: self.jobs,
-                fresh: self.fresh,
-                quiet: style.quiet,
-                ..self.settings.read()
-            },
-            length,
-            pairing: Pairing::RoundRobin,
-            lists_failures: false,
-            shard: self.shard,
-            cluster: self.slurm.map(|shards| Cluster {
-                shards: shards as u64,
-                options: self.sbatch,
-                file_delay,
-            }),
-            log: self.log.path().map(PathBuf::from),
-            resume: self.resume,
-            quiet: style.quiet,
-        }
+        let cluster =
+            self.slurm.map(|shards| Cluster { shards: shards as u64, options: self.sbatch, file_delay });
+        Run { shard: self.shard, cluster, ..run }
     }
+}
+
+/// Fails before the run for an `--html` file that could not be written after it.
+pub fn check_page(run: &Run, path: &Path) -> Result<()> {
+    if run.log.as_ref().is_some_and(|log| destination::is_same_file(log, path)) {
+        return Err(Error::input("--html and --log name the same file"));
+    }
+    destination::check_writable(path)
+}
+
+pub fn write_page(run: &Run, path: &Path, document: &str) -> Result<()> {
+    destination::write_file(path, document.as_bytes())?;
+    if !run.quiet {
+        note!("{}", page::link(path)?);
+    }
+    Ok(())
 }
 
 /// Says how to go on with a run that was stopped, and has `tell` print the result, also of one that was

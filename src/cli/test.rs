@@ -67,7 +67,7 @@ pub struct Test {
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 
-    /// For one bot under test: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// For one bot under test, or with * for all: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 

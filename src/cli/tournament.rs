@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::Exit;
 use super::flags::{BOT, Style};
-use super::run::{RunFlags, conclude};
-use crate::error::{Error, Result, Unfit};
+use super::run::{ClusterFlags, RunFlags, check_page, conclude, write_page};
+use super::{Exit, GAME_HINT};
+use crate::error::{Cause, Error, Result, Unfit};
 use crate::log::Record;
 use crate::output::{note, say, say_json};
 use crate::plan::{Bracket, Rounds};
 use crate::run::{Length, Pairing, Run, Scorer};
 use crate::stats::{Conditions, Facts, Standings, Tally};
+use crate::text;
+use crate::view::bracket;
 use crate::view::standings::{self, Failed};
-use crate::view::{bracket, page};
-use crate::{destination, text};
 
 /// Play a round robin, a Swiss or a knockout, and rank the bots
 #[derive(Args)]
@@ -47,6 +47,9 @@ pub struct Tournament {
     /// Write the bracket of a Swiss or a knockout as a web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+
+    #[command(flatten)]
+    cluster: ClusterFlags,
 
     #[command(flatten)]
     flags: RunFlags,
@@ -104,7 +107,7 @@ impl Tournament {
             _ if self.gauntlet => {
                 refuse("--gauntlet fixes who meets whom, so it cannot be a Swiss or a knockout")
             }
-            _ if self.flags.is_shard() => refuse(
+            _ if self.cluster.is_shard() => refuse(
                 "a Swiss or a knockout has no --shard, since each round needs all earlier results; use --slurm",
             ),
             Format::Swiss if swiss_rounds.is_some_and(|rounds| rounds > most) => refuse(&format!(
@@ -120,12 +123,9 @@ impl Tournament {
     pub fn run(self) -> Result<Exit> {
         let pairing = self.pairing()?;
         let run = self.flags.into_run(self.bots, Length::Rounds(self.rounds.into()), self.style);
-        let run = Run { pairing, lists_failures: true, ..run };
+        let run = Run { pairing, lists_failures: true, ..self.cluster.apply(run) };
         if let Some(html) = &self.html {
-            if run.log.as_ref().is_some_and(|log| destination::is_same_file(log, html)) {
-                return Err(Error::input("--html and --log name the same file"));
-            }
-            destination::check_writable(html)?;
+            check_page(&run, html)?;
         }
         let (mut runner, mut tally) = (run.prepare()?, Tally::default());
         let played = runner.play(&mut tally);
@@ -138,13 +138,13 @@ impl Tournament {
             let conditions = standings::conditions(&Conditions::planned(&schedule.setup));
             if let Some((html, bracket)) = self.html.as_ref().zip(result.bracket.as_ref()) {
                 let document = bracket::html::document(bracket, &conditions, result.groups.first())?;
-                destination::write_file(html, document.as_bytes())?;
-                if !self.style.quiet {
-                    note!("{}", page::link(html)?);
-                }
+                write_page(&run, html, &document)?;
             }
             if self.style.json { say_json(&result) } else { tell(&result, &conditions, self.style) }
         })?;
+        if self.style.is_chatty() && runner.plan.failed().iter().any(|unfit| unfit.cause == Cause::Declines) {
+            note!("{GAME_HINT}");
+        }
         Ok(Exit::Done)
     }
 }

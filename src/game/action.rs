@@ -28,6 +28,12 @@ impl Action {
         Self::Json(RawValue::NULL.to_owned())
     }
 
+    /// In a board game, JSON that is no list of numbers stays JSON, and so is never legal.
+    pub fn from_json(raw: Box<RawValue>, has_board: bool) -> Self {
+        let on_board = has_board.then(|| serde_json::from_str(raw.get()).ok()).flatten();
+        on_board.map_or(Self::Json(raw), Self::Board)
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Json(raw) if raw.get() == "null")
     }
@@ -42,6 +48,11 @@ impl Action {
 
     pub fn to_value(&self) -> Value {
         serde_json::to_value(self).unwrap_or_default()
+    }
+
+    /// As the game spells it.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
     }
 
     /// About the bytes that it takes in a log.

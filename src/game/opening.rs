@@ -6,7 +6,7 @@ use super::{Action, GameState, Status};
 use crate::error::{Error, Result};
 use crate::interrupt;
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug)]
 pub enum Opening {
     /// Random moves that leave the game unfinished: fewer plies than asked for if there are no more such.
     Random {
@@ -19,14 +19,19 @@ pub enum Opening {
 impl Opening {
     /// Gives the moves, and leaves the game at its start, knowing where they lead.
     pub fn prepare(&self, game: &mut dyn GameState) -> Result<Vec<Action>> {
-        let moves = match self {
-            Self::Random { plies, seed } => draw(game, *plies, &mut Random::new(*seed))?,
-            Self::Moves(moves) => follow(game, moves).map(|()| moves.clone())?,
-        };
+        let moves = self.play(game)?;
         if !moves.is_empty() {
             game.rewind()?;
         }
         Ok(moves)
+    }
+
+    /// Makes the moves, and gives them.
+    pub fn play(&self, game: &mut dyn GameState) -> Result<Vec<Action>> {
+        match self {
+            Self::Random { plies, seed } => draw(game, *plies, &mut Random::new(*seed)),
+            Self::Moves(moves) => follow(game, moves).map(|()| moves.clone()),
+        }
     }
 }
 

@@ -13,8 +13,8 @@ use crate::log::Record;
 use crate::output::note;
 use crate::plan::{Batch, Fixture, Schedule};
 use crate::program::{BotKind, Entrant, Spec};
-use crate::run::GamesBar;
-use crate::settings::{Settings, Setup};
+use crate::progress::GamesBar;
+use crate::settings::Settings;
 use crate::stats::Score;
 use crate::text::count;
 use crate::view;
@@ -66,9 +66,8 @@ impl Teacher {
     /// The percentage of `examples` in which it plays their move.
     pub fn accuracy(&self, examples: &[Example]) -> Result<f64> {
         let fixture = |index| {
-            let mut setup = Setup::clone(&self.schedule.setup);
+            let mut setup = self.schedule.setup.without_opening();
             setup.start = examples[index as usize].position.clone();
-            setup.opening_plies = 0;
             setup.limits.max_plies = Some(1);
             Schedule { setup: setup.into(), ..self.schedule.clone() }.fixture(&[&self.bot; 2], index)
         };

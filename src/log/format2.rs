@@ -187,9 +187,7 @@ impl<'a> Format2<'a> {
         for (ply, step) in self.steps.into_iter().enumerate() {
             for SeatsMove { seat, chosen, cpu_us, wall_us, info, forced } in step {
                 let chosen = match chosen.into_owned() {
-                    Action::Json(raw) if record.has_board() => {
-                        serde_json::from_str(raw.get()).unwrap_or(Action::Json(raw))
-                    }
+                    Action::Json(raw) => Action::from_json(raw, record.has_board()),
                     other => other,
                 };
                 let info = info.map(Cow::into_owned).unwrap_or_default();

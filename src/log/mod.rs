@@ -19,7 +19,7 @@ pub use read::{Logged, Reader};
 pub use record::{BotEntry, OwnFields, Record, Start, Turn, short_id};
 pub use replay::{Replayer, seat_name};
 pub use seen::Seen;
-pub use select::{find, find_last};
+pub use select::{Filter, find, find_last};
 pub use source::Source;
 
 /// The newest format. Every earlier one is read too.

@@ -221,6 +221,9 @@ pub struct BotEntry {
     pub env: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
+    /// The git commit that it was taken from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     /// Its own time a move, where that differs from the clock's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub move_ms: Option<u64>,

@@ -58,6 +58,13 @@ impl<'a> Replayer<'a> {
         Ok(Self { game, start, state, record, ply: 0, ungiven: 0..0, asked, step, credits })
     }
 
+    /// With the plies before this one played, or all if there are fewer.
+    pub fn before_ply(record: &'a Record, ply: usize) -> Result<Self> {
+        let mut replayer = Self::new(record)?;
+        record.moves_before(ply).iter().try_for_each(|_| replayer.step().map(drop))?;
+        Ok(replayer)
+    }
+
     /// Checks a whole record.
     pub fn verify(record: &Record) -> Result<()> {
         let mut replay = Replayer::new(record)?;

@@ -1,4 +1,4 @@
-//! Finding one game in a log.
+//! Finding games in a log.
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom};
@@ -6,6 +6,30 @@ use std::path::Path;
 
 use super::{Logged, Reader, Record};
 use crate::error::{Context, Error, Result};
+use crate::game::Finish;
+
+/// Each field is the flag of its name.
+#[derive(Default)]
+pub struct Filter {
+    pub lost_by: Option<String>,
+    pub forfeits: bool,
+}
+
+impl Filter {
+    pub fn is_set(&self) -> bool {
+        self.lost_by.is_some() || self.forfeits
+    }
+
+    /// With both, the forfeit must be that bot's.
+    pub fn accepts(&self, record: &Record) -> bool {
+        let result = &record.result;
+        let Some(name) = &self.lost_by else { return !self.forfeits || !result.forfeits.is_empty() };
+        let has_lost =
+            |seat| result.has_forfeited(seat) || (!self.forfeits && result.finish(seat) == Finish::Loss);
+        !record.is_unfinished
+            && (0..record.bots.len()).any(|seat| record.name(seat) == name && has_lost(seat))
+    }
+}
 
 /// The game whose id begins with `prefix`, or without one the last game.
 pub fn find(path: &Path, prefix: Option<&str>) -> Result<Logged> {

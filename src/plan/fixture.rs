@@ -49,7 +49,7 @@ impl Fixture {
             index: 0,
             game_seed: Hash::new("game").number(seed).number(0).seed(),
             chance_seed: chance_seed(set_seed),
-            opening: opening(setup, set_seed),
+            opening: opening(setup, set_seed, seed),
         })
     }
 
@@ -106,6 +106,7 @@ impl Fixture {
             command: bot.command(),
             env: bot.env(),
             digest: Some(bot.digest.clone()),
+            commit: bot.commit(),
             move_ms: bot.move_ms,
             no_clock: !self.has_clock(seat),
         };
@@ -157,7 +158,11 @@ pub(super) fn chance_seed(set_seed: u64) -> u64 {
     Hash::new("chance").number(set_seed).seed()
 }
 
-pub(super) fn opening(setup: &Setup, set_seed: u64) -> Opening {
+/// With a book, it is the opening of this number. Otherwise the seed draws it.
+pub(super) fn opening(setup: &Setup, set_seed: u64, number: u64) -> Opening {
+    if let Some(book) = &setup.book {
+        return Opening::Moves(book.opening(number).into());
+    }
     let plies = setup.opening_plies.min(setup.limits.max_plies.map_or(usize::MAX, |limit| limit - 1));
     Opening::Random { plies, seed: set_seed }
 }

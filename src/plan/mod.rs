@@ -8,6 +8,7 @@ mod line_ups;
 mod round_robin;
 mod rounds;
 mod schedule;
+pub mod tuning;
 
 pub use batch::Batch;
 pub use fixture::{Fixture, draw_seed};

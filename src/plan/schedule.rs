@@ -107,6 +107,8 @@ impl Schedule {
             let mut random = Random::new(Hash::new("seating").number(set_seed).seed());
             (1..bots.len()).for_each(|at| bots.swap(at, random.below(at + 1)));
         }
+        // All line-ups go through a book alike, from a place that the seed decides.
+        let in_book = Hash::new("first opening").number(self.seed).seed() + index / seats;
         bots.rotate_right((index % seats) as usize);
         Fixture {
             setup: self.setup.clone(),
@@ -117,7 +119,7 @@ impl Schedule {
             index,
             game_seed,
             chance_seed: chance_seed(set_seed),
-            opening: opening(&self.setup, set_seed),
+            opening: opening(&self.setup, set_seed, in_book),
         }
     }
 

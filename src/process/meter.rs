@@ -228,7 +228,7 @@ impl Meter {
     }
 
     /// CPU time since the last reply, as last seen.
-    fn used(&self) -> Duration {
+    pub fn used(&self) -> Duration {
         self.seen.saturating_sub(self.charged)
     }
 

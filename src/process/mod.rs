@@ -56,6 +56,11 @@ impl Host {
         Ok(Self { sandbox: Some(Sandbox::probe(self.clock)?), ..self })
     }
 
+    /// Refuses a path that every sandboxed bot could read.
+    pub fn require_hidden(&self, path: &std::path::Path) -> crate::error::Result<()> {
+        self.sandbox.as_ref().map_or(Ok(()), |sandbox| sandbox.require_hidden(path))
+    }
+
     /// How bots are confined, as the log has it.
     pub fn confinement(&self) -> &'static str {
         self.sandbox.as_ref().map_or("none", Sandbox::name)

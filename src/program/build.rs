@@ -54,7 +54,7 @@ pub struct Builder {
     pub quiet: bool,
     /// For a folder that has no bot.toml.
     pub default_manifest: Option<Manifest>,
-    /// The archive that the files were unpacked from.
+    /// The archive or the commit that the files were copied from.
     pub origin: Option<PathBuf>,
 }
 

@@ -16,7 +16,7 @@ pub fn content_hash(path: &Path) -> Result<[u8; 32]> {
 }
 
 /// A file as it was when the run began.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Stamp {
     pub path: PathBuf,
     outside: Option<(u64, u64, i64, i64)>,

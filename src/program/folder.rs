@@ -1,5 +1,6 @@
 //! Bots that are a folder with a `bot.toml`, and games that are one with a `game.toml`.
 
+use std::collections::HashSet;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use ignore::overrides::OverrideBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::build::{Recipe, Source};
-use super::{Builder, Prepared, Program, command};
+use super::{Builder, Prepared, Program, clutter, command};
 use crate::error::{Context, Error, Result, error_number};
 use crate::hash::Hash;
 use crate::process::Launch;
@@ -112,7 +113,25 @@ pub fn prepare(path: &Path, manifest_name: &str, builder: &Builder) -> Result<Pr
     readable.push(build.files());
     let launch = Launch { argv, folder: Some(build.files()), readable, ..Launch::default() };
     let own_files = names.iter().map(|name| root.join(name)).collect();
-    Ok(Prepared { program: Program { launch, build: Some(build), ..Program::default() }, digest, own_files })
+    let program = Program { launch, build: Some(build), source: Some(root), ..Program::default() };
+    Ok(Prepared { program, digest, own_files })
+}
+
+/// What lies in a bot's folder beside its `own` files, as far as a bot might read it. The nearest come first.
+pub fn other_files(root: &Path, own: &[PathBuf]) -> Vec<String> {
+    let own: HashSet<_> = own.iter().collect();
+    let walk = WalkBuilder::new(root)
+        .standard_filters(false)
+        .filter_entry(|entry| !clutter::is_clutter(entry.path()))
+        .build();
+    let paths = walk.flatten().take(MAX_FILES).map(|entry| entry.into_path());
+    let is_ours = |path: &Path| {
+        text::is_log(path) || [MANIFEST, "suite.toml", ".gitignore"].iter().any(|name| path.ends_with(name))
+    };
+    let mut others: Vec<_> =
+        paths.filter(|path| path.is_file() && !own.contains(path) && !is_ours(path)).collect();
+    others.sort_by_cached_key(|path| (path.components().count(), path.clone()));
+    others.iter().filter_map(|path| Some(path.strip_prefix(root).ok()?.to_string_lossy().into())).collect()
 }
 
 /// The bot's files, relative to its folder and in order.

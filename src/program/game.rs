@@ -113,7 +113,7 @@ impl GameProgram {
         let unbuilt: Vec<_> = unbuilt.into_iter().map(|(file, _)| file).collect();
         let stamps = unbuilt.iter().map(|file| Stamp::new(file)).collect::<Result<_>>()?;
         let host = if sandbox { Host::probe().sandboxed()? } else { Host::probe() };
-        let program = Program { launch, stamps, build, built_in: None };
+        let program = Program { launch, stamps, build, ..Program::default() };
         Ok(Some(Self { digest: digest.into(), host, program, unbuilt }))
     }
 }

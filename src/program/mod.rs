@@ -9,6 +9,7 @@ mod course;
 mod files;
 mod folder;
 mod game;
+mod git;
 mod imports;
 mod java;
 mod language;
@@ -54,7 +55,7 @@ pub struct Entrant {
 /// Who makes an entrant's moves.
 #[derive(Debug)]
 pub enum Mover {
-    Program(Program),
+    Program(Box<Program>),
     Human,
     /// Follows this game, all seats' moves from ply 0, and resigns when the game leaves it.
     Script(Vec<Action>),
@@ -69,6 +70,12 @@ pub struct Program {
     build: Option<cache::Entry>,
     /// For one of our own bots: its entry in their list.
     pub built_in: Option<&'static BuiltIn>,
+    /// The git commit that it was taken from.
+    commit: Option<String>,
+    /// A bot's digest, in the form to which more variables can be added.
+    digest: Option<Hash>,
+    /// The user's folder, of which it runs in a copy.
+    source: Option<PathBuf>,
 }
 
 impl Program {
@@ -120,6 +127,7 @@ impl Entrant {
             BotKind::BuiltIn(text) => built_in(text, &spec.base)?,
             BotKind::Folder(path) | BotKind::File(path) => project::prepare(path, builder)?,
             BotKind::Command(text) => command::prepare(text, &spec.base)?,
+            BotKind::Git { revision, path } => git::prepare(revision, path, builder)?,
         };
         let launch = &mut program.launch;
         launch.folder.get_or_insert_with(|| spec.base.clone());
@@ -135,10 +143,34 @@ impl Entrant {
                 note!("warning: the sandbox hides all else, and {stray}");
             }
         }
-        let digest =
-            digest.field(arguments.hex()).fields(spec.env.iter().flat_map(|(name, value)| [name, value]));
-        let (name, mover) = (spec.name.clone(), Mover::Program(program));
+        let digest = add_variables(digest.field(arguments.hex()), &spec.env);
+        program.digest = Some(digest.clone());
+        let (name, mover) = (spec.name.clone(), Mover::Program(program.into()));
         Ok(Self { name, digest: digest.hex(), move_ms: spec.move_ms, own_files, mover })
+    }
+
+    /// The same build under another name, as if `--set` had given it these variables too. It must not outlive this
+    /// entrant, which keeps the build in the cache. `None` for a bot that is no program.
+    pub fn with_variables(&self, name: &str, variables: &[(String, String)]) -> Option<Self> {
+        let Mover::Program(base) = &self.mover else { return None };
+        let digest = add_variables(base.digest.clone()?, variables);
+        let mut launch = base.launch.clone();
+        launch.env.extend(variables.iter().cloned());
+        let program = Program {
+            launch,
+            stamps: base.stamps.clone(),
+            built_in: base.built_in,
+            commit: base.commit.clone(),
+            ..Program::default()
+        };
+        let mover = Mover::Program(program.into());
+        Some(Self {
+            name: name.into(),
+            digest: digest.hex(),
+            move_ms: self.move_ms,
+            own_files: Vec::new(),
+            mover,
+        })
     }
 
     /// An opponent that needs no process: see [`Mover::Script`].
@@ -164,6 +196,18 @@ impl Entrant {
         program.launch.env.iter().cloned().collect()
     }
 
+    /// The files in its folder that are not among its own, by their paths in there.
+    pub fn left_out_files(&self) -> Vec<String> {
+        let Mover::Program(program) = &self.mover else { return Vec::new() };
+        program.source.iter().flat_map(|folder| folder::other_files(folder, &self.own_files)).collect()
+    }
+
+    /// The git commit that it was taken from.
+    pub fn commit(&self) -> Option<String> {
+        let Mover::Program(program) = &self.mover else { return None };
+        program.commit.clone()
+    }
+
     /// Fails if a new launch would no longer be the bot that the digest stands for.
     pub fn require_unchanged(&self) -> Result<()> {
         let Mover::Program(program) = &self.mover else { return Ok(()) };
@@ -174,6 +218,10 @@ impl Entrant {
         let Mover::Program(program) = &self.mover else { return None };
         program.built_in
     }
+}
+
+fn add_variables(digest: Hash, variables: &[(String, String)]) -> Hash {
+    digest.fields(variables.iter().flat_map(|(name, value)| [name, value]))
 }
 
 fn built_in(text: &str, base: &Path) -> Result<Prepared> {
@@ -188,5 +236,5 @@ fn built_in(text: &str, base: &Path) -> Result<Prepared> {
     let argv = vec![OWN_PROGRAM.into(), "bot".into(), text.into()];
     let launch = Launch { argv, readable: own_files.clone(), ..Launch::default() };
     let stamps = own_files.iter().map(|file| Stamp::new(file)).collect::<Result<_>>()?;
-    Ok(Prepared { program: Program { launch, stamps, build: None, built_in }, digest, own_files })
+    Ok(Prepared { program: Program { launch, stamps, built_in, ..Program::default() }, digest, own_files })
 }

@@ -86,17 +86,30 @@ fn prepare_archive(path: &Path, format: Format, builder: &Builder) -> Result<Pre
     if archive::format_of(&found).is_some() && found.is_file() {
         return Err(Error::input(format!("{} holds only another archive; use that one", path.display())));
     }
-    let prepared = prepare_unpacked(&found, &Builder { origin: Some(file.clone()), ..builder.clone() });
+    let prepared = prepare_copy(unpacked, &found, path, file.clone(), builder)?;
+    Ok(Prepared { own_files: vec![file], ..prepared })
+}
+
+/// Prepares the `bot` in a `copy` in the cache. Messages call the copy `shown`, and builds come from `origin`.
+pub(super) fn prepare_copy(
+    copy: Entry,
+    bot: &Path,
+    shown: &Path,
+    origin: PathBuf,
+    builder: &Builder,
+) -> Result<Prepared> {
+    let prepared = prepare_unpacked(bot, &Builder { origin: Some(origin), ..builder.clone() });
     // Nobody knows the files by their place in the cache.
-    let renamed = |text: &str| text.replace(&*unpacked.files().to_string_lossy(), &path.to_string_lossy());
+    let renamed = |text: &str| text.replace(&*copy.files().to_string_lossy(), &shown.to_string_lossy());
     let mut prepared = prepared.map_err(|error| match error {
         Error::Input(why) => Error::Input(renamed(&why)),
         Error::Unfit(unfit) => Unfit { detail: renamed(&unfit.detail), ..unfit }.into(),
         other => other,
     })?;
-    // A script is run where it was unpacked.
-    prepared.program.build.get_or_insert(unpacked);
-    Ok(Prepared { own_files: vec![file], ..prepared })
+    // A script is run where it was copied.
+    prepared.program.build.get_or_insert(copy);
+    prepared.program.source = None;
+    Ok(prepared)
 }
 
 /// Into the cache, once for each content.

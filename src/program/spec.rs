@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::archive;
+use super::{archive, git};
 use crate::error::{Error, Result};
 use crate::units;
+
+/// How a `--set` for every bot begins.
+const ALL_BOTS: &str = "*:";
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum BotKind {
@@ -15,6 +18,11 @@ pub enum BotKind {
     Folder(PathBuf),
     File(PathBuf),
     Command(String),
+    /// A file or a folder as it was in a commit.
+    Git {
+        revision: String,
+        path: PathBuf,
+    },
 }
 
 /// A bot as the user named it. Nothing has been checked or built yet.
@@ -43,7 +51,13 @@ impl Spec {
         let kind = match what.strip_prefix('@') {
             Some("human") => BotKind::Human,
             Some(text) => BotKind::BuiltIn(text.into()),
-            None if !exists(what) => BotKind::Command(what.into()),
+            None if !exists(what) => match what.strip_prefix(git::PREFIX) {
+                Some(rest) => {
+                    let (revision, path) = rest.split_once(':').unwrap_or((rest, "."));
+                    BotKind::Git { revision: revision.into(), path: base.join(path) }
+                }
+                None => BotKind::Command(what.into()),
+            },
             None if base.join(what).is_dir() => BotKind::Folder(base.join(what)),
             None => BotKind::File(base.join(what)),
         };
@@ -68,7 +82,9 @@ impl Spec {
     pub fn parse_all_in(base: &Path, arguments: &[String], sets: &[String]) -> Result<Vec<Self>> {
         let mut specs: Vec<_> = arguments.iter().map(|argument| Self::parse(argument, base)).collect();
         Self::tell_apart(&mut specs)?;
-        for set in sets {
+        // What is set for one bot overrides what is set for all.
+        let (for_all, for_one): (Vec<_>, Vec<_>) = sets.iter().partition(|set| set.starts_with(ALL_BOTS));
+        for set in for_all.into_iter().chain(for_one) {
             apply(set, &mut specs).map_err(|why| Error::input(format!("--set {set}: {why}")))?;
         }
         Ok(specs)
@@ -126,6 +142,7 @@ impl Spec {
                 format!("@{}", text.split(',').map(moved).collect::<Vec<_>>().join(","))
             }
             BotKind::Folder(path) | BotKind::File(path) => path_argument(path),
+            BotKind::Git { revision, path } => format!("{}{revision}:{}", git::PREFIX, path_argument(path)),
             BotKind::Command(text) => shlex::split(text).map_or(text.clone(), |words| {
                 crate::text::shell_line(&words.iter().map(|word| moved(word)).collect::<Vec<_>>())
             }),
@@ -183,6 +200,10 @@ pub fn stem(path: &Path) -> Option<String> {
 fn derive_name(kind: &BotKind, base: &Path) -> Option<(String, Vec<String>)> {
     let path = match kind {
         BotKind::Human | BotKind::BuiltIn(_) => return None,
+        BotKind::Git { revision, path } => {
+            let (name, parents) = derive_name(&BotKind::Folder(path.clone()), base)?;
+            return Some((format!("{name}@{revision}"), parents));
+        }
         // `.` and `..` have no name until they are resolved.
         BotKind::Folder(path) if path.file_name().is_none() => path.canonicalize().ok()?,
         BotKind::Folder(path) | BotKind::File(path) => path.clone(),
@@ -201,15 +222,22 @@ fn derive_name(kind: &BotKind, base: &Path) -> Option<(String, Vec<String>)> {
 }
 
 fn apply(set: &str, specs: &mut [Spec]) -> Result<(), String> {
+    if let Some(setting) = set.strip_prefix(ALL_BOTS) {
+        return specs.iter_mut().try_for_each(|spec| apply_to(spec, setting));
+    }
     // A built-in's name may hold colons itself, so the longest name that fits is meant.
     let fits = |spec: &Spec| set.strip_prefix(&spec.name).is_some_and(|rest| rest.starts_with(':'));
     let Some(at) = (0..specs.len()).filter(|&at| fits(&specs[at])).max_by_key(|&at| specs[at].name.len())
     else {
         let names: Vec<_> = specs.iter().map(|spec| spec.name.as_str()).collect();
-        return Err(format!("write NAME:KEY=VALUE, where NAME is one of {}", names.join(", ")));
+        return Err(format!("write NAME:KEY=VALUE, where NAME is one of {}, or * for all", names.join(", ")));
     };
-    let spec = &mut specs[at];
-    let (key, value) = set[spec.name.len() + 1..].split_once('=').ok_or("write NAME:KEY=VALUE")?;
+    let setting = &set[specs[at].name.len() + 1..];
+    apply_to(&mut specs[at], setting)
+}
+
+fn apply_to(spec: &mut Spec, setting: &str) -> Result<(), String> {
+    let (key, value) = setting.split_once('=').ok_or("write NAME:KEY=VALUE")?;
     match (key, key.strip_prefix("env.")) {
         ("move-time", _) => spec.move_ms = Some(units::milliseconds(value)?),
         ("args", _) => spec.args.extend(shlex::split(value).ok_or("a quote is not closed")?),

@@ -1,8 +1,7 @@
-//! A match or a tournament from its settings to its last game: seeding, building, resuming and logging.
+//! A match, a tournament or a tuning from its settings to its last game: seeding, building, resuming and logging.
 
 mod lock;
 mod plan;
-mod progress;
 pub mod slurm;
 
 use std::collections::{BTreeSet, HashMap};
@@ -11,7 +10,6 @@ use std::sync::Arc;
 
 use lock::RunLock;
 pub use plan::Plan;
-pub use progress::GamesBar;
 use slurm::{Cluster, RemotePlanner, Submitter};
 
 use crate::arena::Pool;
@@ -19,8 +17,10 @@ use crate::error::{Error, Result, Unfit};
 use crate::hash::Hash;
 use crate::log::{self, Appender, Logged, Reader, Record, Replayer};
 use crate::output::note;
+use crate::plan::tuning::{self, Tuning};
 use crate::plan::{Fixture, Next, Order, Planner, RoundRobin, Rounds, Schedule, Shard, draw_seed};
 use crate::program::{BotKind, Entrant, Spec, stray_import};
+use crate::progress::GamesBar;
 use crate::settings::{Settings, Setup};
 use crate::{interrupt, text};
 
@@ -45,7 +45,7 @@ pub struct Run {
 }
 
 /// Who meets whom.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 pub enum Pairing {
     RoundRobin,
     /// The first bot against each of the others.
@@ -53,11 +53,13 @@ pub enum Pairing {
     /// Of so many rounds, or else of the usual number.
     Swiss(Option<usize>),
     Knockout,
+    /// Versions of the one bot against each other.
+    Tuning(tuning::Request),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Length {
-    /// Of a match, in all.
+    /// Of a match or a tuning, in all.
     Games(u64),
     /// Sets for each line-up.
     Rounds(u64),
@@ -153,10 +155,15 @@ impl Run {
             return Err(unfit.clone().into());
         }
         let schedule = Schedule { setup: Arc::new(setup), run, seed, games, deals_anew: false };
-        let entrants = entrants.into_iter().map(|bot| bot.map(Arc::new)).collect();
-        let plan = match self.has_rounds() {
-            true => self.plan_rounds(schedule, entrants)?,
-            false => self.plan_round_robin(schedule, entrants, &specs[0].name),
+        let entrants: Vec<_> = entrants.into_iter().map(|bot| bot.map(Arc::new)).collect();
+        let plan = match &self.pairing {
+            Pairing::RoundRobin | Pairing::Gauntlet => {
+                self.plan_round_robin(schedule, entrants, &specs[0].name)
+            }
+            Pairing::Swiss(_) | Pairing::Knockout => self.plan_rounds(schedule, entrants)?,
+            Pairing::Tuning(request) => {
+                Plan::Tuning(Tuning::new(schedule, entrants[0].clone()?, request)?.into())
+            }
         };
         Ok(Runner { plan, specs, run: self, pool })
     }
@@ -168,7 +175,10 @@ impl Run {
     /// What `--resume` knows the run by. Where there are rounds, the seeding and the length of a tie are part of it.
     fn hash(&self, setup: &Setup, specs: &[Spec], games: Option<u64>) -> String {
         let run = Schedule::run_hash(setup, specs);
-        let format = match self.pairing {
+        let format = match &self.pairing {
+            Pairing::Tuning(request) => {
+                return request.add_to(Hash::new("tuning run").field(run)).number(games.unwrap_or(0)).hex();
+            }
             Pairing::RoundRobin | Pairing::Gauntlet => return run,
             Pairing::Swiss(_) => "swiss run",
             Pairing::Knockout => "knockout run",
@@ -292,6 +302,13 @@ impl Runner<'_> {
             note!(
                 "The log has games of another version of {name}, which do not count. `referee check` lists a bot's files."
             );
+        }
+        if let [one, other] = self.plan.entrants()[..]
+            && one.digest == other.digest
+            && one.move_ms == other.move_ms
+            && one.commit() != other.commit()
+        {
+            note!("warning: {} and {} have the same files", text::plain(&one.name), text::plain(&other.name));
         }
         if skipped == 0 {
             return;

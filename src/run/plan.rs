@@ -7,6 +7,7 @@ use crate::error::{Context, Error, Result, Unfit};
 use crate::file::Replacement;
 use crate::log::Record;
 use crate::output::note;
+use crate::plan::tuning::Tuning;
 use crate::plan::{Bracket, Fixture, Next, Planner, RoundRobin, Rounds, Schedule, Slot, Unplayed};
 use crate::program::Entrant;
 use crate::text;
@@ -20,6 +21,7 @@ pub enum Plan {
         /// Where the games in which a bot failed are kept, since no log has them.
         failures: Option<PathBuf>,
     },
+    Tuning(Box<Tuning>),
 }
 
 /// The name of something that a run keeps beside its log, such as `games.jsonl.shards-3fa9c1d2-7`.
@@ -40,6 +42,7 @@ impl Plan {
         match self {
             Self::RoundRobin(plan) => &plan.schedule,
             Self::Rounds { rounds, .. } => &rounds.schedule,
+            Self::Tuning(tuning) => &tuning.schedule,
         }
     }
 
@@ -47,13 +50,14 @@ impl Plan {
         match self {
             Self::RoundRobin(plan) => plan.entrants().collect(),
             Self::Rounds { rounds, .. } => rounds.entrants().iter().collect(),
+            Self::Tuning(tuning) => vec![&tuning.bot],
         }
     }
 
-    /// `None` for a round robin.
+    /// Only a Swiss and a knockout have one.
     pub fn bracket(&self) -> Option<Bracket> {
         match self {
-            Self::RoundRobin(_) => None,
+            Self::RoundRobin(_) | Self::Tuning(_) => None,
             Self::Rounds { rounds, .. } => Some(rounds.bracket()),
         }
     }
@@ -63,6 +67,7 @@ impl Plan {
         match self {
             Self::RoundRobin(plan) => plan.failed().cloned().collect(),
             Self::Rounds { rounds, unprepared, .. } => [unprepared.clone(), rounds.failed()].concat(),
+            Self::Tuning(_) => Vec::new(),
         }
     }
 
@@ -71,6 +76,7 @@ impl Plan {
         match self {
             Self::RoundRobin(plan) => plan.total(),
             Self::Rounds { .. } => None,
+            Self::Tuning(tuning) => Some(tuning.total()),
         }
     }
 
@@ -79,6 +85,7 @@ impl Plan {
         match self {
             Self::RoundRobin(plan) => plan.lacks(record),
             Self::Rounds { rounds, .. } => rounds.lacks(record),
+            Self::Tuning(tuning) => tuning.lacks(record),
         }
     }
 
@@ -110,6 +117,9 @@ impl Plan {
         match self {
             Self::RoundRobin(plan) => plan.mark_finished(Slot::planned(fixture)),
             Self::Rounds { rounds, .. } => rounds.set_aside(fixture),
+            Self::Tuning(_) => {
+                return Err(Error::System("a tuning cannot go on without one of its games".into()));
+            }
         }
         self.store_failures()
     }
@@ -125,6 +135,7 @@ impl Plan {
         match self {
             Self::RoundRobin(plan) => &mut **plan,
             Self::Rounds { rounds, .. } => &mut **rounds,
+            Self::Tuning(tuning) => &mut **tuning,
         }
     }
 }

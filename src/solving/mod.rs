@@ -1,9 +1,7 @@
 //! The solvers as the commands use them: what they may spend, and what their failures mean to a user.
 
-mod analysis;
 mod progress;
 
-pub use analysis::Analysis;
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 pub use progress::SolverStatus;

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::tally::fingerprint;
-use super::{Decision, Mean, Sample, Score, Sprt};
+use super::{Decision, Mean, Sample, Score, Sprt, Timeline};
 use crate::game::{Finish, RankBy};
 use crate::log::Record;
 use crate::order::InOrder;
@@ -62,6 +62,14 @@ impl MatchTotals {
     }
 }
 
+/// How a match stood after one of its sets.
+#[derive(Clone)]
+pub struct Interim {
+    pub games: u64,
+    pub evidence: Vec<f64>,
+    pub difference: Option<Mean>,
+}
+
 /// What ends a match before its last game.
 #[derive(Default)]
 pub struct Stops {
@@ -95,6 +103,7 @@ pub struct MatchScore {
     repeats_in_a_row: u64,
     pub stops: Stops,
     pub totals: MatchTotals,
+    pub timeline: Timeline<Interim>,
     pub decision: Option<Decision>,
 }
 
@@ -116,6 +125,7 @@ impl MatchScore {
             repeats_in_a_row: 0,
             stops,
             totals,
+            timeline: Timeline::default(),
             decision,
         }
     }
@@ -171,6 +181,12 @@ impl MatchScore {
         if self.set.len() == self.seats.max(2) {
             self.count_set();
             self.set.clear();
+            let totals = &self.totals;
+            self.timeline.push(Interim {
+                games: totals.games,
+                evidence: totals.evidence(),
+                difference: totals.difference(),
+            });
         }
     }
 

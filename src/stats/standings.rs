@@ -1,6 +1,6 @@
 //! The standings of one group of games, as `--json` prints them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use serde::Serialize;
@@ -89,6 +89,11 @@ pub struct Standing {
     /// The name, with as much as tells it from other versions.
     #[serde(skip)]
     pub label: String,
+    /// Both only in `report`: the variables that `--set` gave it, and the git commit that it was taken from.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     pub games: u64,
     #[serde(flatten)]
     pub score: Score,

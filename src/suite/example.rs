@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use referee_rules::Position;
 use serde_json::Value;
 
 use crate::error::{Context, Result};
@@ -35,7 +36,7 @@ pub fn example(settings: &Settings, setup: &Setup, folder: &Path) -> Result<Stri
 }
 
 /// TOML reads a string of JSON.
-fn quoted(text: String) -> String {
+pub(super) fn quoted(text: String) -> String {
     Value::from(text).to_string()
 }
 
@@ -45,13 +46,18 @@ fn position_case(setup: &Setup) -> Option<String> {
     if !(1..=MOST_MOVES).contains(&legal.len()) || board.cells().len() > MOST_CELLS {
         return None;
     }
-    let rows: String = board.cells().chunks(board.cols()).map(|row| format!("  {row:?},\n")).collect();
     Some(format!(
         "\n# `best` lists the moves that pass: keep only the good ones. `avoid` would list those that fail.\n\
-         [[position]]\nname = \"makes a first move\"\nboard = [\n{rows}]\nplayer = {}\nbest = [{}]",
-        start.player,
+         [[position]]\nname = \"makes a first move\"\n{}\nbest = [{}]",
+        board_lines(start),
         legal.join(", ")
     ))
+}
+
+/// The keys `board` and `player`.
+pub(super) fn board_lines(Position { board, player, .. }: &Position) -> String {
+    let rows: String = board.cells().chunks(board.cols()).map(|row| format!("  {row:?},\n")).collect();
+    format!("board = [\n{rows}]\nplayer = {player}")
 }
 
 fn match_case(setup: &Setup) -> String {

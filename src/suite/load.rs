@@ -108,7 +108,15 @@ impl Suite {
         }
         let max_plies = common.max_plies.filter(|_| common.program_name().is_none());
         let (game, size, options_of_game, seats, position) = Default::default();
-        let common = Settings { game, size, options: options_of_game, seats, position, max_plies, ..common };
+        let common = Settings {
+            game,
+            size,
+            options: options_of_game,
+            seats,
+            position,
+            max_plies,
+            ..common.without_opening()
+        };
         let setup = match common.setup() {
             failed if common.max_plies.is_some() => top.blame("max-plies", failed)?,
             setup => setup?,

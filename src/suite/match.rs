@@ -18,6 +18,7 @@ use crate::program::Entrant;
 use crate::settings::{Settings, Setup};
 use crate::stats::Score;
 use crate::text::{count, figure};
+use crate::units::SEED_LIMIT;
 
 /// Their records are held until the case is judged.
 const MAX_GAMES: usize = 100_000;
@@ -85,7 +86,8 @@ impl MatchCase {
         let key = if settings.position.is_some() { "position" } else { "size" };
         let start = keys.blame(key, settings.start())?;
         let setup = settings.paired()?.setup_from(shared.builder.host.clone(), settings.game()?, start);
-        let setup = Arc::new(keys.blame("max-plies", setup)?);
+        let setup =
+            Arc::new(keys.blame(if settings.openings.is_some() { "openings" } else { "max-plies" }, setup)?);
         let opponent = shared.opponent(keys)?;
         if opponent.is_none() && setup.seats() > 1 {
             let example = if setup.own().is_some() { "@random" } else { "@sister" };
@@ -114,6 +116,8 @@ impl MatchCase {
         let seed = self.settings.seed.unwrap_or(0);
         match if self.only_seat.is_some() { game } else { game / self.setup.seats() } {
             0 => seed,
+            // Seeds that follow each other go through a book in its order.
+            round if self.setup.book.is_some() => (seed + round as u64) % SEED_LIMIT,
             round => Hash::new("suite").number(seed).number(round as u64).seed(),
         }
     }

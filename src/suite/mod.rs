@@ -2,6 +2,7 @@
 
 mod bless;
 mod example;
+pub mod export;
 pub mod feedback;
 pub mod junit;
 pub mod keys;

@@ -43,9 +43,8 @@ impl PositionCase {
             );
         }
         let (game, start) = start(keys, settings)?;
-        let setup = settings.setup_from(shared.builder.host.clone(), game, start);
-        let mut setup = keys.blame("max-plies", setup)?;
-        setup.opening_plies = 0;
+        let setup = settings.without_opening().setup_from(shared.builder.host.clone(), game, start);
+        let setup = keys.blame("max-plies", setup)?;
 
         let (best, source) = match keys.value("best").and_then(|best| best.as_str()) {
             None => (legal_moves(keys, "best", &setup)?, String::new()),

@@ -42,7 +42,7 @@ impl ReplayCase {
         let lacks = |key| keys.wrong("", format!("this case needs `{key}`: a log, and the bot's name in it"));
         let log = shared.base.join(keys.get::<PathBuf>("log")?.ok_or_else(|| lacks("log"))?);
         let name = keys.get("as")?.ok_or_else(|| lacks("as"))?;
-        if let Some(key) = ["game", "size", "position", "opening-plies", "max-plies"]
+        if let Some(key) = ["game", "size", "position", "opening-plies", "openings", "max-plies"]
             .into_iter()
             .filter(|&key| key != "game" || settings.program_name().is_none())
             .find(|&key| keys.value(key).is_some() && keys.value("against").is_none())
@@ -85,7 +85,7 @@ impl ReplayCase {
             let mut replayer = Replayer::new(&record).map_err(untrue)?;
             let logged = Settings { move_time: record.move_ms(seat), ..Settings::default() }
                 .or(&Settings::as_in(&record));
-            let settings = Settings { max_plies: None, ..self.settings.clone() }.or(&logged);
+            let settings = Settings { max_plies: None, ..self.settings.without_opening() }.or(&logged);
             let setup = Arc::new(settings.setup_from(host.clone(), replayer.game, replayer.start.clone())?);
             let mut had_turn = record.result.has_forfeited(seat);
             while let Some(ply) = replayer.step().map_err(untrue)? {

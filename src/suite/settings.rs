@@ -14,7 +14,7 @@ use crate::settings::Settings;
 use crate::units;
 
 /// The keys that may stand at the top or in a case.
-pub const KEYS: [&str; 17] = [
+pub const KEYS: [&str; 18] = [
     "bot",
     "seed",
     "game",
@@ -24,6 +24,7 @@ pub const KEYS: [&str; 17] = [
     "game-time",
     "position",
     "opening-plies",
+    "openings",
     "max-plies",
     "max-forfeits",
     "move-time",
@@ -50,6 +51,7 @@ pub fn read(keys: &Keys, outer: &Settings, base: &Path) -> Result<Settings> {
         size: keys.flag("size", str::parse)?,
         position,
         opening_plies: keys.count("opening-plies")?,
+        openings: keys.get::<PathBuf>("openings")?.map(|path| base.join(path)),
         max_plies: keys.count("max-plies")?,
         move_time: time("move-time")?,
         start_time: time("start-time")?,
@@ -60,6 +62,9 @@ pub fn read(keys: &Keys, outer: &Settings, base: &Path) -> Result<Settings> {
         max_forfeits: keys.count("max-forfeits")?,
         ..Settings::default()
     };
+    if own.openings.is_some() && own.opening_plies.is_some() {
+        return Err(keys.wrong("openings", "write `openings` or `opening-plies`, not both"));
+    }
     // Unlike a flag, a key can switch something off.
     Ok(Settings {
         no_credit: keys.get("no-credit")?.unwrap_or(outer.no_credit),
@@ -104,6 +109,7 @@ pub fn flags(settings: &Settings) -> Vec<String> {
         ("--game-time", time(settings.game_time)),
         ("--position", settings.position.as_ref().map(|path| path.to_string_lossy().into())),
         ("--opening-plies", number(settings.opening_plies)),
+        ("--openings", settings.openings.as_ref().map(|path| path.to_string_lossy().into())),
         ("--max-plies", number(settings.max_plies)),
         ("--max-forfeits", number(settings.max_forfeits)),
         ("--move-time", time(settings.move_time)),

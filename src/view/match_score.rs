@@ -1,10 +1,13 @@
 //! The result of a match, in words.
 
+use super::chart::{Chart, Point};
 use super::standings::{OPENINGS_ADVICE, has_many_repeats};
 use crate::game::RankBy;
 use crate::log::seat_name;
 use crate::settings::Setup;
-use crate::stats::{Decision, Estimate, MatchTotals, Mean, Score, Sprt};
+use crate::stats::{
+    Decision, ELO_PER_LOGIT, Estimate, Interim, MatchScore, MatchTotals, Mean, Score, Sprt, logistic,
+};
 use crate::text::{self, count, figure, plain};
 
 /// `+35 (-12 to +84)`.
@@ -118,6 +121,48 @@ fn by_score(names: &[String; 2], totals: &MatchTotals) -> Vec<String> {
         format!("Mean score: {} {}, {} {}", names[0], figure(first.value), names[1], figure(second.value)),
         format!("Mean difference {}: {}.", signed_mean(lead), verdict(names, lead.low, lead.high)),
     ]
+}
+
+/// How the result of bot A, whose name this is, has come about.
+pub fn charts(name: &str, score: &MatchScore, sprt: Option<Sprt>) -> Vec<Chart> {
+    let course =
+        |point: &dyn Fn(&Interim) -> Option<Point>| score.timeline.points().filter_map(point).collect();
+    let share = |interim: &Interim| {
+        let Estimate { elo, elo_low, elo_high, los } = Estimate::of(&interim.evidence);
+        let percent = |elo: Option<f64>, unbounded: f64| {
+            elo.map_or(unbounded, |elo| 100.0 * logistic(elo / ELO_PER_LOGIT))
+        };
+        let value = percent(elo, if los? > 0.5 { 100.0 } else { 0.0 });
+        Some(Point {
+            games: interim.games,
+            value,
+            interval: Some([percent(elo_low, 0.0), percent(elo_high, 100.0)]),
+        })
+    };
+    let difference = |interim: &Interim| {
+        let Mean { value, low, high } = interim.difference?;
+        Some(Point { games: interim.games, value, interval: low.zip(high).map(Into::into) })
+    };
+    let (title, points, level) = match score.rank_by {
+        RankBy::Place => (format!("The score of {} in percent", plain(name)), course(&share), 50.0),
+        RankBy::Score => (format!("The mean lead of {}", plain(name)), course(&difference), 0.0),
+    };
+    let title = format!("{title}, with its 95% interval");
+    let mut charts = vec![Chart { title, points, levels: vec![(level, "equally strong".into())] }];
+    charts.extend(sprt.map(|sprt| {
+        let [lower, upper] = sprt.bounds();
+        Chart {
+            title: "The SPRT's log-likelihood ratio (LLR)".into(),
+            points: course(&|interim| {
+                Some(Point { games: interim.games, value: sprt.llr(&interim.evidence), interval: None })
+            }),
+            levels: vec![
+                (upper, format!("accept H1: {:+} Elo", sprt.elo1)),
+                (lower, format!("accept H0: {:+} Elo", sprt.elo0)),
+            ],
+        }
+    }));
+    charts
 }
 
 pub fn sprt(name: &str, sprt: Sprt, pairs: &[f64], decision: Option<Decision>) -> String {

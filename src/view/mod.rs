@@ -1,7 +1,9 @@
 //! Games and results as people read them. Text from users and bots stays text in all of it.
 
+pub mod analysis;
 mod board;
 pub mod bracket;
+pub mod chart;
 mod debugging;
 mod ending;
 pub mod gif;
@@ -14,6 +16,7 @@ pub mod replay;
 pub mod solution;
 pub mod standings;
 mod table;
+pub mod tuning;
 
 pub use board::board;
 pub use debugging::{StderrEcho, Transcript};

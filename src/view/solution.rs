@@ -4,14 +4,9 @@ use indicatif::HumanCount;
 use referee_rules::{Game, Player, Position};
 use referee_solver::strong::Solution;
 use referee_solver::weak::Verdict;
-use referee_solver::{Mistake, Score, Value};
+use referee_solver::{Score, Value};
 
-use super::narrator::who;
-use super::replay::{BoardReplay, Note};
 use super::{board, table};
-use crate::log::Record;
-use crate::solving::Analysis;
-use crate::text::count;
 
 pub fn heading(game: &dyn Game, position: &Position) -> String {
     let board = board(game, &position.board, None, false);
@@ -53,47 +48,4 @@ pub fn verdict(verdict: &Verdict, mover: Player) -> String {
         (_, Some(best)) => format!("a best move is {best}"),
     };
     format!("Value for player {mover}: {}; {advice}", verdict.value)
-}
-
-/// `turns a win into a loss; [0,1] keeps the win`.
-pub fn mistake(mistake: &Mistake) -> String {
-    let noun = |value: Value| if value == Value::Lose { "loss" } else { value.name() };
-    let Mistake { before, after, better, .. } = *mistake;
-    format!("turns a {} into a {}; {better} keeps the {0}", noun(before), noun(after))
-}
-
-/// Notes on each ply what the mover had, and marks the mistakes.
-pub fn annotate(replay: &mut BoardReplay, analysis: &Analysis) {
-    for (ply, (step, value)) in replay.plies.iter_mut().zip(&analysis.values).enumerate() {
-        let made = analysis.mistake_at(ply);
-        let text = match (made, value) {
-            (Some(made), _) => format!("That {}.", mistake(made)),
-            (None, Some(value)) => format!("Value for the mover: {value}."),
-            (None, None) => "Not solved within --analyse-time.".into(),
-        };
-        step.note = Some(Note { text, marked: made.is_some() });
-    }
-}
-
-/// How far back the analysis of a game reached.
-pub fn reach(analysis: &Analysis) -> String {
-    let judged = analysis.values.iter().flatten().count();
-    let found = match analysis.mistakes.len() {
-        0 => "no mistake".into(),
-        mistakes => count(mistakes as u64, "mistake"),
-    };
-    match analysis.values.len() - judged {
-        0 => format!("{found} in the whole game"),
-        _ if judged == 0 => "no ply could be solved within --analyse-time".into(),
-        first => format!("{found} from ply {first} on; earlier plies were not solved within --analyse-time"),
-    }
-}
-
-/// The reach of an analysis, and a line for each mistake.
-pub fn summary(analysis: &Analysis, record: &Record) -> String {
-    let line = |(seat, made): &(usize, Mistake)| {
-        let (mover, played) = (who(record.name(*seat), *seat, true), &record.moves[made.ply]);
-        format!("\n  ply {}: {mover} plays {played}, which {}", made.ply, mistake(made))
-    };
-    format!("Analysis: {}.{}", reach(analysis), analysis.mistakes.iter().map(line).collect::<String>())
 }

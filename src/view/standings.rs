@@ -13,7 +13,8 @@ use crate::text::{count, duration, estimate, plain, quoted};
 
 /// A cross table of more bots is wider than a terminal.
 const WIDEST_CROSS_TABLE: usize = 16;
-pub const OPENINGS_ADVICE: &str = "Bots that use no random numbers need random openings: --opening-plies.";
+pub const OPENINGS_ADVICE: &str =
+    "Bots that use no random numbers need more openings: --opening-plies, or a larger book.";
 
 /// A bot that could not play, as JSON lists it beside the standings.
 #[derive(serde::Serialize)]

@@ -45,7 +45,7 @@ impl Report {
     fn note(&mut self, check: GameCheck, tried: Result<Option<String>>) -> Result<bool> {
         let finding = match tried {
             Ok(None) => return Ok(true),
-            Ok(Some(detail)) => Finding { passed: true, detail, story: String::new() },
+            Ok(Some(detail)) => Finding::new(true, detail),
             Err(Error::Input(why)) if check == GameCheck::Positions => failure(&why),
             Err(Error::Game(why)) => failure(&why),
             Err(error) => return Err(error),
@@ -58,7 +58,7 @@ impl Report {
 
 fn failure(why: &str) -> Finding {
     let (detail, story) = why.split_once('\n').unwrap_or((why, ""));
-    Finding { passed: false, detail: plain_lines(detail, ""), story: plain_lines(story, "") }
+    Finding { story: plain_lines(story, ""), ..Finding::new(false, plain_lines(detail, "")) }
 }
 
 pub fn run(settings: &Settings, seed: u64, games: Option<u32>) -> Result<Report> {

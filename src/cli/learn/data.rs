@@ -17,7 +17,8 @@ use crate::units;
 use crate::view::standings::has_many_repeats;
 
 /// The flags that have no meaning for games that are already played.
-const OF_SELF_PLAY: [&str; 6] = ["games", "teacher", "seed", "position", "opening_plies", "max_plies"];
+const OF_SELF_PLAY: [&str; 7] =
+    ["games", "teacher", "seed", "position", "opening_plies", "openings", "max_plies"];
 
 /// Write the positions and moves of games as examples to learn from, a line each
 #[derive(Args)]

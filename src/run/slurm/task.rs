@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::files::{Tail, shard_file};
 use crate::arena::Pool;
 use crate::error::{Context, Error, Result, Unfit};
-use crate::game::Opening;
+use crate::game::{Action, Opening};
 use crate::hash::Hash;
 use crate::log::{Appender, Record};
 use crate::plan::{Fixture, Next, Planner, Shard};
@@ -40,7 +41,33 @@ struct Game {
     index: u64,
     game_seed: u64,
     chance_seed: u64,
-    opening: Opening,
+    opening: StoredOpening,
+}
+
+/// An [`Opening`]. Only the game can say what kind of move a piece of JSON is.
+#[derive(Serialize, Deserialize)]
+enum StoredOpening {
+    Random { plies: usize, seed: u64 },
+    Moves(Vec<String>),
+}
+
+impl StoredOpening {
+    fn of(opening: Opening) -> Self {
+        match opening {
+            Opening::Random { plies, seed } => Self::Random { plies, seed },
+            Opening::Moves(moves) => Self::Moves(moves.iter().map(Action::to_json).collect()),
+        }
+    }
+
+    fn read(self, has_board: bool) -> Result<Opening> {
+        let action = |json| RawValue::from_string(json).map(|raw| Action::from_json(raw, has_board));
+        Ok(match self {
+            Self::Random { plies, seed } => Opening::Random { plies, seed },
+            Self::Moves(moves) => Opening::Moves(
+                moves.into_iter().map(action).collect::<Result<_, _>>().system("cannot read the task")?,
+            ),
+        })
+    }
 }
 
 /// A game that ended without a record, and would again.
@@ -96,7 +123,7 @@ impl Task {
                 index,
                 game_seed,
                 chance_seed,
-                opening,
+                opening: StoredOpening::of(opening),
             });
         }
         let settings = Settings { quiet: true, ..settings.clone() };
@@ -111,7 +138,9 @@ pub fn play_task(folder: &Path, shard: Shard) -> Result<()> {
     let task: Task = serde_json::from_str(&text::read_file(&file("json"))?).system("cannot read the task")?;
     let setup = Arc::new(task.settings.paired()?.setup()?);
     if setup_hash(&setup) != task.setup {
-        return Err(Error::System("the game or its first position is not the same on this node".into()));
+        return Err(Error::System(
+            "the game, its first position or the book of openings is not the same on this node".into(),
+        ));
     }
     let pool = Pool::fitting(task.settings.jobs, &setup)?;
     let (specs, digests): (Vec<Spec>, Vec<String>) = task.bots.into_iter().unzip();
@@ -189,7 +218,7 @@ impl Planner for Node {
                         index,
                         game_seed,
                         chance_seed,
-                        opening,
+                        opening: opening.read(self.setup.has_board())?,
                     }));
                 }
                 Err(why) => self.report(id, Cause::Node(why))?,

@@ -19,7 +19,7 @@ pub const FILE: &str = "competition.toml";
 /// Has every key in a comment.
 const TEMPLATE: &str = include_str!("competition.toml");
 /// The keys that a suite has too.
-const SETTINGS: [&str; 15] = [
+const SETTINGS: [&str; 16] = [
     "game",
     "size",
     "option",
@@ -27,6 +27,7 @@ const SETTINGS: [&str; 15] = [
     "game-time",
     "position",
     "opening-plies",
+    "openings",
     "max-plies",
     "move-time",
     "no-credit",
@@ -298,8 +299,9 @@ pub fn write_first(folder: &Path, flags: &Flags) -> Result<()> {
     if let Some(program) = settings.program_name() {
         settings.game = Some(from_folder(program)?);
     }
-    settings.position =
-        settings.position.map(|path| from_folder(&path.to_string_lossy())).transpose()?.map(Into::into);
+    for path in [&mut settings.position, &mut settings.openings].into_iter().flatten() {
+        *path = from_folder(&path.to_string_lossy())?.into();
+    }
 
     let mut values: Vec<(String, Value)> = Vec::new();
     for word in suite::flags(&settings) {

@@ -121,7 +121,7 @@ impl Competition {
     pub fn open(path: &Path, flags: &Flags) -> Result<Self> {
         let config = Config::load(path, flags)?;
         let setup = Arc::new(config.settings.paired()?.setup()?);
-        setup.host.sandbox.iter().try_for_each(|sandbox| sandbox.require_hidden(path))?;
+        setup.host.require_hidden(path)?;
         config.require_possible(&setup)?;
         let qualifier = Qualifier::new(&config, &setup)?;
         let from_anywhere = std::path::absolute(path).context("cannot find the current folder")?;

@@ -50,13 +50,11 @@ impl Qualifier {
             None => {
                 let grandpa =
                     Entrant::prepare(&Spec::parse("@grandpa", Path::new(".")), &setup.builder(true))?;
-                let mut setup = Setup::clone(setup);
-                setup.opening_plies = 0;
-                Trial::Grandpa(Arc::new(setup), Arc::new(grandpa))
+                Trial::Grandpa(Arc::new(setup.without_opening()), Arc::new(grandpa))
             }
             Some(name) if name.eq_ignore_ascii_case("none") => Trial::Start(setup.clone()),
             Some(name) => {
-                let settings = Settings { opening_plies: None, seed: None, ..config.settings.clone() };
+                let settings = Settings { seed: None, ..config.settings.without_opening() };
                 let suite = Suite::load(name, &suite::Options { settings, ..suite::Options::default() })?;
                 let game = setup.game.name();
                 let is_foreign = name == suite::FAMILY && game != ChainReaction.name();

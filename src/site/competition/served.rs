@@ -16,7 +16,7 @@ use crate::log::{Record, Start};
 use crate::plan::{Ids, Schedule, Version};
 use crate::process::Host;
 use crate::program::Entrant;
-use crate::settings::{Settings, describe_limits};
+use crate::settings::{Settings, describe_play};
 use crate::site::snapshot::Participant;
 
 const SCHEDULE: &str = "state/schedule.json";
@@ -31,6 +31,9 @@ struct StoredSchedule {
     #[serde(skip_serializing_if = "Option::is_none")]
     fingerprint: Option<String>,
     opening_plies: usize,
+    /// The digest of the book of openings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    book: Option<String>,
     limits: Limits,
     seed: u64,
     /// `None` in a ladder.
@@ -57,6 +60,7 @@ pub fn store_schedule(
             .then(|| Start { board: setup.start.board.clone(), player: setup.start.player }),
         fingerprint: setup.own().map(|own| own.fingerprint(&setup.start)),
         opening_plies: setup.opening_plies,
+        book: setup.book_digest().map(String::from),
         limits: setup.limits,
         seed: schedule.seed,
         games_each: schedule.games,
@@ -70,17 +74,16 @@ impl StoredSchedule {
     /// `path` is where it is stored.
     fn ids(&self, path: &Path) -> Result<Ids> {
         let &Self { opening_plies, limits, seed, games_each, .. } = self;
+        let describe = |start: Hash| describe_play(start, opening_plies, self.book.as_deref(), limits);
         if let Some(fingerprint) = &self.fingerprint {
-            let describe = |hash: Hash| describe_limits(hash.field(fingerprint), opening_plies, limits);
-            return Ok(Ids::new(describe, seed, games_each));
+            return Ok(Ids::new(|hash| describe(hash.field(fingerprint)), seed, games_each));
         }
         let wrong = |why: String| Error::input(format!("{}: {why}", path.display()));
         let game = games::by_name(&self.game).map_err(wrong)?;
         let Start { board, player } = self.start.clone().ok_or_else(|| wrong("it has no `start`".into()))?;
         let start = game.position(board, player).map_err(wrong)?;
-        let mut setup = Settings::default().setup_from(Host::probe(), game, start)?;
-        (setup.opening_plies, setup.limits) = (opening_plies, limits);
-        Ok(Ids::new(|hash| setup.describe(hash), seed, games_each))
+        let setup = Settings::default().setup_from(Host::probe(), game, start)?;
+        Ok(Ids::new(|hash| describe(setup.describe_start(hash)), seed, games_each))
     }
 }
 

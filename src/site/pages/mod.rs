@@ -253,7 +253,7 @@ fn private(name: Option<&str>, competition: &CompetitionState, primer: &Primer) 
         name,
         competition,
         seats: seats(primer),
-        has_opening: primer.setup.opening_plies > 0,
+        has_opening: primer.setup.opening_plies > 0 || primer.setup.book.is_some(),
         packing: packing.to_string(),
     })
 }

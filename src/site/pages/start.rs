@@ -57,6 +57,9 @@ fn limits(primer: &Primer) -> Vec<String> {
         opening.map(|plies| {
             format!("The referee makes the first {} of each ranked game at random.", count(plies, "move"))
         }),
+        setup.book.as_ref().map(|_| {
+            "The referee makes the first moves of each ranked game, from a book of openings.".into()
+        }),
         max_plies.map(|plies| {
             format!("A game that is not over after {} ends level.", count(plies as u64, "move"))
         }),

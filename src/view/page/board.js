@@ -7,12 +7,11 @@
  * @typedef {[cell: number, value: number]} Change
  * @typedef {{full: number[], changes: Change[]}} Wave
  * @typedef {{player: number, move: number[], changes: Change[], waves?: Wave[], material: number[],
- *   opening?: boolean, forced?: boolean, cpu_us?: number, credit_us?: number, info?: string,
- *   note?: {text: string, marked: boolean}}} Step
+ *   opening?: boolean, forced?: boolean, cpu_us?: number, credit_us?: number, info?: string}} Step
  * @typedef {{winner: number | null, reason: string, headline: string, explanation: string, evidence: [string, string][]}} Ending
  * @typedef {{id: string | null, game: string, rows: number, cols: number, look: string, across: number,
  *   names: string[], move_ms: (number | null)[], measure: string, start: number[][], material: number[],
- *   plies: Step[], leads: number[], ending: Ending}} Replay
+ *   plies: Step[], leads: number[], ending: Ending, review?: Review}} Replay
  */
 
 const CELL = 100;
@@ -218,6 +217,16 @@ class BoardView {
     while (this.dominoes.children.length > plies) this.dominoes.lastChild?.remove();
     this.replay.plies.slice(this.dominoes.children.length, plies).forEach((step) => this.drawDomino(this.dominoes, step));
     if (plies > 0) this.box(this.marks, changes.map(([at]) => at), 3, "last");
+  }
+
+  /**
+   * Marks a move that was not played, until the next position is shown.
+   * @param {number[]} cells
+   */
+  suggest(cells) {
+    if (cells.length === 0) return;
+    const boxes = this.replay.look === "dominoes" ? [cells] : cells.map((at) => [at]);
+    for (const box of boxes) this.box(this.marks, box, 5, "better");
   }
 
   /**

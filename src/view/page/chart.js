@@ -2,7 +2,7 @@
 /* exported drawChart, followPointer */
 
 /**
- * Draws who leads: player 1 above the line, and player -1 below, and the mistakes.
+ * Draws who leads: player 1 above the line, and player -1 below.
  * Gives the function that moves its cursor.
  * @param {Element} svg 1000 wide and 200 high
  * @param {Replay} replay
@@ -21,9 +21,6 @@ function drawChart(svg, replay) {
     const half = shape(svg, "svg", { y, width: 1000, height: 100, viewBox: `0 ${y} 1000 100` });
     shape(half, "path", { d: `M0 100L${outline}V100Z`, class: `area ${sideClass(sign)}` });
   }
-  replay.plies.forEach(({ note }, ply) => {
-    if (note?.marked) shape(shape(svg, "path", { d: `M${across(ply + 1)} 0v200`, class: "mark" }), "title").append(note.text);
-  });
   const cursor = shape(svg, "path", { class: "cursor" });
   return (plies) => cursor.setAttribute("d", `M${across(plies)} 0v200`);
 }

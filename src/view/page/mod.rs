@@ -3,6 +3,9 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
+use super::analysis::Review;
 use super::replay::Replay;
 use crate::error::{Context, Result};
 use crate::hash::Hash;
@@ -10,12 +13,17 @@ use crate::program::cache;
 
 /// The player's elements, which the script fills from the [`data`] on the same page.
 pub const PLAYER: &str = include_str!("player.html");
-pub const STYLE: &str =
-    concat!(include_str!("theme.css"), include_str!("board.css"), include_str!("player.css"));
+pub const STYLE: &str = concat!(
+    include_str!("theme.css"),
+    include_str!("board.css"),
+    include_str!("player.css"),
+    include_str!("review.css")
+);
 pub const SCRIPT: &str = concat!(
     include_str!("board.js"),
     include_str!("chart.js"),
     include_str!("games.js"),
+    include_str!("review.js"),
     include_str!("shown.js"),
     include_str!("player.js")
 );
@@ -24,7 +32,21 @@ pub const HEAD: &str = include_str!("head.html");
 
 /// A replay as an element that no text in it can close.
 pub fn data(replay: &Replay) -> Result<String> {
-    let json = serde_json::to_string(replay).system("cannot write JSON")?.replace('<', r"\u003c");
+    reviewed_data(replay, None)
+}
+
+/// The same with its analysis.
+pub fn reviewed_data(replay: &Replay, review: Option<&Review>) -> Result<String> {
+    #[derive(Serialize)]
+    struct Reviewed<'a> {
+        #[serde(flatten)]
+        replay: &'a Replay,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        review: Option<&'a Review>,
+    }
+    let json = serde_json::to_string(&Reviewed { replay, review })
+        .system("cannot write JSON")?
+        .replace('<', r"\u003c");
     Ok(format!("<script type=\"application/json\" class=\"replay\">{json}</script>\n"))
 }
 

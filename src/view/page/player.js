@@ -1,4 +1,4 @@
-/* global listGames, BoardView, ShownScreen, drawChart, followPointer, pause, sideClass */
+/* global listGames, BoardView, ReviewCard, ShownScreen, drawChart, followPointer, pause, sideClass */
 /* exported PACE, countWaves, describeMoves, element, formatTime, textElement */
 
 // The replay's controls and figures. Text from bots only ever becomes the text of an element.
@@ -76,11 +76,8 @@ class BoardScreen {
     this.board = new BoardView(element("#board"), replay);
     this.tallness = this.board.tallness;
     this.moveCursor = drawChart(element("#chart"), replay);
-    const hasLeads = replay.leads.length > 0;
-    element("#lead").hidden = !hasLeads && !replay.plies.some(({ note }) => note?.marked);
-    element("#lead").classList.toggle("only-marks", !hasLeads);
-    element("#lead figcaption").textContent = hasLeads ? `lead in ${replay.measure}` : "mistakes";
-    element("#chart").setAttribute("aria-label", `${hasLeads ? "Who leads" : "The mistakes"}, ply by ply`);
+    element("#lead").hidden = replay.leads.length === 0;
+    element("#lead figcaption").textContent = `lead in ${replay.measure}`;
     const lines = replay.plies.reduce((most, { info }) => Math.max(most, info?.split("\n").length ?? 0), 2);
     element("#sides").style.setProperty("--lines", String(lines));
     [1, -1].forEach((sign, index) => {
@@ -111,8 +108,6 @@ class BoardScreen {
       element(".credit", side).textContent = formatTime(own?.credit_us);
       element(".info", side).textContent = own?.info ?? "";
     });
-    const note = { hidden: !last?.note, textContent: last?.note?.text, className: last?.note?.marked ? "marked" : "" };
-    Object.assign(element("#note"), note);
     this.moveCursor(plies);
     this.board.show(plies, wave);
   }
@@ -129,6 +124,7 @@ function introduce(replay, screen) {
   const clock = times.size ? ` · ${[...times].join(" and ")} a move` : "";
   element("#player").classList.toggle("has-board", screen instanceof BoardScreen);
   element("#stage").style.setProperty("--tallness", String(Math.max(screen.tallness, 0.3)));
+  element("#review").hidden = element("#note").hidden = !replay.review;
   element("#conditions").textContent = screen.title + clock;
   element("#slider").setAttribute("max", String(replay.plies.length));
   element("#ending").className = `card ${screen instanceof BoardScreen ? sideClass(replay.ending.winner ?? 0) : ""}`;
@@ -158,6 +154,7 @@ class Viewer {
     /** While the last ply is shown wave by wave: how many it has had. @type {number | null} */
     this.wave = null;
     this.screen = "rows" in replay ? new BoardScreen(replay) : new ShownScreen(replay);
+    this.review = replay.review && new ReviewCard(replay.review, replay.names);
     /** Stands for the playing that is going on. @type {symbol | null} */
     this.run = null;
     /** The timer until the address may be rewritten again, and whether it must be then. */
@@ -188,6 +185,14 @@ class Viewer {
     element("#move").textContent = caption(this.replay, this.plies, this.wave);
     element("#ending").classList.toggle("reached", this.plies === length && !this.isInChain);
     this.screen.show(this.plies, this.wave);
+    const better = this.review?.show(this.plies) ?? [];
+    if (this.screen instanceof BoardScreen) this.screen.board.suggest(better);
+  }
+
+  /** It stops before the move's chain, where the better move can still be seen. */
+  seekMistake() {
+    const plies = this.review?.nextMistake(this.plies);
+    if (plies !== undefined) this.seek(plies, 0);
   }
 
   /**
@@ -313,6 +318,7 @@ function startPlayer(sources) {
     ["#play", " ", () => viewer.toggle()],
     ["#forward", "ArrowRight", (event) => viewer.forward(event.shiftKey)],
     ["#to-end", "End", () => viewer.seek(Infinity)],
+    ["#next-mistake", "n", () => viewer.seekMistake()],
   ];
   for (const [button, , act] of actions) element(button).addEventListener("click", act);
   // Space works a control that was reached with Tab. One that was only clicked leaves it to the replay.
@@ -324,12 +330,15 @@ function startPlayer(sources) {
     const isOnControl = event.target instanceof Element && event.target.matches("button, select, summary");
     const isTaken = event.key === " " && isOnControl && !wasPointedAt;
     if (!action || isTaken || event.target === element("#games-filter") || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (element(action[0]).closest("[hidden]")) return;
     event.preventDefault();
     // Some browsers press a button when the key is released.
     if (event.key === " " && isOnControl && event.target instanceof HTMLElement) event.target.blur();
     action[2](event);
   });
-  followPointer(element("#chart"), (across) => viewer.seek(across * viewer.replay.plies.length));
+  for (const chart of ["#chart", "#scores"]) {
+    followPointer(element(chart), (across) => viewer.seek(across * viewer.replay.plies.length));
+  }
   element("#slider").addEventListener("input", () => viewer.seek(Number(element("#slider").value)));
   addEventListener("hashchange", followAddress);
   element("#player").hidden = false;

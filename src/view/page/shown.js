@@ -9,7 +9,7 @@
  *   info?: string}} ShownMove
  * @typedef {{id: string | null, game: string, look: "shown", names: string[], move_ms: (number | null)[], start: Show,
  *   plies: {moves: ShownMove[], show: Show}[], scores: number[] | null, places: number[], out: number[],
- *   ending: Ending}} ShownReplay
+ *   ending: Ending, review?: Review}} ShownReplay
  */
 
 /**

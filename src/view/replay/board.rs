@@ -50,17 +50,6 @@ pub struct Step {
     pub material: [u32; 2],
     #[serde(flatten)]
     pub effort: Effort,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<Note>,
-}
-
-/// A remark on a move, which the page shows beside it.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Note {
-    pub text: String,
-    /// Whether the chart points the move out.
-    pub marked: bool,
 }
 
 #[derive(Serialize)]
@@ -125,7 +114,6 @@ impl BoardReplay {
             waves: boards.windows(2).map(wave).collect(),
             material: material(game, after),
             effort,
-            note: None,
         });
         Ok(())
     }

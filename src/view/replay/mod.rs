@@ -5,7 +5,7 @@ mod ending;
 mod growing;
 mod shown;
 
-pub use board::{BoardReplay, Change, Note, Step, Wave, changes};
+pub use board::{BoardReplay, Change, Step, Wave, changes};
 pub use ending::Ending;
 pub use growing::Growing;
 use serde::Serialize;
