@@ -54,7 +54,7 @@ fn found(analysis: &Analysis, is_proven: bool, noun: &str) -> String {
 fn proofs(analysis: &Analysis) -> String {
     let (solved, plies) = (analysis.values.iter().flatten().count(), analysis.values.len());
     let mistakes = found(analysis, true, "mistake");
-    let reach = match plies - solved {
+    match plies - solved {
         0 => format!("{mistakes} in the whole game"),
         _ if analysis.opinions.is_some() => format!(
             "{}. The value is proven before {solved} of the {plies} moves",
@@ -64,8 +64,7 @@ fn proofs(analysis: &Analysis) -> String {
         first => {
             format!("{mistakes} from ply {first} on; earlier plies were not solved within --analyse-time")
         }
-    };
-    format!("Analysis: {reach}.")
+    }
 }
 
 /// `None` if there is no judge, or nothing is left to its opinion.
@@ -87,7 +86,7 @@ pub fn summary(analysis: &Analysis, record: &Record) -> String {
     };
     let (proven, likely): (Vec<_>, Vec<_>) =
         analysis.mistakes.iter().partition(|mistake| mistake.is_proven());
-    let mut lines = vec![proofs(analysis)];
+    let mut lines = vec![format!("Analysis: {}.", proofs(analysis))];
     lines.extend(proven.into_iter().map(line));
     lines.extend(opinion(analysis));
     lines.extend(likely.into_iter().map(line));
@@ -149,7 +148,8 @@ impl Review {
             });
             replayer.step()?;
         }
-        let summary = [proofs(analysis)].into_iter().chain(opinion(analysis)).collect();
+        let summary =
+            [format!("By proof: {}.", proofs(analysis))].into_iter().chain(opinion(analysis)).collect();
         Ok(Self { summary, judge: analysis.opinions.as_ref().map(|opinions| plain(&opinions.judge)), plies })
     }
 }

@@ -234,3 +234,18 @@ fn a_swiss_and_a_knockout_resume_with_the_same_pairings_and_a_suite_gives_the_sa
         assert_eq!(lab.records(log).len(), games);
     }
 }
+
+#[test]
+fn a_book_gives_the_same_games() {
+    let lab = Lab::new().bring("tests/data/frozen/book/.");
+    let run = "match @grandpa @random --size 5 --seed 1 --openings book.jsonl";
+    lab.run(&format!("{run} --games 4 --jobs 1")).exits(0);
+    let games = |log: &str| {
+        let mut games: Vec<_> =
+            lab.records(log).iter().map(|game| format!("{} {}", game["id"], game["moves"])).collect();
+        games.sort();
+        games
+    };
+    assert_eq!(games("games.jsonl"), games("match.jsonl"));
+    lab.run(&format!("{run} --games 8 --log match.jsonl")).exits(0).warns("Skipping 4 games");
+}

@@ -1,6 +1,7 @@
 //! Tests through the real binary, with real child processes: a module for each topic.
 
 mod archives;
+mod author;
 mod browser;
 mod building;
 mod by_hand;

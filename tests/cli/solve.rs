@@ -175,7 +175,7 @@ fn analysis_marks_the_moves_that_threw_a_value_away() {
 fn analysis_says_how_far_back_it_got() {
     let lab = Lab::new();
     lab.run("play @random @random --game domineering --seed 1").exits(0);
-    let analyse = "replay games.jsonl --analyse --analyse-time 200ms";
+    let analyse = "replay games.jsonl --analyse --analyse-time 200ms --judge none";
     lab.run(analyse).exits(0).says("solved within --analyse-time");
     let found = lab.run(&format!("{analyse} --json")).json();
     let values = found["analysis"]["values"].as_array().unwrap();

@@ -46,8 +46,10 @@ fn every_setting_in_the_comments_works_and_a_mistake_names_its_line() {
     };
     let template = lab.read(SETTINGS);
     let settings = template.lines().filter_map(|line| line.strip_prefix("# ")).filter(is_setting);
-    let usable: Vec<_> =
-        settings.filter(|line| !line.starts_with("option")).take_while(|&line| line != "[slurm]").collect();
+    let usable: Vec<_> = settings
+        .filter(|line| !line.starts_with("option") && !line.starts_with("openings"))
+        .take_while(|&line| line != "[slurm]")
+        .collect();
     lab.write(SETTINGS, format!("\u{feff}{}", usable.join("\r\n\r\n")));
     lab.write("contest/qualify.toml", "[[match]]\nagainst = '@random'\nmin-score = 0\n");
     let server = Server::of(&lab, &mut lab.command("serve contest --listen 127.0.0.1:0 --move-time 20ms"));
