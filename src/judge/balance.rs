@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Judge, Request, chances};
+use super::{Judge, Request};
 use crate::book::{self, Book, Header};
 use crate::error::{Error, Result};
 use crate::game::{Action, Opening, Status};
@@ -55,8 +55,7 @@ pub fn balanced_openings(
     let opinions = judge.ask(candidates.iter().map(|(moves, seat)| {
         judge.question(*seat).map(|question| Fixture { opening: Opening::Moves(moves.clone()), ..question })
     }))?;
-    let ratings: Vec<_> = opinions.iter().map(|opinion| Some(opinion.as_ref()?.rating)).collect();
-    let chances = chances(&judge.bot.command(), &ratings).into_iter().enumerate();
+    let chances = judge.chances(&opinions).into_iter().enumerate();
     let mut kept: Vec<_> = chances.filter_map(|(at, chance)| Some(((chance? - 0.5).abs(), at))).collect();
     kept.retain(|&(imbalance, _)| imbalance <= MOST_IMBALANCE);
     kept.sort_by(|one, other| one.0.total_cmp(&other.0));

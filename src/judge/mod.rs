@@ -3,6 +3,7 @@
 mod analysis;
 mod balance;
 mod rating;
+mod stages;
 
 use std::sync::Arc;
 
@@ -102,6 +103,12 @@ impl Judge {
 
     fn is_prover(&self) -> bool {
         self.bot.built_in().is_some_and(|built_in| PROVERS.contains(&built_in.name))
+    }
+
+    /// The mover's chance to win by each of its opinions.
+    fn chances(&self, opinions: &[Option<Opinion>]) -> Vec<Option<f64>> {
+        let ratings: Vec<_> = opinions.iter().map(|opinion| Some(opinion.as_ref()?.rating)).collect();
+        chances(&self.bot.command(), &ratings)
     }
 
     /// A game in which it has this seat, and whose other seat resigns at once. It lacks its opening.
