@@ -63,14 +63,35 @@ const RUST_MANIFEST: (&str, &str) = embed!("Cargo.toml", "rust/Cargo.toml.in");
 const HASKELL_PROTOCOL: (&str, &str) = embed!("RefereeProtocol.hs", "haskell/RefereeProtocol.hs");
 
 pub const STARTERS: &[Starter] = &[
-    starter!("python", "bot.py", "protocol.py", "lookahead.py", ".gitignore"),
+    starter!("python", "bot.py", "protocol.py", "lookahead.py", "evaluation.py", "search.py", ".gitignore"),
     starter!("javascript", "bot.js", "protocol.js", "package.json"),
-    starter!("rust", "src/strategy.rs", "src/protocol.rs", "src/main.rs", ".gitignore"; RUST_MANIFEST),
+    starter!(
+        "rust", "src/strategy.rs", "src/protocol.rs", "src/clock.rs", "src/rules.rs", "src/evaluation.rs",
+        "src/search.rs", "src/main.rs", ".gitignore"; RUST_MANIFEST
+    ),
     starter!("c", "strategy.c", "protocol.c", "protocol.h", ".gitignore"),
-    starter!("cpp", "strategy.cpp", "protocol.hpp", ".gitignore"),
-    starter!("java", "Strategy.java", "Protocol.java", ".gitignore"),
-    starter!("haskell", "Main.hs", "RefereeProtocol.hs", ".gitignore"),
-    starter!("go", "strategy.go", "protocol.go", "go.mod", ".gitignore"),
+    starter!(
+        "cpp",
+        "strategy.cpp",
+        "protocol.hpp",
+        "process.hpp",
+        "rules.hpp",
+        "evaluation.hpp",
+        "search.hpp",
+        ".gitignore"
+    ),
+    starter!(
+        "java",
+        "Strategy.java",
+        "Protocol.java",
+        "Clock.java",
+        "Rules.java",
+        "Evaluation.java",
+        "Search.java",
+        ".gitignore"
+    ),
+    starter!("haskell", "Main.hs", "RefereeProtocol.hs", "Start.hs", ".gitignore"),
+    starter!("go", "strategy.go", "protocol.go", "stdout/stdout.go", "go.mod", ".gitignore"),
 ];
 
 /// The starter for a user's game, or `None` if the language has none for that kind of game.
@@ -84,8 +105,16 @@ pub fn for_own_game(language: &str, is_board: bool) -> Option<&'static Starter> 
 /// [`STARTERS`] without the files that know the built-in games.
 static BOARD_STARTERS: LazyLock<Vec<Starter>> = LazyLock::new(|| {
     let for_any_board = |&(path, text): &(&'static str, &'static str)| match path {
-        "suite.toml" | "lookahead.py" => None,
+        "suite.toml" => None,
+        "lookahead.py" | "evaluation.py" | "search.py" => None,
+        "src/rules.rs" | "src/evaluation.rs" | "src/search.rs" => None,
+        "rules.hpp" | "evaluation.hpp" | "search.hpp" => None,
+        "Rules.java" | "Evaluation.java" | "Search.java" => None,
         "bot.py" => Some(embed!("bot.py", "board/bot.py")),
+        "src/main.rs" => Some(embed!("src/main.rs", "board/src/main.rs")),
+        "src/strategy.rs" => Some(embed!("src/strategy.rs", "board/src/strategy.rs")),
+        "strategy.cpp" => Some(embed!("strategy.cpp", "board/strategy.cpp")),
+        "Strategy.java" => Some(embed!("Strategy.java", "board/Strategy.java")),
         _ => Some((path, text)),
     };
     let adapt = |starter: &Starter| {
@@ -116,10 +145,10 @@ static PROTOCOL_2_STARTERS: &[Starter] = &[
     protocol_2_starter!("javascript", "bot.js", "protocol.js", "json.js"; "bot.toml", "package.json"),
     protocol_2_starter!(
         "rust", "src/strategy.rs", "src/protocol.rs", "src/json.rs", "src/random.rs", "src/stdout.rs",
-        "src/main.rs"; "bot.toml", ".gitignore"; RUST_MANIFEST
+        "src/main.rs"; "src/clock.rs", "bot.toml", ".gitignore"; RUST_MANIFEST
     ),
-    protocol_2_starter!("cpp", "strategy.cpp", "protocol.hpp", "json.hpp"; "bot.toml", ".gitignore"),
-    protocol_2_starter!("java", "Strategy.java", "Protocol.java", "Json.java", "bot.toml"; ".gitignore"),
+    protocol_2_starter!("cpp", "strategy.cpp", "protocol.hpp", "json.hpp"; "process.hpp", "bot.toml", ".gitignore"),
+    protocol_2_starter!("java", "Strategy.java", "Protocol.java", "Json.java", "bot.toml"; "Clock.java", ".gitignore"),
 ];
 
 macro_rules! python_game {

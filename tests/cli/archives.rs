@@ -34,7 +34,7 @@ fn an_archive_is_the_bot_that_it_was_made_from() {
     let lab = Lab::new();
     lab.run("new python mybot").exits(0);
     let own = digest(&lab, "mybot").1;
-    lab.run("pack mybot").exits(0).says("Wrote mybot.zip with 4 files");
+    lab.run("pack mybot").exits(0).says("Wrote mybot.zip with 6 files");
     assert_eq!(digest(&lab, "mybot.zip"), ("mybot".into(), own.clone()));
 
     for clutter in ["Thumbs.db", "._bot.py", ".git/HEAD", "env/pyvenv.cfg", "env/lib/big.py"] {

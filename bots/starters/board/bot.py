@@ -1,4 +1,10 @@
-"""Your bot. Change choose_move, then try it in this folder: referee test suite.toml"""
+"""Your bot. Change choose_move, and then try it in one of two ways:
+- On a competition's site, upload the whole folder and play a practice game.
+- If the referee is installed, run this in the folder: referee test suite.toml
+
+print() is safe anywhere. The site shows its text beside a practice game, and
+`referee play` shows it if you add --show-stderr.
+"""
 
 from protocol import Move, Turn, play
 
@@ -14,10 +20,16 @@ def choose_move(turn: Turn) -> Move:
     turn.random     next(turn.random) is a number in [0, 1); the same seed gives the same ones
     turn.memory     a dict for your own use, empty at the start of each game
 
-    print() is safe: its text goes to stderr, which `referee play --show-stderr` shows.
+    turn.time_left_ms()        how much of the budget is left now
+    turn.set_info("depth", 3)  notes a number or a text about this move, for the log and the replay
     """
     return turn.legal[int(next(turn.random) * len(turn.legal))]
 
 
+def decline(game: str, rows: int, cols: int) -> str | None:
+    """Return None to play this game on this board, or else a text that says why you will not."""
+    return None
+
+
 if __name__ == "__main__":
-    play(choose_move)
+    play(choose_move, decline)

@@ -8,7 +8,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+/* One field of a move's info: a text, or else a number. */
+struct Info {
+    char *name, *text;
+    double number;
+    struct Info *next;
+};
+
+static FILE *referee;
+/* The CPU time from which the next move is charged. */
+static double answered_at_ms;
 
 /* SplitMix64: the numbers that the referee would send, without asking for them. */
 double next_random(Turn *turn) {
@@ -24,6 +36,91 @@ static void *checked(void *pointer) {
         exit(EXIT_FAILURE);
     }
     return pointer;
+}
+
+/* Any other text on stdout would forfeit the game, so printf is sent to stderr. This runs before
+ * main, and before any constructor of yours. */
+__attribute__((constructor(101))) static void take_stdout(void) {
+    referee = checked(fdopen(dup(STDOUT_FILENO), "w"));
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    setvbuf(stdout, NULL, _IONBF, 0);
+}
+
+static double usage_ms(int who) {
+    struct rusage usage;
+    getrusage(who, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3 +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+}
+
+/* The CPU time of all threads, and of the child processes that have been waited for. */
+static double cpu_ms(void) {
+    return usage_ms(RUSAGE_SELF) + usage_ms(RUSAGE_CHILDREN);
+}
+
+double time_left_ms(const Turn *turn) {
+    return turn->budget_ms - (cpu_ms() - answered_at_ms);
+}
+
+/* The field of that name, which is added if it is new, without its old text. */
+static struct Info *info_field(Turn *turn, const char *name) {
+    struct Info **place = &turn->info;
+    while (*place && strcmp((*place)->name, name) != 0) {
+        place = &(*place)->next;
+    }
+    if (!*place) {
+        *place = checked(calloc(1, sizeof **place));
+        (*place)->name = checked(strdup(name));
+    }
+    free((*place)->text);
+    (*place)->text = NULL;
+    return *place;
+}
+
+void set_info_number(Turn *turn, const char *name, double number) {
+    info_field(turn, name)->number = number;
+}
+
+void set_info_text(Turn *turn, const char *name, const char *text) {
+    info_field(turn, name)->text = checked(strdup(text));
+}
+
+static void write_text(const char *text) {
+    fputc('"', referee);
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        fprintf(referee, byte < ' ' || byte == '"' || byte == '\\' ? "\\u%04x" : "%c", byte);
+    }
+    fputc('"', referee);
+}
+
+/* Writes the move's info, if it has any, and frees it. JSON has no NaN and no infinity. */
+static void write_info(struct Info *info) {
+    for (const char *before = ",\"info\":{"; info; before = ",") {
+        fputs(before, referee);
+        write_text(info->name);
+        fputc(':', referee);
+        if (info->text) {
+            write_text(info->text);
+        } else if (isfinite(info->number)) {
+            fprintf(referee, "%.15g", info->number);
+        } else {
+            fputs("null", referee);
+        }
+        struct Info *next = info->next;
+        fputs(next ? "" : "}", referee);
+        free(info->name);
+        free(info->text);
+        free(info);
+        info = next;
+    }
+}
+
+/* Ends the answer's object and its line, and sends it. */
+static void finish_answer(void) {
+    fputs("}\n", referee);
+    answered_at_ms = cpu_ms();
+    fflush(referee);
 }
 
 /* Whether the JSON text begins with the string `word`. */
@@ -99,7 +196,21 @@ static Move *moves(const char *json, int *count) {
     return list;
 }
 
-static void answer_turn(FILE *referee, const char *line, const char *game) {
+static void answer_start(const char *line, const char *game) {
+    int rows = (int)strtol(field(line, "rows"), NULL, 10);
+    int cols = (int)strtol(field(line, "cols"), NULL, 10);
+    const char *reason = decline(game, rows, cols);
+    if (reason) {
+        fputs("{\"type\":\"unsupported\",\"detail\":", referee);
+        write_text(reason);
+    } else {
+        new_game();
+        fputs("{\"type\":\"ready\",\"reuse\":true", referee);
+    }
+    finish_answer();
+}
+
+static void answer_turn(const char *line, const char *game) {
     const char *budget = field(line, "budget_ms");
     Turn turn = {
         .game = game,
@@ -114,17 +225,14 @@ static void answer_turn(FILE *referee, const char *line, const char *game) {
     for (int part = 0; part < move.length; part++) {
         fprintf(referee, "%s%d", part ? "," : "", move.parts[part]);
     }
-    fputs("]}\n", referee);
+    fputc(']', referee);
+    write_info(turn.info);
+    finish_answer();
     free(turn.board);
     free(turn.legal);
 }
 
 int main(void) {
-    /* Any other text on stdout would forfeit the game, so printf is sent to stderr. */
-    FILE *referee = checked(fdopen(dup(STDOUT_FILENO), "w"));
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    setvbuf(stdout, NULL, _IONBF, 0);
-
     char *line = NULL, *game = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, stdin) >= 0) {
@@ -134,12 +242,10 @@ int main(void) {
             name += *name == '"';
             free(game);
             game = checked(strndup(name, strcspn(name, "\"")));
-            new_game();
-            fputs("{\"type\":\"ready\",\"reuse\":true}\n", referee);
+            answer_start(line, game);
         } else if (is_string(type, "turn")) {
-            answer_turn(referee, line, game);
+            answer_turn(line, game);
         }
-        fflush(referee);
     }
     free(line);
     free(game);

@@ -20,12 +20,21 @@ typedef struct {
     int legal_count;
     double budget_ms; /* the CPU time that this move may take; INFINITY without a clock */
     uint64_t random_state;
+    struct Info *info;
 } Turn;
 
 /* A number in [0, 1). The same seed gives the same ones. */
 double next_random(Turn *turn);
 
-/* These two are yours, in strategy.c. */
+/* The budget, less the CPU time that the whole bot has used since its previous answer. */
+double time_left_ms(const Turn *turn);
+
+/* These note a number or a text (in UTF-8) about this move, for the log and the replay. */
+void set_info_number(Turn *turn, const char *name, double number);
+void set_info_text(Turn *turn, const char *name, const char *text);
+
+/* These three are yours, in strategy.c. */
+const char *decline(const char *game, int rows, int cols);
 void new_game(void);
 Move choose_move(Turn *turn);
 

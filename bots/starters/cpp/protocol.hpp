@@ -1,17 +1,19 @@
 // Talks to the referee. You should not need to change this file.
 #pragma once
 
-#include <unistd.h>
-
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "process.hpp"
 
 namespace referee {
 
@@ -28,16 +30,6 @@ struct Random {
         z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
         return static_cast<double>((z ^ (z >> 31)) >> 11) * 0x1p-53;
     }
-};
-
-// What a bot knows when it is to move.
-struct Turn {
-    std::string game;                      // "chain-reaction", "domineering", ...
-    Board board;                           // board[row][col]: 0 is empty, or the sign is the owner
-    int player;                            // you: 1 or -1
-    std::vector<Move> legal;               // the moves that you may make
-    std::optional<std::int64_t> budget_ms; // the CPU time for this move, if there is a clock
-    Random random;                         // random() is in [0, 1); the same seed gives the same ones
 };
 
 namespace json {
@@ -97,24 +89,78 @@ inline Board matrix(std::string_view json) {
     return rows;
 }
 
+inline std::string quote(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char c : text) {
+        if (static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\') {
+            char escape[8];
+            std::snprintf(escape, sizeof escape, "\\u%04x", static_cast<unsigned char>(c));
+            quoted += escape;
+        } else {
+            quoted += c;
+        }
+    }
+    return quoted + '"';
+}
+
+// JSON has no NaN and no infinity, so they become null.
+inline std::string spell(double number) {
+    char digits[32];
+    std::snprintf(digits, sizeof digits, "%.15g", number);
+    return std::isfinite(number) ? digits : "null";
+}
+
 } // namespace json
+
+// What a bot knows when it is to move.
+struct Turn {
+    std::string game;                      // "chain-reaction", "domineering", ...
+    Board board;                           // board[row][col]: 0 is empty, or the sign is the owner
+    int player;                            // you: 1 or -1
+    std::vector<Move> legal;               // the moves that you may make
+    std::optional<std::int64_t> budget_ms; // the CPU time for this move, if there is a clock
+    Random random;                         // random() is in [0, 1); the same seed gives the same ones
+    std::map<std::string, std::string> info = {}; // what set_info has noted, as JSON
+
+    // The budget, less the CPU time that the whole bot has used since its previous answer.
+    double time_left_ms() const {
+        const double used_ms = process::cpu_ms() - process::answered_at_ms;
+        return budget_ms ? static_cast<double>(*budget_ms) - used_ms : HUGE_VAL;
+    }
+
+    // These note a number or a text (in UTF-8) about this move, for the log and the replay.
+    void set_info(const std::string &name, double number) { info[name] = json::spell(number); }
+    void set_info(const std::string &name, std::string_view text) { info[name] = json::quote(text); }
+};
+
+inline std::string answer(const Move &move, const Turn &turn) {
+    std::string parts, info;
+    for (const int part : move) {
+        parts += (parts.empty() ? "" : ",") + std::to_string(part);
+    }
+    for (const auto &[name, value] : turn.info) {
+        info += (info.empty() ? "" : ",") + json::quote(name) + ":" + value;
+    }
+    return R"({"type":"move","move":[)" + parts + (info.empty() ? "]}" : R"(],"info":{)" + info + "}}");
+}
 
 // Plays games until the referee closes stdin, each with a new Strategy.
 template <class Strategy> void play() {
-    // Any other text on stdout would forfeit the game, so it is sent to stderr.
-    const int referee = dup(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    std::setvbuf(stdout, nullptr, _IONBF, 0);
-
     std::unique_ptr<Strategy> strategy;
     std::string game;
     for (std::string line; std::getline(std::cin, line);) {
         const auto type = json::text(json::field(line, "type"));
         if (type == "start") {
             game = json::text(json::field(line, "game"));
+            const int rows = json::number<int>(json::field(line, "rows")).value_or(0);
+            const int cols = json::number<int>(json::field(line, "cols")).value_or(0);
+            if (const std::string reason = Strategy::decline(game, rows, cols); !reason.empty()) {
+                process::send(R"({"type":"unsupported","detail":)" + json::quote(reason) + "}");
+                continue;
+            }
             strategy.reset(); // first, so that two games never hold memory together
             strategy = std::make_unique<Strategy>();
-            dprintf(referee, "%s\n", R"({"type":"ready","reuse":true})");
+            process::send(R"({"type":"ready","reuse":true})");
         } else if (type == "turn" && strategy) {
             Turn turn{game,
                       json::matrix(json::field(line, "board")),
@@ -122,11 +168,7 @@ template <class Strategy> void play() {
                       json::matrix(json::field(line, "legal")),
                       json::number<std::int64_t>(json::field(line, "budget_ms")),
                       {json::number<std::uint64_t>(json::field(line, "seed")).value_or(0)}};
-            std::string parts;
-            for (const int part : strategy->choose_move(turn)) {
-                parts += (parts.empty() ? "" : ",") + std::to_string(part);
-            }
-            dprintf(referee, "{\"type\":\"move\",\"move\":[%s]}\n", parts.c_str());
+            process::send(answer(strategy->choose_move(turn), turn));
         }
     }
 }

@@ -8,6 +8,9 @@ import (
 	"log"
 	"math"
 	"os"
+	"syscall"
+
+	"bot/stdout"
 )
 
 // Move is {row, col} in the two main games.
@@ -22,6 +25,38 @@ type Turn struct {
 	BudgetMs float64 // the CPU time that this move may take; infinite without a clock
 
 	randomState uint64
+	info        map[string]any
+}
+
+// The CPU time from which the next move is charged.
+var answeredAtMs float64
+
+// cpuMs is the CPU time of all threads, and of the child processes that have been waited for.
+func cpuMs() float64 {
+	var nanoseconds int64
+	for _, who := range [...]int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		check(syscall.Getrusage(who, &usage))
+		nanoseconds += usage.Utime.Nano() + usage.Stime.Nano()
+	}
+	return float64(nanoseconds) / 1e6
+}
+
+// TimeLeftMs is the budget, less the CPU time that the whole bot has used since its previous answer.
+func (t *Turn) TimeLeftMs() float64 {
+	return t.BudgetMs - (cpuMs() - answeredAtMs)
+}
+
+// SetInfo notes a number or a text about this move, for the log and the replay.
+func (t *Turn) SetInfo(name string, value any) {
+	// What JSON cannot hold, such as NaN and infinity, becomes null.
+	if _, err := json.Marshal(value); err != nil {
+		value = nil
+	}
+	if t.info == nil {
+		t.info = map[string]any{}
+	}
+	t.info[name] = value
 }
 
 // Random returns a number in [0, 1). The same seed gives the same ones.
@@ -49,11 +84,13 @@ func check(err error) {
 	}
 }
 
-func main() {
-	input, referee := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
-	// Any other text on stdout would forfeit the game, so fmt.Println is sent to stderr.
-	os.Stdout = os.Stderr
+func send(reply map[string]any) {
+	answeredAtMs = cpuMs()
+	check(json.NewEncoder(stdout.Referee).Encode(reply))
+}
 
+func main() {
+	input := json.NewDecoder(os.Stdin)
 	var game string
 	var strategy *Strategy
 	for {
@@ -68,8 +105,15 @@ func main() {
 		switch kind {
 		case "start":
 			received.read("game", &game)
+			var rows, cols int
+			received.read("rows", &rows)
+			received.read("cols", &cols)
+			if reason := Decline(game, rows, cols); reason != "" {
+				send(map[string]any{"type": "unsupported", "detail": reason})
+				continue
+			}
 			strategy = &Strategy{}
-			check(referee.Encode(map[string]any{"type": "ready", "reuse": true}))
+			send(map[string]any{"type": "ready", "reuse": true})
 		case "turn":
 			turn := Turn{Game: game, BudgetMs: math.Inf(1)}
 			received.read("board", &turn.Board)
@@ -79,7 +123,11 @@ func main() {
 			received.read("seed", &turn.randomState)
 			// A pass must be written as [], and a nil slice would be null.
 			move := append(Move{}, strategy.ChooseMove(&turn)...)
-			check(referee.Encode(map[string]any{"type": "move", "move": move}))
+			reply := map[string]any{"type": "move", "move": move}
+			if turn.info != nil {
+				reply["info"] = turn.info
+			}
+			send(reply)
 		}
 	}
 }

@@ -1,5 +1,9 @@
-// Your bot. Change ChooseMove, then try it in this folder: referee play . @grandpa
-// fmt.Println is safe: its text goes to stderr, which `referee play --show-stderr` shows.
+// Your bot. Change ChooseMove, and then try it in one of two ways:
+// - On a competition's site, upload the whole folder and play a practice game.
+// - If the referee is installed, run this in the folder: referee play . @grandpa
+//
+// fmt.Println is safe anywhere. The site shows its text beside a practice game, and
+// `referee play` shows it if you add --show-stderr.
 
 package main
 
@@ -7,6 +11,13 @@ package main
 type Strategy struct{}
 
 // ChooseMove returns one of turn.Legal. protocol.go explains the rest of a Turn.
+// turn.TimeLeftMs() is how much of the budget is left now, and turn.SetInfo("depth", 3) notes a
+// number or a text about this move, for the log and the replay.
 func (s *Strategy) ChooseMove(turn *Turn) Move {
 	return turn.Legal[int(turn.Random()*float64(len(turn.Legal)))]
+}
+
+// Decline returns "" to play this game on this board, or else a text that says why you will not.
+func Decline(game string, rows, cols int) string {
+	return ""
 }

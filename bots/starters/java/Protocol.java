@@ -6,14 +6,15 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
  * Talks to the referee. You should not need to change this file.
  *
- * <p>The JIT compiler's threads run on your clock. So bot.toml keeps the compiler off this class,
- * whose loops call no large library method. Turn and your own code are compiled as usual.
+ * <p>The JIT compiler's threads run on your clock. So bot.toml keeps the compiler off this class
+ * and Clock, whose loops call no large library method. Turn and your code are compiled as usual.
  */
 public final class Protocol {
   /** What a bot knows when it is to move. */
@@ -29,6 +30,7 @@ public final class Protocol {
     /** The CPU time that this move may take; infinite without a clock. */
     final double budgetMs;
 
+    private final Map<String, String> info = new LinkedHashMap<>();
     private long randomState;
 
     private Turn(String game, Map<String, String> message) {
@@ -39,6 +41,26 @@ public final class Protocol {
       String budget = message.getOrDefault("budget_ms", "null");
       budgetMs = budget.equals("null") ? Double.POSITIVE_INFINITY : Double.parseDouble(budget);
       randomState = Long.parseLong(message.get("seed"));
+    }
+
+    /** Returns the budget, less the CPU time of the whole bot since its previous answer. */
+    double timeLeftMs() {
+      return budgetMs - Clock.usedMs();
+    }
+
+    /** Notes a number about this move, for the log and the replay. */
+    void setInfo(String name, double number) {
+      if (number == (long) number) {
+        info.put(name, Long.toString((long) number));
+      } else {
+        // JSON has no NaN and no infinity, so they become null.
+        info.put(name, Double.isFinite(number) ? Double.toString(number) : "null");
+      }
+    }
+
+    /** Notes a text about this move, for the log and the replay. */
+    void setInfo(String name, String text) {
+      info.put(name, text == null ? "null" : quote(text));
     }
 
     /** Returns a number in [0, 1). The same seed gives the same ones. */
@@ -68,25 +90,70 @@ public final class Protocol {
       String type = text(message.getOrDefault("type", ""));
       if (type.equals("start")) {
         game = text(message.get("game"));
-        strategy = new Strategy();
-        referee.println("{\"type\":\"ready\",\"reuse\":true}");
+        int rows = Integer.parseInt(message.getOrDefault("rows", "0"));
+        int cols = Integer.parseInt(message.getOrDefault("cols", "0"));
+        String reason = Strategy.decline(game, rows, cols);
+        if (reason == null) {
+          strategy = new Strategy();
+          send(referee, "{\"type\":\"ready\",\"reuse\":true}");
+        } else {
+          send(referee, "{\"type\":\"unsupported\",\"detail\":".concat(quote(reason)).concat("}"));
+        }
       } else if (type.equals("turn")) {
-        referee.println(answer(strategy.chooseMove(new Turn(game, message))));
+        Turn turn = new Turn(game, message);
+        send(referee, answer(strategy.chooseMove(turn), turn));
       }
-      referee.flush();
     }
+  }
+
+  private static void send(PrintStream referee, String line) {
+    Clock.restart();
+    referee.println(line);
+    referee.flush();
+  }
+
+  /** Returns a turn of player 1 on this board, whose budget starts now. It is for warming up. */
+  static Turn madeUpTurn(String game, int[][] board, int budgetMs) {
+    String line = "{'player':1,'legal':[[0,0]],'seed':1}";
+    Map<String, String> message = fields(line.replace('\'', '"'));
+    message.put("board", Arrays.deepToString(board));
+    message.put("budget_ms", Integer.toString(budgetMs));
+    Clock.restart();
+    return new Turn(game, message);
   }
 
   /** Answers a made-up turn, so that Java loads its classes before the first move's clock runs. */
   private static void warmUp() {
-    String line = "{'board':[[0]],'player':1,'legal':[[0,0]],'budget_ms':10,'seed':1}";
-    Turn turn = new Turn("", fields(line.replace('\'', '"')));
-    answer(turn.legal[(int) turn.nextRandom()]);
+    Clock.warmUp();
+    Turn turn = madeUpTurn("", new int[1][1], 10);
+    turn.setInfo("time\n", turn.timeLeftMs());
+    turn.setInfo("text", "");
+    answer(turn.legal[(int) turn.nextRandom()], turn);
   }
 
-  private static String answer(int[] move) {
+  private static String answer(int[] move, Turn turn) {
     // Joining with + would cost tens of milliseconds of linking.
-    return "{\"type\":\"move\",\"move\":".concat(Arrays.toString(move)).concat("}");
+    var out = new StringBuilder("{\"type\":\"move\",\"move\":").append(Arrays.toString(move));
+    String before = ",\"info\":{";
+    for (Map.Entry<String, String> field : turn.info.entrySet()) {
+      out.append(before).append(quote(field.getKey())).append(':').append(field.getValue());
+      before = ",";
+    }
+    return out.append(turn.info.isEmpty() ? "}" : "}}").toString();
+  }
+
+  /** Returns the text as a JSON string, in ASCII. */
+  private static String quote(String text) {
+    var out = new StringBuilder("\"");
+    for (char c : text.toCharArray()) {
+      if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+        String digits = Integer.toHexString(c);
+        out.append("\\u").append("0000", digits.length(), 4).append(digits);
+      } else {
+        out.append(c);
+      }
+    }
+    return out.append('"').toString();
   }
 
   /** Splits a JSON object into the names of its own fields and the JSON text of their values. */

@@ -1,11 +1,17 @@
-// Your bot. Change chooseMove, then try it in this folder: referee play . @grandpa
-// console.log is safe: its text goes to stderr, which `referee play --show-stderr` shows.
+// Your bot. Change chooseMove, and then try it in one of two ways:
+// - On a competition's site, upload the whole folder and play a practice game.
+// - If the referee is installed, run this in the folder: referee play . @grandpa
+//
+// console.log is safe anywhere. The site shows its text beside a practice game, and
+// `referee play` shows it if you add --show-stderr.
 
 import { play } from "./protocol.js";
 
 /** Each game gets a new Strategy, so keep what you want to remember in its fields. */
 class Strategy {
   /**
+   * turn.timeLeftMs() is how much of the budget is left now, and turn.setInfo("depth", 3) notes a
+   * number or a text about this move, for the log and the replay.
    * @param {import("./protocol.js").Turn} turn
    * @returns {number[]} one of turn.legal
    */
@@ -14,4 +20,15 @@ class Strategy {
   }
 }
 
-await play(() => new Strategy());
+/**
+ * @param {string} game
+ * @param {number} rows
+ * @param {number} cols
+ * @returns {string | null} null to play this game, or else a text that says why you will not
+ */
+// eslint-disable-next-line no-unused-vars
+function decline(game, rows, cols) {
+  return null;
+}
+
+await play(() => new Strategy(), decline);

@@ -1,6 +1,5 @@
 // Talks to the referee. You should not need to change this file.
 
-import { Console } from "node:console";
 import { createInterface } from "node:readline";
 
 /**
@@ -12,10 +11,23 @@ import { createInterface } from "node:readline";
  * @property {number[][]} legal the moves that you may make, such as [row, col]
  * @property {number} budgetMs the CPU time that this move may take; Infinity without a clock
  * @property {() => number} random gives a number in [0, 1); the same seed gives the same ones
+ * @property {() => number} timeLeftMs the budget, less the bot's CPU time since its previous answer
+ * @property {(name: string, value: number | string) => void} setInfo notes something about this move,
+ *   for the log and the replay
  */
 
-// Any other text on stdout would forfeit the game, so console.log is sent to stderr.
-Object.assign(globalThis, { console: new Console(process.stderr) });
+// Any other text on stdout would forfeit the game, so it is sent to stderr.
+const writeToReferee = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
+
+/** The CPU time from which the next move is charged. */
+let answeredAtMs = 0;
+
+/** The CPU time of all threads. */
+function cpuMs() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
 
 /**
  * SplitMix64: the numbers that the referee would send, without asking for them.
@@ -33,28 +45,56 @@ function randomStream(seed) {
 
 /** @param {object} message */
 function send(message) {
-  process.stdout.write(`${JSON.stringify(message)}\n`);
+  answeredAtMs = cpuMs();
+  writeToReferee(`${JSON.stringify(message)}\n`);
 }
 
 /**
  * @param {string} game
- * @param {Omit<Turn, "game" | "budgetMs" | "random"> & {budget_ms?: number, seed: number}} message
+ * @param {Pick<Turn, "board" | "player" | "legal"> & {budget_ms?: number, seed: number}} message
+ * @param {Record<string, unknown>} info is filled by setInfo
  * @returns {Turn}
  */
-function readTurn(game, { board, player, legal, budget_ms, seed }) {
-  return { game, board, player, legal, budgetMs: budget_ms ?? Infinity, random: randomStream(seed) };
+function readTurn(game, { board, player, legal, budget_ms, seed }, info) {
+  const budgetMs = budget_ms ?? Infinity;
+  return {
+    game,
+    board,
+    player,
+    legal,
+    budgetMs,
+    random: randomStream(seed),
+    timeLeftMs: () => budgetMs - (cpuMs() - answeredAtMs),
+    setInfo(name, value) {
+      info[name] = typeof value === "bigint" ? Number(value) : value;
+    },
+  };
 }
 
-/** Reads a made-up turn, so that node compiles this code before the first move's clock runs. */
+/**
+ * @param {unknown} move
+ * @param {object} info
+ */
+function answer(move, info) {
+  if (move === undefined || move === null) {
+    throw new Error("chooseMove returned no move. Is a `return` missing?");
+  }
+  return Object.keys(info).length > 0 ? { type: "move", move, info } : { type: "move", move };
+}
+
+/** Answers a made-up turn, so that node compiles this code before the first move's clock runs. */
 function warmUp() {
-  readTurn("", JSON.parse('{"board":[[0]],"player":1,"legal":[[0,0]],"seed":1}')).random();
+  const turn = readTurn("", JSON.parse('{"board":[[0]],"player":1,"legal":[[0,0]],"seed":1}'), {});
+  turn.setInfo("left", turn.timeLeftMs());
+  answer(turn.legal[0], { number: turn.random() });
 }
 
 /**
  * Plays games until the referee closes stdin.
  * @param {() => {chooseMove(turn: Turn): number[] | Promise<number[]>}} newStrategy
+ * @param {(game: string, rows: number, cols: number) => string | null} [decline]
  */
-export async function play(newStrategy) {
+export async function play(newStrategy, decline) {
   warmUp();
   let game = "";
   let strategy;
@@ -62,10 +102,17 @@ export async function play(newStrategy) {
     const message = line.trim() ? JSON.parse(line) : {};
     if (message.type === "start") {
       game = message.game;
+      const reason = decline?.(game, message.rows ?? 0, message.cols ?? 0);
+      if (reason) {
+        send({ type: "unsupported", detail: String(reason) });
+        continue;
+      }
       strategy = newStrategy();
       send({ type: "ready", reuse: true });
     } else if (message.type === "turn" && strategy) {
-      send({ type: "move", move: await strategy.chooseMove(readTurn(game, message)) });
+      /** @type {Record<string, unknown>} */
+      const info = {};
+      send(answer(await strategy.chooseMove(readTurn(game, message, info)), info));
     }
   }
 }

@@ -1,4 +1,4 @@
-"""The board after a move, and a guess at how good a board is, in Chain Reaction and Domineering."""
+"""The rules of Chain Reaction and Domineering, and a quick guess at how good a board is."""
 
 import math
 from functools import cache
@@ -8,17 +8,37 @@ from protocol import Board, Move
 
 Cell = tuple[int, int]
 
+GAMES = ("chain-reaction", "domineering")
+
+
+def legal_moves(game: str, board: Board, player: int) -> list[Move]:
+    """List the moves of `player`, in the referee's order. A player who has none has lost."""
+    rows, cols = len(board), len(board[0])
+    if game == "chain-reaction":
+        return [[r, c] for r in range(rows) for c in range(cols) if board[r][c] * player >= 0]
+    down, right = (1, 0) if player == 1 else (0, 1)
+    return [
+        [r, c]
+        for r in range(rows - down)
+        for c in range(cols - right)
+        if board[r][c] == 0 and board[r + down][c + right] == 0
+    ]
+
+
+def try_move(game: str, board: Board, player: int, move: Move) -> tuple[Board, bool]:
+    """Return the board after the legal `move`, and whether it took the opponent's last orb."""
+    board = [cells[:] for cells in board]
+    if game == "chain-reaction":
+        return board, _add_orb(board, player, move)
+    if game == "domineering":
+        _lay_domino(board, player, move)
+        return board, False
+    raise ValueError(f"lookahead.py does not know the rules of {game}")
+
 
 def after(game: str, board: Board, player: int, move: Move) -> Board:
     """Return a new board: the one after `player` makes the legal `move`."""
-    board = [cells[:] for cells in board]
-    if game == "chain-reaction":
-        _add_orb(board, player, move)
-    elif game == "domineering":
-        _lay_domino(board, player, move)
-    else:
-        raise ValueError(f"lookahead.py does not know the rules of {game}")
-    return board
+    return try_move(game, board, player, move)[0]
 
 
 def score(game: str, board: Board, player: int) -> float:
@@ -42,10 +62,11 @@ def neighbours(rows: int, cols: int) -> dict[Cell, list[Cell]]:
 
 
 def _has_orbs(board: Board, player: int) -> bool:
-    return any(orbs * player > 0 for cells in board for orbs in cells)
+    return max(map(max, board)) > 0 if player == 1 else min(map(min, board)) < 0
 
 
-def _add_orb(board: Board, player: int, move: Move) -> None:
+def _add_orb(board: Board, player: int, move: Move) -> bool:
+    """Change the board, and return whether the move wins."""
     around = neighbours(len(board), len(board[0]))
     row, col = move
     board[row][col] += player
@@ -59,7 +80,8 @@ def _add_orb(board: Board, player: int, move: Move) -> None:
                 changed.add((r, c))
         # A chain that has taken every orb may never come to rest.
         if not _has_orbs(board, -player):
-            return
+            return True
+    return False
 
 
 def _chain_reaction_score(board: Board, player: int) -> float:

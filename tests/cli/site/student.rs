@@ -145,13 +145,13 @@ fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_h
         "    print('<b>choices', len(turn.legal))\n    return max(turn.legal",
     );
     lab.write("mybot/bot.py", chatty);
-    let files =
-        ["bot.py", "bot.toml", "protocol.py", "lookahead.py"].map(|file| lab.path("mybot").join(file));
+    let files = ["bot.py", "bot.toml", "protocol.py", "lookahead.py", "evaluation.py", "search.py"]
+        .map(|file| lab.path("mybot").join(file));
     for kind in ["dragEnter", "dragOver", "drop"] {
         let data = json!({"items": [], "files": files, "dragOperationsMask": 1});
         browser.call("Input.dispatchDragEvent", json!({"type": kind, "x": 200, "y": 200, "data": data}));
     }
-    browser.shows("#chosen", "and 1 more");
+    browser.shows("#chosen", "and 3 more");
     press_upload(&mut browser);
     browser.shows("#version-2", "playing");
 

@@ -1,10 +1,13 @@
 //! Talks to the referee. You should not need to change this file.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, LineWriter, Write};
 use std::os::fd::AsFd;
 use std::str::FromStr;
 
+use crate::clock::cpu_ms;
 use crate::strategy::Strategy;
 
 /// `[row, col]` in the two main games.
@@ -24,6 +27,55 @@ pub struct Turn<'a> {
     pub legal: Vec<Move>,
     /// The CPU time that this move may take, if there is a clock.
     pub budget_ms: Option<u64>,
+    answered_at_ms: f64,
+    info: RefCell<BTreeMap<String, String>>,
+}
+
+#[allow(dead_code)] // A strategy need not call these.
+impl Turn<'_> {
+    /// The budget, less the CPU time that the whole bot has used since its previous answer.
+    pub fn time_left_ms(&self) -> f64 {
+        self.budget_ms.map_or(f64::INFINITY, |budget| budget as f64) - (cpu_ms() - self.answered_at_ms)
+    }
+
+    /// Notes a number or a text about this move, for the log and the replay.
+    pub fn set_info(&self, name: &str, value: impl Info) {
+        self.info.borrow_mut().insert(name.to_owned(), value.json());
+    }
+}
+
+/// A number or a text.
+pub trait Info {
+    fn json(&self) -> String;
+}
+
+macro_rules! numbers_are_info {
+    ($($number:ty),+) => {$(
+        impl Info for $number {
+            /// JSON has no NaN and no infinity, so they become null.
+            fn json(&self) -> String {
+                if (*self as f64).is_finite() { self.to_string() } else { "null".to_owned() }
+            }
+        }
+    )+};
+}
+
+numbers_are_info!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
+
+impl Info for &str {
+    fn json(&self) -> String {
+        let escape = |c: char| match c {
+            '\0'..='\x1f' | '"' | '\\' => format!("\\u{:04x}", u32::from(c)),
+            _ => c.to_string(),
+        };
+        format!("\"{}\"", self.chars().map(escape).collect::<String>())
+    }
+}
+
+impl Info for String {
+    fn json(&self) -> String {
+        self.as_str().json()
+    }
 }
 
 /// SplitMix64: the numbers that the referee would send, without asking for them.
@@ -44,13 +96,19 @@ pub fn play() -> io::Result<()> {
     let mut referee = LineWriter::new(take_stdout()?);
     let mut game = String::new();
     let mut strategy = Strategy::default();
+    let mut answered_at_ms = 0.0;
     for line in io::stdin().lines() {
         let line = line?;
-        match text(field(&line, "type")) {
+        let reply = match text(field(&line, "type")) {
             "start" => {
                 game = text(field(&line, "game")).to_owned();
-                strategy = Strategy::default();
-                writeln!(referee, r#"{{"type":"ready","reuse":true}}"#)?;
+                let size = |name| number(field(&line, name)).unwrap_or(0);
+                if let Some(reason) = Strategy::decline(&game, size("rows"), size("cols")) {
+                    format!(r#"{{"type":"unsupported","detail":{}}}"#, reason.json())
+                } else {
+                    strategy = Strategy::default();
+                    r#"{"type":"ready","reuse":true}"#.to_owned()
+                }
             }
             "turn" => {
                 let turn = Turn {
@@ -59,15 +117,27 @@ pub fn play() -> io::Result<()> {
                     player: number(field(&line, "player")).expect("a turn has a player"),
                     legal: matrix(field(&line, "legal")),
                     budget_ms: number(field(&line, "budget_ms")),
+                    answered_at_ms,
+                    info: RefCell::default(),
                 };
                 let seed = number(field(&line, "seed")).expect("a turn has a seed");
                 let chosen = strategy.choose_move(&turn, &mut Random(seed));
-                writeln!(referee, r#"{{"type":"move","move":{chosen:?}}}"#)?;
+                answer(&chosen, &turn.info.take())
             }
-            _ => {}
-        }
+            _ => continue,
+        };
+        answered_at_ms = cpu_ms();
+        writeln!(referee, "{reply}")?;
     }
     Ok(())
+}
+
+fn answer(chosen: &Move, info: &BTreeMap<String, String>) -> String {
+    if info.is_empty() {
+        return format!(r#"{{"type":"move","move":{chosen:?}}}"#);
+    }
+    let fields: Vec<_> = info.iter().map(|(name, value)| format!("{}:{value}", name.json())).collect();
+    format!(r#"{{"type":"move","move":{chosen:?},"info":{{{}}}}}"#, fields.join(","))
 }
 
 /// Any other text on stdout would forfeit the game, so `println!` is sent to stderr.

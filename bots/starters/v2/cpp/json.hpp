@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -30,7 +31,12 @@ class Json {
     template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
     Json(Integer number) : kind_(Kind::number), text_(std::to_string(number)) {}
 
-    Json(double number) : kind_(Kind::number) {
+    // JSON has no NaN and no infinity, so they become null.
+    Json(double number) {
+        if (!std::isfinite(number)) {
+            return;
+        }
+        kind_ = Kind::number;
         char digits[32];
         std::snprintf(digits, sizeof digits, "%.17g", number);
         text_ = digits;

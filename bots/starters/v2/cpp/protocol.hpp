@@ -1,18 +1,18 @@
 // Talks to the referee. You should not need to change this file.
 #pragma once
 
-#include <unistd.h>
-
+#include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <exception>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "json.hpp"
+#include "process.hpp"
 
 namespace referee {
 
@@ -39,6 +39,16 @@ struct Turn {
     const Json &position;                  // the whole state; null if the game does not give it
     std::optional<std::int64_t> budget_ms; // the CPU time for this move, if there is a clock
     Random random;                         // random() is in [0, 1); the same seed gives the same ones
+    std::map<std::string, Json> info = {}; // what set_info has noted
+
+    // The budget, less the CPU time that the whole bot has used since its previous answer.
+    double time_left_ms() const {
+        const double used_ms = process::cpu_ms() - process::answered_at_ms;
+        return budget_ms ? static_cast<double>(*budget_ms) - used_ms : HUGE_VAL;
+    }
+
+    // Notes a number or a text (in UTF-8) about this move, for the log and the replay.
+    void set_info(const std::string &name, const Json &value) { info[name] = value; }
 };
 
 inline Turn read_turn(const Json &start, const Json &message) {
@@ -54,13 +64,20 @@ inline Turn read_turn(const Json &start, const Json &message) {
             {static_cast<std::uint64_t>(message["seed"].as_int())}};
 }
 
+inline Json answer(const Json &move, const Turn &turn) {
+    if (move.is_null()) {
+        return Json::object({{"type", "resign"}});
+    }
+    if (turn.info.empty()) {
+        return Json::object({{"type", "move"}, {"move", move}});
+    }
+    const Json info = Json::object({turn.info.begin(), turn.info.end()});
+    return Json::object({{"type", "move"}, {"move", move}, {"info", info}});
+}
+
 // Plays games until the referee closes stdin, each with a new Strategy. Returns the exit code.
 template <class Strategy> int play() try {
-    // Any other text on stdout would forfeit the game, so it is sent to stderr.
-    const int referee = dup(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    std::setvbuf(stdout, nullptr, _IONBF, 0);
-    const auto send = [referee](const Json &reply) { dprintf(referee, "%s\n", reply.dump().c_str()); };
+    const auto send = [](const Json &reply) { process::send(reply.dump()); };
     const Json wrong_protocol = "this bot speaks only protocol 2, and board games use protocol 1; "
                                 "name its own game with --game";
 
@@ -72,14 +89,18 @@ template <class Strategy> int play() try {
             send(Json::object({{"type", "unsupported"}, {"detail", wrong_protocol}}));
         } else if (message["type"] == "start") {
             start = message;
+            const int seats = static_cast<int>(start["seats"].as_int());
+            const std::string reason = Strategy::decline(start["game"].as_string(), start["options"], seats);
+            if (!reason.empty()) {
+                send(Json::object({{"type", "unsupported"}, {"detail", reason}}));
+                continue;
+            }
             strategy.reset(); // first, so that two games never hold memory together
             strategy = std::make_unique<Strategy>();
             send(Json::object({{"type", "ready"}, {"protocol", 2}, {"reuse", true}}));
         } else if (message["type"] == "turn" && strategy) {
             Turn turn = read_turn(start, message);
-            const Json move = strategy->choose_move(turn);
-            send(move.is_null() ? Json::object({{"type", "resign"}})
-                                : Json::object({{"type", "move"}, {"move", move}}));
+            send(answer(strategy->choose_move(turn), turn));
         }
     }
     return 0;

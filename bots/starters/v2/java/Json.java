@@ -48,6 +48,11 @@ final class Json {
     } else if (value instanceof Boolean) {
       return new Json(Kind.BOOLEAN, value.toString(), null, null);
     } else if (value instanceof Number) {
+      // JSON has no NaN and no infinity, so they become null.
+      boolean isReal = value instanceof Double || value instanceof Float;
+      if (isReal && !Double.isFinite(((Number) value).doubleValue())) {
+        return NULL;
+      }
       return new Json(Kind.NUMBER, value.toString(), null, null);
     } else if (value instanceof String) {
       return new Json(Kind.STRING, (String) value, null, null);

@@ -3,13 +3,15 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Talks to the referee. You should not need to change this file.
  *
- * <p>The JIT compiler's threads run on your clock. So bot.toml keeps the compiler off this class
- * and Json. Turn and your own code are compiled as usual.
+ * <p>The JIT compiler's threads run on your clock. So bot.toml keeps the compiler off this class,
+ * Json and Clock. Turn and your own code are compiled as usual.
  */
 public final class Protocol {
   private static final String WRONG_PROTOCOL =
@@ -35,6 +37,7 @@ public final class Protocol {
     /** The CPU time that this move may take; infinite without a clock. */
     final double budgetMs;
 
+    private final Map<String, Json> info = new LinkedHashMap<>();
     private long randomState;
 
     private Turn(Json start, Json message) {
@@ -48,6 +51,16 @@ public final class Protocol {
       Json budget = message.get("budget_ms");
       budgetMs = budget.isNull() ? Double.POSITIVE_INFINITY : budget.asDouble();
       randomState = message.get("seed").asLong();
+    }
+
+    /** Returns the budget, less the CPU time of the whole bot since its previous answer. */
+    double timeLeftMs() {
+      return budgetMs - Clock.usedMs();
+    }
+
+    /** Notes a number or a text about this move, for the log and the replay. */
+    void setInfo(String name, Object value) {
+      info.put(name, Json.of(value));
     }
 
     /** Returns a number in [0, 1). The same seed gives the same ones. */
@@ -79,16 +92,32 @@ public final class Protocol {
       Json message = Json.parse(line);
       String type = message.get("type").asString();
       if (type.equals("start") && message.get("protocol").asInt() != 2) {
-        referee.println("{\"type\":\"unsupported\",\"detail\":\"" + WRONG_PROTOCOL + "\"}");
+        send(referee, refusal(WRONG_PROTOCOL));
       } else if (type.equals("start")) {
         start = message;
-        strategy = new Strategy();
-        referee.println("{\"type\":\"ready\",\"protocol\":2,\"reuse\":true}");
+        String game = start.get("game").asString();
+        String reason = Strategy.decline(game, start.get("options"), start.get("seats").asInt());
+        if (reason == null) {
+          strategy = new Strategy();
+          send(referee, "{\"type\":\"ready\",\"protocol\":2,\"reuse\":true}");
+        } else {
+          send(referee, refusal(reason));
+        }
       } else if (type.equals("turn")) {
-        referee.println(answer(strategy.chooseMove(new Turn(start, message))));
+        Turn turn = new Turn(start, message);
+        send(referee, answer(strategy.chooseMove(turn), turn));
       }
-      referee.flush();
     }
+  }
+
+  private static void send(PrintStream referee, String line) {
+    Clock.restart();
+    referee.println(line);
+    referee.flush();
+  }
+
+  private static String refusal(String reason) {
+    return Json.of(Map.of("type", "unsupported", "detail", reason)).toString();
   }
 
   /** Answers a made-up turn, so that Java loads its classes before the first move's clock runs. */
@@ -98,14 +127,17 @@ public final class Protocol {
             + "'budget_ms':10,'seed':1}";
     Json message = Json.parse(line.replace('\'', '"'));
     Turn turn = new Turn(message, message);
-    answer(turn.legal.get((int) turn.nextRandom()));
+    Clock.warmUp();
+    turn.setInfo("time", turn.timeLeftMs());
+    answer(turn.legal.get((int) turn.nextRandom()), turn);
   }
 
-  private static String answer(Json move) {
+  private static String answer(Json move, Turn turn) {
     if (move == null) {
       return "{\"type\":\"resign\"}";
     }
     // Joining with + would cost tens of milliseconds of linking.
-    return "{\"type\":\"move\",\"move\":".concat(move.toString()).concat("}");
+    String info = turn.info.isEmpty() ? "" : ",\"info\":".concat(Json.of(turn.info).toString());
+    return "{\"type\":\"move\",\"move\":".concat(move.toString()).concat(info).concat("}");
   }
 }

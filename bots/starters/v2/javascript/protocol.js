@@ -1,7 +1,5 @@
 // Talks to the referee. You should not need to change this file.
 
-import { Console } from "node:console";
-
 import { parse, stringify } from "./json.js";
 
 /**
@@ -16,14 +14,27 @@ import { parse, stringify } from "./json.js";
  * @property {any} position the whole state; null if the game does not give it
  * @property {number} budgetMs the CPU time that this move may take; Infinity without a clock
  * @property {() => number} random gives a number in [0, 1); the same seed gives the same ones
+ * @property {() => number} timeLeftMs the budget, less the bot's CPU time since its previous answer
+ * @property {(name: string, value: number | string) => void} setInfo notes something about this move,
+ *   for the log and the replay
  */
 
 const WRONG_PROTOCOL =
   "this bot speaks only protocol 2, and board games use protocol 1; " +
   "name its own game with --game";
 
-// Any other text on stdout would forfeit the game, so console.log is sent to stderr.
-Object.assign(globalThis, { console: new Console(process.stderr) });
+// Any other text on stdout would forfeit the game, so it is sent to stderr.
+const writeToReferee = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
+
+/** The CPU time from which the next move is charged. */
+let answeredAtMs = 0;
+
+/** The CPU time of all threads. */
+function cpuMs() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
 
 /**
  * SplitMix64: the numbers that the referee would send, without asking for them.
@@ -53,31 +64,63 @@ async function* lines() {
 
 /** @param {object} message */
 function send(message) {
-  process.stdout.write(`${stringify(message)}\n`);
+  answeredAtMs = cpuMs();
+  writeToReferee(`${stringify(message)}\n`);
 }
 
 /**
  * @param {Pick<Turn, "game" | "options" | "seats">} start
  * @param {Pick<Turn, "seat" | "view" | "legal" | "position"> & {budget_ms?: number, seed: number}} message
+ * @param {Record<string, unknown>} info is filled by setInfo
  * @returns {Turn}
  */
-function readTurn({ game, options, seats }, { seat, view, legal = null, position = null, budget_ms, seed }) {
+function readTurn({ game, options, seats }, { seat, view, legal = null, position = null, budget_ms, seed }, info) {
   const budgetMs = budget_ms ?? Infinity;
-  return { game, options, seats, seat, view, legal, position, budgetMs, random: randomStream(seed) };
+  return {
+    game,
+    options,
+    seats,
+    seat,
+    view,
+    legal,
+    position,
+    budgetMs,
+    random: randomStream(seed),
+    timeLeftMs: () => budgetMs - (cpuMs() - answeredAtMs),
+    setInfo(name, value) {
+      info[name] = value;
+    },
+  };
+}
+
+/**
+ * @param {unknown} move
+ * @param {object} info
+ */
+function answer(move, info) {
+  if (move === undefined) {
+    throw new Error("chooseMove returned no move. Is a `return` missing?");
+  }
+  if (move === null) {
+    return { type: "resign" };
+  }
+  return Object.keys(info).length > 0 ? { type: "move", move, info } : { type: "move", move };
 }
 
 /** Answers a made-up turn, so that node compiles this code before the first move's clock runs. */
 function warmUp() {
   const message = parse('{"seat":0,"view":12345678901234567890,"legal":[{"a":[0.5]}],"seed":1}');
-  const turn = readTurn({ game: "", options: {}, seats: 1 }, message);
-  stringify([turn.legal, turn.random()]);
+  const turn = readTurn({ game: "", options: {}, seats: 1 }, message, {});
+  turn.setInfo("left", turn.timeLeftMs());
+  stringify(answer(turn.legal, { number: turn.random() }));
 }
 
 /**
  * Plays games until the referee closes stdin.
  * @param {() => {chooseMove(turn: Turn): unknown}} newStrategy
+ * @param {(game: string, options: Record<string, any>, seats: number) => string | null} [decline]
  */
-export async function play(newStrategy) {
+export async function play(newStrategy, decline) {
   warmUp();
   let start;
   let strategy;
@@ -87,11 +130,17 @@ export async function play(newStrategy) {
       send({ type: "unsupported", detail: WRONG_PROTOCOL });
     } else if (message.type === "start") {
       start = message;
+      const reason = decline?.(start.game, start.options, start.seats);
+      if (reason) {
+        send({ type: "unsupported", detail: String(reason) });
+        continue;
+      }
       strategy = newStrategy();
       send({ type: "ready", protocol: 2, reuse: true });
     } else if (message.type === "turn" && strategy) {
-      const move = await strategy.chooseMove(readTurn(start, message));
-      send(move === null ? { type: "resign" } : { type: "move", move });
+      /** @type {Record<string, unknown>} */
+      const info = {};
+      send(answer(await strategy.chooseMove(readTurn(start, message, info)), info));
     }
   }
 }

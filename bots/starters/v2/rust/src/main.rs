@@ -1,3 +1,4 @@
+mod clock;
 mod json;
 mod protocol;
 mod random;
