@@ -1,5 +1,8 @@
 //! What the starters do before `ready`, and which of their files make a version of the bot.
 
+mod abilities;
+mod searches;
+
 use referee_bots::starters::STARTERS;
 
 use crate::support::{Lab, needs};
@@ -17,6 +20,15 @@ fn starter_and_input(language: &str) -> Lab {
     lab
 }
 
+/// Replaces the one place in a file of `bot` that has the text `old`.
+#[track_caller]
+fn edit(lab: &Lab, file: &str, old: &str, new: &str) {
+    let file = format!("bot/{file}");
+    let text = lab.read(&file);
+    assert_eq!(text.matches(old).count(), 1, "{old:?} in {file}");
+    lab.write(&file, text.replace(old, new));
+}
+
 /// A shell command that builds the starter and runs it as its bot.toml says.
 fn launch(lab: &Lab) -> String {
     let manifest: toml::Table = lab.read("bot/bot.toml").parse().unwrap();
@@ -28,6 +40,8 @@ fn launch(lab: &Lab) -> String {
 fn the_java_starter_loads_no_class_for_a_move_and_has_no_protocol_code_compiled() {
     needs!("javac");
     let lab = starter_and_input("java");
+    let report = r#"turn.setInfo("left", turn.timeLeftMs()); turn.setInfo("text", "é"); return turn"#;
+    edit(&lab, "Strategy.java", "return turn", report);
     // Java's reports go to stdout, between the answers.
     let script = format!(
         "export JAVA_TOOL_OPTIONS='-verbose:class -XX:+PrintCompilation'; {} <../input",
