@@ -1,7 +1,10 @@
 import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -129,6 +132,29 @@ public final class Protocol {
     turn.setInfo("time\n", turn.timeLeftMs());
     turn.setInfo("text", "");
     answer(turn.legal[(int) turn.nextRandom()], turn);
+  }
+
+  /**
+   * Reads and answers many made-up turns, so that the JIT compiler is done with the library
+   * methods that this class calls. A bot that uses up short moves needs that before its first game.
+   */
+  static void rehearse() {
+    String rows = Arrays.deepToString(new int[4][4]);
+    String template = "{'board':ROWS,'player':1,'legal':ROWS,'budget_ms':10,'seed':1}\n";
+    // Java compiles a method after 200 to 2,000 calls.
+    String script = template.replace("ROWS", rows).replace('\'', '"').repeat(3000);
+    var bytes = new ByteArrayInputStream(script.getBytes(StandardCharsets.UTF_8));
+    var nobody = new PrintStream(OutputStream.nullOutputStream());
+    try (var input = new BufferedReader(new InputStreamReader(bytes, StandardCharsets.UTF_8))) {
+      for (String line = input.readLine(); line != null; line = input.readLine()) {
+        Turn turn = new Turn("", fields(line));
+        turn.setInfo("time", turn.timeLeftMs());
+        turn.setInfo("length", line.length());
+        send(nobody, answer(turn.legal[0], turn));
+      }
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   private static String answer(int[] move, Turn turn) {

@@ -22,11 +22,12 @@ final class Search {
 
   /** Searches made-up positions, so that the JIT compiler does its work before any move's clock. */
   static void warmUp() {
-    for (int round = 0; round < 60; round++) {
+    Protocol.rehearse();
+    for (int round = 0; round < 300; round++) {
       int[][] board = new int[2 + round % 7][2 + round % 5];
       board[1][1] = -1;
       String game = round % 2 == 0 ? "chain-reaction" : "domineering";
-      new Search(Protocol.madeUpTurn(game, board, 20)).bestMove();
+      new Search(Protocol.madeUpTurn(game, board, 4)).bestMove();
     }
   }
 
