@@ -7,13 +7,14 @@ import tempfile
 from collections import Counter
 from typing import Any
 
-# Each board with its number of games. On the larger ones, the solver reaches only the later plies.
-BOARDS = [
-    ("--size 3x4 --opening-plies 2", 40),
-    ("--size 4x4", 16),
-    ("--size 9x6", 16),
-    ("--game domineering --size 8", 40),
-    ("--game domineering --size 10", 16),
+SEARCHERS = "@mcts:playouts=300 @champion:nodes=300"
+# On the larger boards, the solver reaches only the later plies. On 9x6, only very weak bots still err there.
+MATCHES = [
+    f"{SEARCHERS} --size 3x4 --opening-plies 2 --games 40",
+    f"{SEARCHERS} --size 4x4 --games 16",
+    "@sister @minimax:depth=1 --size 9x6 --games 16",
+    f"{SEARCHERS} --game domineering --size 8 --games 40",
+    f"{SEARCHERS} --game domineering --size 10 --games 16",
 ]
 TRUTH = "--analyse-time 15s --judge none"
 WAYS = {"default": "", "judge alone": "--analyse-time 1ms"}
@@ -48,15 +49,15 @@ def compare(truth: Any, analysis: Any) -> dict[str, int]:
 
 
 def main() -> None:
-    for board, games in BOARDS:
+    for match in MATCHES:
         with tempfile.NamedTemporaryFile() as log:
-            referee(f"match @mcts:playouts=300 @champion:nodes=300 {board} --games {games} --seed 2 --log {log.name}")
+            referee(f"match {match} --seed 2 --log {log.name}")
             truths = analyses(log.name, TRUTH)
             for way, flags in WAYS.items():
                 total: Counter[str] = Counter()
                 for truth, analysis in zip(truths, analyses(log.name, flags), strict=True):
                     total.update(compare(truth, analysis))
-                print(board, way, dict(total), sep=": ", flush=True)
+                print(match, way, dict(total), sep=": ", flush=True)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,29 @@ impl<'g> Oracle<'g> {
             }
         }
     }
+
+    /// The value that a move leaves the player who makes it.
+    fn ask_after(
+        &mut self,
+        game: &dyn Game,
+        position: &Position,
+        mv: Move,
+        limits: &mut Limits,
+    ) -> Result<Value, Error> {
+        let mut child = position.clone();
+        game.play(&mut child, mv)?;
+        Ok(self.ask(&child, limits)?.0.flip_if(child.player != position.player))
+    }
+}
+
+/// The value of a legal move for the player who makes it. It can be in reach where that of the position is not.
+pub fn move_value(
+    game: &dyn Game,
+    position: &Position,
+    mv: Move,
+    limits: &mut Limits,
+) -> Result<Value, Error> {
+    Oracle::new(game, position, limits).ask_after(game, position, mv, limits)
 }
 
 /// Every legal move in ascending order, with its value for the mover.
@@ -45,9 +68,7 @@ pub fn move_values(
         if best == Value::Lose {
             return Ok((mv, best));
         }
-        let mut child = position.clone();
-        game.play(&mut child, mv)?;
-        Ok((mv, oracle.ask(&child, limits)?.0.flip_if(child.player != position.player)))
+        Ok((mv, oracle.ask_after(game, position, mv, limits)?))
     };
     game.legal(position).into_iter().map(value).collect()
 }

@@ -3,7 +3,7 @@
 //! - [`strong::solve`] gives the value and remoteness of every reachable position.
 //! - [`weak::solve`] gives only the value of one position and a best move, and reaches much further.
 //! - [`domineering::Solver`] is the weak solver's specialist, for a bot to call move after move.
-//! - [`move_values`] and [`analyse`] pick the method themselves.
+//! - [`move_value`], [`move_values`] and [`analyse`] pick the method themselves.
 //!
 //! ```
 //! use referee_rules::games::CountToTen;
@@ -25,6 +25,6 @@ pub mod strong;
 mod value;
 pub mod weak;
 
-pub use analysis::{Analysis, Mistake, analyse, move_values};
+pub use analysis::{Analysis, Mistake, analyse, move_value, move_values};
 pub use limits::{Error, Limits, Progress};
 pub use value::{Score, Value};

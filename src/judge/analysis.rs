@@ -80,16 +80,16 @@ impl Analysis {
         let judge = judge.filter(|_| request.judge.is_some() || !stages.is_solved());
         let Some(judge) = judge else { return Ok(Some(stages.into_analysis(None))) };
         stages.consult(&judge, &stages.to_judge()?)?;
-        if request.judge.is_some() || request.judge_time.is_some() {
-            return Ok(Some(stages.into_analysis(Some(judge.bot.name.clone()))));
-        }
-        if let Some(deeper) = prepare(CHAMPION_NODES[1])? {
+        let is_default = request.judge.is_none() && request.judge_time.is_none();
+        if is_default && let Some(deeper) = prepare(CHAMPION_NODES[1])? {
             for _ in 0..ROUNDS {
                 let suspects = stages.take_suspects(POSITIONS_A_ROUND);
                 stages.consult(&deeper, &suspects)?;
             }
         }
-        Ok(Some(stages.into_analysis(Some("@champion".into()))))
+        stages.try_better_moves(time)?;
+        let name = if is_default { "@champion".into() } else { judge.bot.name.clone() };
+        Ok(Some(stages.into_analysis(Some(name))))
     }
 
     /// The mover's chance to win before a move, by proof or else by the judge.

@@ -48,6 +48,10 @@ impl Stage {
     }
 }
 
+fn limits(time: Duration) -> Limits<'static> {
+    Limits::new(solving::default_memory()).time(time).progress(|_| interrupt::check().is_ok())
+}
+
 pub struct Stages<'a> {
     pub game: &'static dyn Game,
     pub start: Position,
@@ -92,9 +96,7 @@ impl<'a> Stages<'a> {
     /// Has the solver work backwards from the end.
     pub fn solve(&mut self, time: Duration) -> Result<()> {
         let moves: Vec<_> = self.record.moves.iter().filter_map(Action::on_board).collect();
-        let mut limits =
-            Limits::new(solving::default_memory()).time(time).progress(|_| interrupt::check().is_ok());
-        let found = referee_solver::analyse(self.game, &self.start, &moves, &mut limits);
+        let found = referee_solver::analyse(self.game, &self.start, &moves, &mut limits(time));
         interrupt::check()?;
         let found = found.map_err(|why| solving::explain(self.game, why))?;
         for (stage, value) in self.all[found.first_ply..].iter_mut().zip(found.values) {
@@ -189,6 +191,33 @@ impl<'a> Stages<'a> {
         moves.into_iter().flat_map(|ply| [ply, ply + 1]).filter(is_open).take(most).collect()
     }
 
+    /// The last move before the proofs begin often looks bad only because the judge cannot see as far as they do. So the
+    /// solver tries the move that the judge prefers. That proves the mistake, or shows that the move is no better.
+    pub fn try_better_moves(&mut self, time: Duration) -> Result<()> {
+        let mut limits = limits(time);
+        for ply in (0..self.record.plies()).rev() {
+            let (stage, next) = (&self.all[ply], &self.all[ply + 1]);
+            let (None, Some(after)) = (stage.value, next.value_for(stage.seat)) else { continue };
+            let Some(better) = self.mistake(ply).and_then(|mistake| mistake.better.on_board()) else {
+                continue;
+            };
+            let mut position = self.start.clone();
+            let mut earlier = self.record.moves[..ply].iter().filter_map(Action::on_board);
+            let value = earlier
+                .try_for_each(|mv| self.game.play(&mut position, mv).map(drop))
+                .map_err(referee_solver::Error::from)
+                .and_then(|()| referee_solver::move_value(self.game, &position, better, &mut limits));
+            interrupt::check()?;
+            match value {
+                Ok(Value::Win) => self.all[ply].value = Some(Value::Win),
+                Ok(value) if value <= after => self.all[ply].best = None,
+                Ok(_) | Err(_) => {}
+            }
+            self.look_back();
+        }
+        Ok(())
+    }
+
     fn mistake(&self, ply: usize) -> Option<Mistake> {
         let (stage, next) = (&self.all[ply], &self.all[ply + 1]);
         let better = stage.best.clone().filter(|best| stage.is_bots && *best != self.record.moves[ply])?;
@@ -215,5 +244,36 @@ impl<'a> Stages<'a> {
                 chances: before_moves().map(|stage| stage.chance_for(stage.seat)).collect(),
             }),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The mistakes in a game of tic-tac-toe, if only its end is proven and the judge prefers `better` at the last move but one.
+    fn mistakes(moves: serde_json::Value, better: [u8; 2]) -> Vec<(usize, bool)> {
+        let record = json!({
+            "format": 1, "game": "tic-tac-toe", "rows": 3, "cols": 3, "bots": [{"name": "x"}, {"name": "o"}],
+            "moves": moves, "result": {"winner": 1, "reason": "won"},
+        });
+        let record = Record::deserialize(record).unwrap();
+        let mut stages = Stages::of(&record).unwrap();
+        let ply = record.plies() - 2;
+        (stages.all[ply].chance, stages.all[ply].best) =
+            (Some(0.5), serde_json::from_value(json!(better)).ok());
+        stages.look_back();
+        assert!(stages.mistake(ply).is_some_and(|mistake| !mistake.is_proven()));
+        stages.try_better_moves(Duration::from_secs(600)).unwrap();
+        stages.into_analysis(None).mistakes.iter().map(|mistake| (mistake.ply, mistake.is_proven())).collect()
+    }
+
+    #[test]
+    fn the_judges_move_is_proven_to_win_or_found_to_be_no_better() {
+        let misses_a_win = json!([[0, 0], [1, 0], [0, 1], [1, 1], [2, 2], [2, 0], [0, 2]]);
+        assert_eq!(mistakes(misses_a_win.clone(), [1, 2]), [(5, true)]);
+        assert_eq!(mistakes(misses_a_win, [2, 1]), []);
     }
 }
