@@ -1,4 +1,4 @@
-//! What a newcomer reads: `--help`, the man pages, completions, and the two tutorials.
+//! What a newcomer reads: `--help`, the man pages, completions, and the tutorials.
 
 use crate::site::Server;
 use crate::support::{Lab, needs, repository};
@@ -103,4 +103,14 @@ fn the_first_bot_page_leads_to_beating_grandpa_in_both_seats() {
         let result = &lab.run(&format!("play {bots} --json")).json()["result"];
         assert_eq!((&result["winner"], &result["reason"]), (&side.into(), &"won".into()));
     }
+}
+
+#[test]
+fn the_page_on_making_a_bot_stronger_leads_to_a_proven_gain() {
+    needs!("c++", "git");
+    let lab = Lab::new();
+    lab.shell("git init -q; git config user.name a; git config user.email a@example.com").exits(0);
+    follow(&lab, "docs/stronger.md", |_, _| false);
+    assert!(lab.read("lost.html").contains("Next mistake"));
+    lab.run("test mybot --filter 'ply 14' --set mybot:env.DEPTH=2").exits(1).says("played [6,4]");
 }
