@@ -21,7 +21,8 @@ WAYS = {"default": "", "judge alone": "--analyse-time 1ms"}
 
 
 def referee(arguments: str) -> str:
-    return subprocess.run([sys.argv[1], *arguments.split()], check=True, capture_output=True, text=True).stdout
+    command = [sys.argv[1], *arguments.split()]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def analyses(log: str, flags: str) -> list[Any]:

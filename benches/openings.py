@@ -7,7 +7,7 @@ import tempfile
 from statistics import mean, stdev
 
 GAMES = ["--game domineering --size 8", "--game domineering --size 12", "--game chain-reaction"]
-MATCH = "match @champion:nodes=2000 @champion:nodes=1000 --sprt 0,20 --games 2000 --no-log --json"
+MATCH = "match @champion:nodes=2000 @champion:nodes=1000 --games 2000 --no-log --json"
 SEEDS = range(20)
 
 
@@ -19,13 +19,15 @@ def referee(arguments: str) -> str:
     return run.stdout
 
 
+def length(flags: str, elo1: int) -> str:
+    games = [json.loads(referee(f"{MATCH} {flags} --sprt 0,{elo1} --seed {seed}"))["games"] for seed in SEEDS]
+    return f"--sprt 0,{elo1} takes {mean(games):.0f} ± {stdev(games) / len(games) ** 0.5:.0f} games"
+
+
 def summary(flags: str) -> str:
-    matches = [json.loads(referee(f"{MATCH} {flags} --seed {seed}")) for seed in SEEDS]
-    games = [match["games"] for match in matches]
-    split = sum(match["pairs"][2] for match in matches) / (sum(games) / 2)
-    score = sum(match["wins"] for match in matches) / sum(games)
-    error = stdev(games) / len(games) ** 0.5
-    return f"{mean(games):.0f} ± {error:.0f} games, {split:.0%} of the pairs are 1-1, the score is {score:.1%}"
+    match = json.loads(referee(f"{MATCH} {flags} --seed 100"))
+    elo, split = round(match["elo"]), match["pairs"][2] / sum(match["pairs"])
+    return f"{elo:+} Elo, {split:.0%} of the pairs are 1-1, {length(flags, 20)}, {length(flags, elo)}"
 
 
 def main() -> None:

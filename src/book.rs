@@ -103,7 +103,7 @@ impl Book {
             let unreadable = |error: serde_json::Error| {
                 let why = error.to_string().replace("at line 1 column", "at column");
                 wrong(format!(
-                    "{why}{}; an opening is a list of moves, such as [[0,1],[3,4]]",
+                    "{why}{}; each line is a list of moves, such as [[0,1],[3,4]]",
                     text::odd_space_hint(line)
                 ))
             };
@@ -175,7 +175,7 @@ fn play(
                 Some(legal) => moves.push(legal),
                 None if has_board && chosen.on_board().is_none() => {
                     return Ok(Err(format!(
-                        "{chosen} is no move; an opening is a list of moves, such as [[0,1],[3,4]]"
+                        "{chosen} is no move; each line is a list of moves, such as [[0,1],[3,4]]"
                     )));
                 }
                 None => {

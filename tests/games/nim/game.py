@@ -1,4 +1,4 @@
-"""A pile from which two seats take one or two in turn, for the Python kit. It has no board. Taking the last wins."""
+"""A game without a board, for the Python kit. Two seats take one or two in turn, and the last one wins."""
 
 NAME = "pile"
 KIND = "general"
