@@ -30,7 +30,7 @@ use crate::{interrupt, units};
     "The bot whose `score` says which openings are balanced [default: @champion in the two main games, else @mcts]"
 )))]
 pub struct Openings {
-    /// The file to write the book to
+    /// The new file to write the book to
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 
@@ -75,8 +75,10 @@ impl Openings {
         interrupt::catch()?;
         let settings =
             Settings { opening_plies: self.opening_plies, quiet: self.style.quiet, ..self.game.read() };
-        if settings.position.as_ref().is_some_and(|position| is_same_file(position, &self.out)) {
-            return Err(Error::input("--out would overwrite the position; name another file"));
+        // A book may have been edited by hand, and runs that used it can only be resumed with it.
+        if self.out.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+            let out = self.out.display();
+            return Err(Error::input(format!("{out} exists already; delete it, or name another file")));
         }
         check_writable(&self.out)?;
         let seed = self.seed.map_or_else(draw_seed, Ok)?;

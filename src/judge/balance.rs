@@ -61,8 +61,13 @@ pub fn balanced_openings(
     kept.sort_by(|one, other| one.0.total_cmp(&other.0));
     kept.truncate(wanted);
     let Some(&(imbalance, _)) = kept.last() else {
+        let weaker = match judge.bot.built_in() {
+            Some(built_in) if built_in.name == "champion" => "--judge @champion:nodes=100",
+            _ => "a shorter --judge-time",
+        };
         return Err(Error::input(format!(
-            "{} finds none of {} of {} balanced. Try fewer --opening-plies, or a judge that sees less far",
+            "{} finds none of {} of {} balanced. On a small board, a strong judge already sees who wins; \
+             try {weaker}, or other --opening-plies",
             judge.bot.name,
             count(candidates.len() as u64, "opening"),
             count(plies as u64, "ply"),

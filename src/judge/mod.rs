@@ -14,7 +14,7 @@ use referee_rules::games::{ChainReaction, Domineering};
 use referee_rules::{Game, Position};
 
 use crate::arena::Pool;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::game::{Action, Forfeit, reason};
 use crate::output::note;
 use crate::own::OwnGame;
@@ -124,7 +124,10 @@ impl Judge {
         let bar = GamesBar::new(Some(questions.len() as u64), 0, self.quiet);
         let (mut opinions, mut forfeits, mut first_forfeit) = (Vec::new(), 0, None);
         self.pool.play(&mut Batch::new(questions, |_, played| {
-            let record = played?;
+            let record = played.map_err(|unfit| match unfit.cause {
+                Cause::Declines => Error::input(format!("{}; name another --judge", Error::from(unfit))),
+                _ => unfit.into(),
+            })?;
             let rating = record.info_of(record.opening).and_then(Rating::of);
             let chosen = record.moves.get(record.opening).cloned();
             if let Some(forfeit) = record.result.forfeits.first().filter(|_| rating.is_none()) {

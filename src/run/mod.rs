@@ -221,9 +221,13 @@ impl Run {
         if let Some(seed) = find(&|record| record.run.as_deref() == Some(run))? {
             return Ok(seed);
         }
-        let advice = find(&|_| true)?.map_or("leave out --resume".into(), |seed| {
-            format!("to add bots to the log's last run and keep its games, give --seed {seed} instead")
-        });
+        let advice = match (find(&|_| true)?, &self.pairing) {
+            (None, _) => "leave out --resume".into(),
+            (_, Pairing::Tuning(_)) => "a tuning goes on only with the same --param and --games".into(),
+            (Some(seed), _) => {
+                format!("to add bots to the log's last run and keep its games, give --seed {seed} instead")
+            }
+        };
         let why =
             "there is nothing to resume: the log has no game of a run with just these bots and settings";
         Err(Error::input(format!("{why}; {advice}")))

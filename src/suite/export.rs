@@ -7,6 +7,7 @@ use crate::error::{Context, Error, Result};
 use crate::game::Status;
 use crate::log::{Record, Replayer, Start};
 use crate::own::OwnGame;
+use crate::text::plain;
 
 /// The game before a ply, and its position then.
 fn before(record: &Record, ply: usize) -> Result<(Replayer<'_>, Position)> {
@@ -32,9 +33,16 @@ pub fn position(record: &Record, ply: usize) -> Result<String> {
     }
 }
 
-/// A case that fails the move which was played. `program` is how the user named their own game, if they did.
-pub fn case(record: &Record, ply: usize, program: Option<&str>) -> Result<String> {
+/// A case that fails the move which was played. `program` is how the user named their own game, if they did, and
+/// `bot` is the one whose move they expect.
+pub fn case(record: &Record, ply: usize, program: Option<&str>, bot: Option<&str>) -> Result<String> {
     let (replayer, position) = before(record, ply)?;
+    let mover = if ply < record.opening { "the referee" } else { record.name(position.player.index()) };
+    if let Some(bot) = bot.filter(|&bot| bot != mover) {
+        return Err(Error::input(format!(
+            "ply {ply} is a move of {mover}, not of {bot}; plies count from 0, as in the analysis"
+        )));
+    }
     let name = format!("game {}, ply {ply}", record.short_id());
     let mut lines = vec!["\n[[position]]".into(), format!("name = {}", quoted(name))];
     match OwnGame::of(replayer.game) {
@@ -53,7 +61,10 @@ pub fn case(record: &Record, ply: usize, program: Option<&str>) -> Result<String
             )));
         }
         Some(played) => {
-            format!("# The move that was played. To ask for the right ones, add `best`.\navoid = [{played}]")
+            let mover = plain(mover);
+            format!(
+                "# The move that {mover} played. To ask for the right ones, add `best`.\navoid = [{played}]"
+            )
         }
         None => format!("# No move was made here, so any legal one passes.\nbest = [{}]", listed(&legal)),
     });

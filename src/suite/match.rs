@@ -207,6 +207,10 @@ impl MatchCase {
             result.summary +=
                 &format!("; the opponent forfeited {} ({})", count(gifts.len() as u64, "game"), first.reason);
         }
+        let sets = games.len() / self.setup.seats();
+        if let Some(book) = self.setup.book.as_ref().filter(|book| book.count() < sets) {
+            result.summary += &format!("; its book has only {}", count(book.count() as u64, "opening"));
+        }
         let shown = match forfeited.first() {
             Some(&(first, _)) if forfeited.len() > allowed => first,
             _ if result.passed => return result,

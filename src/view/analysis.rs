@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::narrator::who;
 use super::replay::changes;
 use crate::error::Result;
+use crate::game::Finish;
 use crate::judge::{Analysis, Loss, Mistake, Rating, chances};
 use crate::log::{Record, Replayer};
 use crate::text::{count, plain};
@@ -57,7 +58,7 @@ fn proofs(analysis: &Analysis) -> String {
     match plies - solved {
         0 => format!("{mistakes} in the whole game"),
         _ if analysis.opinions.is_some() => format!(
-            "{}. The value is proven before {solved} of the {plies} moves",
+            "{}. Proofs reach {solved} of the {plies} positions",
             found(analysis, true, "proven mistake")
         ),
         _ if solved == 0 => "no ply could be solved within --analyse-time".into(),
@@ -77,6 +78,18 @@ fn opinion(analysis: &Analysis) -> Option<String> {
     ))
 }
 
+/// Explains a loss for which the loser's moves are not to blame.
+fn lost_from_the_start(analysis: &Analysis, record: &Record) -> Option<String> {
+    let seat = (0..2).find(|&seat| record.result.finish(seat) == Finish::Loss)?;
+    let mut its_plies =
+        (record.opening..analysis.seats.len()).filter(|&ply| analysis.seats[ply] == seat).peekable();
+    let first = *its_plies.peek()?;
+    let loser = who(record.name(seat), seat, record.has_board());
+    its_plies.all(|ply| analysis.values[ply] == Some(Value::Lose)).then(|| {
+        format!("{loser} was already lost before its first move, at ply {first}, and never got a chance.")
+    })
+}
+
 /// The proofs and then the opinions, each with a line for each mistake.
 pub fn summary(analysis: &Analysis, record: &Record) -> String {
     let line = |mistake: &Mistake| {
@@ -88,6 +101,7 @@ pub fn summary(analysis: &Analysis, record: &Record) -> String {
         analysis.mistakes.iter().partition(|mistake| mistake.is_proven());
     let mut lines = vec![format!("Analysis: {}.", proofs(analysis))];
     lines.extend(proven.into_iter().map(line));
+    lines.extend(lost_from_the_start(analysis, record));
     lines.extend(opinion(analysis));
     lines.extend(likely.into_iter().map(line));
     lines.join("\n")
@@ -129,7 +143,9 @@ impl Review {
             let (value, mistake) = (analysis.values[ply], analysis.mistake_at(ply));
             let chance = analysis.chance(ply);
             let text = match (mistake, value, chance) {
-                (Some(mistake), ..) => remark(analysis, mistake),
+                (Some(mistake), ..) => {
+                    format!("{} For `referee replay`, this move is --ply {ply}.", remark(analysis, mistake))
+                }
                 (_, Some(value), _) => format!("Value for the mover: {value}."),
                 (_, _, Some(chance)) => format!("The judge gave the mover a chance of {}.", percent(chance)),
                 _ if analysis.opinions.is_some() => "The judge gave no score.".into(),
@@ -148,8 +164,9 @@ impl Review {
             });
             replayer.step()?;
         }
-        let summary =
-            [format!("By proof: {}.", proofs(analysis))].into_iter().chain(opinion(analysis)).collect();
+        let proofs = format!("Analysis: {}.", proofs(analysis));
+        let summary = [Some(proofs), lost_from_the_start(analysis, record), opinion(analysis)];
+        let summary = summary.into_iter().flatten().collect();
         Ok(Self { summary, judge: analysis.opinions.as_ref().map(|opinions| plain(&opinions.judge)), plies })
     }
 }

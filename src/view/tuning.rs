@@ -43,7 +43,7 @@ pub fn charts(tuning: &Tuning) -> Vec<Chart> {
             title: format!("{}, which may be from {} to {}", parameter.name, parameter.min, parameter.max),
             points: tuning.path.points().map(point).collect(),
             levels: vec![
-                (best, format!("tuned: {best}")),
+                (best, format!("tuned, the mean of the second half: {best}")),
                 (parameter.start, format!("start: {}", parameter.start)),
             ],
         }

@@ -145,14 +145,20 @@ impl ReplayCommand {
                 }
                 Ok(())
             }
-            None => Err(Error::input("the log holds no such game")),
+            None => Err(Error::Input(match (&self.lost_by, self.forfeits) {
+                (Some(name), false) => format!("{name} has lost no game of this log"),
+                (Some(name), true) => format!("{name} has forfeited no game of this log"),
+                (None, _) => "the log holds no such game".into(),
+            })),
         }
     }
 
     fn show(&self, record: &Record, pictures: Option<&mut Pictures>) -> Result<()> {
         match self.ply {
             _ if self.list => return list::print(record, self.style),
-            Some(ply) if self.case => return say!("{}", export::case(record, ply, self.game.program())?),
+            Some(ply) if self.case => {
+                return say!("{}", export::case(record, ply, self.game.program(), self.lost_by.as_deref())?);
+            }
             Some(ply) => return say!("{}", text::plain(&export::position(record, ply)?)),
             None => {}
         }
@@ -174,6 +180,9 @@ impl ReplayCommand {
             Style { json: true, .. } => return say_json(&StepsJson::of(record, analysis)?),
             Style { quiet: true, .. } => Replayer::verify(record)?,
             _ => narrate(record, analysis)?,
+        }
+        if self.all && self.analyse && record.id.is_some() {
+            say!("Game {}:", text::plain(&record.short_id()))?;
         }
         say!("{}", view::ending(record))?;
         if let Some(analysis) = analysis {

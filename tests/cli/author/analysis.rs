@@ -74,6 +74,19 @@ fn any_bot_with_a_score_judges_every_ply_and_its_claims_are_only_opinions() {
 }
 
 #[test]
+fn a_loss_without_a_mistake_is_explained_and_each_game_has_its_id() {
+    let lab = Lab::new();
+    lab.run("play a=@perfect b=@perfect --game count-to-ten").exits(0);
+    lab.run("play a=@grandpa b=@grandpa --game tic-tac-toe").exits(0);
+    let told = lab.run("replay games.jsonl --all --analyse --analyse-time 10m --quiet").exits(0);
+    let told = told.says("b (player -1) was already lost before its first move, at ply 1,").out;
+    assert_eq!(told.matches("already lost").count(), 1);
+    for id in lab.run("replay games.jsonl --list --quiet").out.lines() {
+        assert!(told.contains(&format!("Game {id}:")), "{told}");
+    }
+}
+
+#[test]
 fn a_judge_that_gives_no_opinion_is_told_why() {
     let lab = unsolved_game();
     lab.write("crashes.sh", shell_bot("echo oops >&2; exit 3"));
@@ -81,6 +94,10 @@ fn a_judge_that_gives_no_opinion_is_told_why() {
     lab.run(&format!("{JUDGED} @random")).refuses("reports no score");
     lab.run(&format!("{JUDGED} crashes.sh")).refuses("failed in 7 positions").warns("oops");
     lab.run(&format!("{JUDGED} absent.py")).refuses("there is no file");
+    lab.write("declines.sh", r#"read -r line; echo '{"type":"unsupported"}'; read -r line"#);
+    assert!(
+        !lab.run(&format!("{JUDGED} declines.sh")).refuses("name another --judge").err.contains("--game")
+    );
     lab.run("replay games.jsonl --judge @mcts").refuses("--analyse");
     let moody = lab.run(&format!("{JUDGED} moody.sh --json")).exits(0).warns("failed in 1 position").json();
     assert_eq!(moody["analysis"]["opinions"]["scores"], json!([0.0, 0.0, 0.0, null, 0.0, 0.0]));
@@ -101,7 +118,7 @@ fn the_page_draws_the_scores_and_goes_to_each_mistake() {
     assert_eq!([count(&mut browser, "#scores .curve"), count(&mut browser, "#board .better")], [3, 0]);
     browser.click("#next-mistake");
     assert_eq!(browser.text("#link"), "3 / 6");
-    assert!(browser.text("#note").ends_with("[0,0] looks better."));
+    assert!(browser.text("#note").ends_with("looks better. For `referee replay`, this move is --ply 2."));
     assert_eq!(browser.eval("document.querySelector('#board .better').getAttribute('x')"), "5");
     browser.press("End");
     assert_eq!(count(&mut browser, "#board .better"), 0);

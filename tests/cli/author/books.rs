@@ -28,6 +28,8 @@ fn a_book_has_distinct_openings_that_are_balanced_and_the_same_from_one_seed() {
     assert_eq!(json!([made["openings"], made["candidates"], made["imbalance"]]), json!([10, 50, 0.0]));
     lab.run(&format!("{make} --count 10 --out again.jsonl --jobs 1")).exits(0).says("--openings again.jsonl");
     assert_eq!(lab.read("book.jsonl"), lab.read("again.jsonl"));
+    lab.run(&format!("{make} --count 3 --out book.jsonl")).refuses("exists already");
+    assert_eq!(lab.read("book.jsonl"), lab.read("again.jsonl"));
 
     // Of the 72 positions after two plies, 24 are ties.
     lab.run(&format!("{make} --out all.jsonl")).exits(0).warns("only 24 openings");
@@ -36,7 +38,9 @@ fn a_book_has_distinct_openings_that_are_balanced_and_the_same_from_one_seed() {
     assert_eq!(result.exits(0).json()["draws"], 48);
     assert_eq!(distinct_openings(&lab.records("games.jsonl")).len(), 24);
     lab.run("match @random b=@random --openings all.jsonl").refuses("add --game tic-tac-toe");
-    lab.run("openings --game domineering --size 4 --out none.jsonl").refuses("finds none");
+    let small = "openings --game domineering --size 6 --count 10 --seed 1 --out small.jsonl";
+    lab.run(small).refuses("try --judge @champion:nodes=100");
+    lab.run(&format!("{small} --judge @champion:nodes=100")).exits(0);
 }
 
 #[test]
@@ -99,6 +103,10 @@ fn a_suite_goes_through_its_book_and_shows_how_to_watch_a_game() {
         ran.out.lines().find_map(|line| line.trim().strip_prefix("Watch that game: referee ")).unwrap();
     let again = lab.run(&format!("{watch} --json")).exits(0).json();
     assert!(again["opening"] != 0 && records.iter().any(|record| record["moves"] == again["moves"]));
+
+    lab.write("long.toml", format!("openings = 'book.jsonl'\n{}", games.replace("games = 6", "games = 40")));
+    lab.run("test long.toml --bot @grandpa").says("its book has only");
+    assert!(!ran.out.contains("its book has only"));
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn the_list_finds_a_bots_losses_and_forfeits() {
 
     let last = lab.run("replay games.jsonl --lost-by a --json").exits(0).json();
     assert_eq!(Some(&short_id(&last)), lost_by("a").last());
-    lab.run("replay games.jsonl --lost-by a --forfeits").refuses("no such game");
+    lab.run("replay games.jsonl --lost-by a --forfeits").refuses("a has forfeited no game");
     lab.run("replay games.jsonl --list --lost-by c").refuses("it has a, b and quits");
 }
 
@@ -49,6 +49,20 @@ fn an_exported_position_is_one_to_play_from_and_a_case_fails_the_move_that_was_p
     lab.run("test suite.toml --bot @grandpa").exits(1).says("expected any move but");
     lab.run("test suite.toml --bot @random").exits(0);
     lab.run("replay games.jsonl --ply 99").refuses("that game is over at ply");
+}
+
+#[test]
+fn a_case_names_its_mover_who_must_be_the_bot_that_lost() {
+    let lab = Lab::new();
+    lab.run("play a=@grandpa b=@perfect --game count-to-ten --opening-plies 1 --seed 1").exits(0);
+    let record = &lab.records("games.jsonl")[0];
+    let (loser, winner, lost, won) =
+        if record["result"]["winner"] == 1 { ("b", "a", 1, 2) } else { ("a", "b", 2, 1) };
+    let case = |ply| lab.run(&format!("replay games.jsonl --lost-by {loser} --ply {ply} --case"));
+    case(lost).exits(0).says(&format!("The move that {loser} played"));
+    case(won).refuses(&format!("is a move of {winner}, not of {loser}"));
+    case(0).refuses("is a move of the referee");
+    lab.run(&format!("replay games.jsonl --lost-by {winner}")).refuses("has lost no game");
 }
 
 #[test]

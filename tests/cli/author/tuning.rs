@@ -68,6 +68,8 @@ fn any_jobs_and_any_stop_give_the_same_games() {
         lab.write("tune.jsonl", String::from_iter(lab.read("tune.jsonl").split_inclusive('\n').take(kept)));
         let resumed = lab.run(&format!("{} --jobs 5 --resume", run.replace("--seed 1", "")));
         assert_eq!(resumed.exits(0).warns(&format!("Skipping {kept} games")).json(), result);
+        lab.run(&format!("{} --games 8 --resume", run.replace("--seed 1", "")))
+            .refuses("the same --param and --games");
         assert_eq!(
             (ids(&lab).len(), BTreeSet::from_iter(ids(&lab))),
             (320, BTreeSet::from_iter(ids(&whole)))
