@@ -144,7 +144,7 @@ impl Review {
             let chance = analysis.chance(ply);
             let text = match (mistake, value, chance) {
                 (Some(mistake), ..) => {
-                    format!("{} For `referee replay`, this move is --ply {ply}.", remark(analysis, mistake))
+                    format!("{} On the command line, this move is --ply {ply}.", remark(analysis, mistake))
                 }
                 (_, Some(value), _) => format!("Value for the mover: {value}."),
                 (_, _, Some(chance)) => format!("The judge gave the mover a chance of {}.", percent(chance)),
@@ -164,7 +164,7 @@ impl Review {
             });
             replayer.step()?;
         }
-        let proofs = format!("Analysis: {}.", proofs(analysis));
+        let proofs = format!("Result: {}.", proofs(analysis));
         let summary = [Some(proofs), lost_from_the_start(analysis, record), opinion(analysis)];
         let summary = summary.into_iter().flatten().collect();
         Ok(Self { summary, judge: analysis.opinions.as_ref().map(|opinions| plain(&opinions.judge)), plies })

@@ -118,7 +118,7 @@ fn the_page_draws_the_scores_and_goes_to_each_mistake() {
     assert_eq!([count(&mut browser, "#scores .curve"), count(&mut browser, "#board .better")], [3, 0]);
     browser.click("#next-mistake");
     assert_eq!(browser.text("#link"), "3 / 6");
-    assert!(browser.text("#note").ends_with("looks better. For `referee replay`, this move is --ply 2."));
+    assert!(browser.text("#note").ends_with("looks better. On the command line, this move is --ply 2."));
     assert_eq!(browser.eval("document.querySelector('#board .better').getAttribute('x')"), "5");
     browser.press("End");
     assert_eq!(count(&mut browser, "#board .better"), 0);
