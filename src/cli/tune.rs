@@ -166,8 +166,7 @@ fn result(run: &Run, tuning: &Tuning, scores: &Scores, interrupted: bool) -> Str
         lines.push(view::match_score::summary(&FINALISTS.map(String::from), totals, &tuning.schedule.setup));
         lines.push(String::new());
     }
-    let values = tuning.parameters.iter().zip(tuning.best_values());
-    let flags = values.flat_map(|(parameter, value)| {
+    let flags = tuning.tuned().flat_map(|(parameter, value)| {
         ["--set".into(), format!("{}:env.{}={value}", tuning.bot.name, parameter.name)]
     });
     let flags = plain(&text::shell_line(&Vec::from_iter(flags)));
@@ -195,13 +194,13 @@ fn result(run: &Run, tuning: &Tuning, scores: &Scores, interrupted: bool) -> Str
 impl<'a> TuneJson<'a> {
     fn of(tuning: &'a Tuning, scores: &'a Scores, interrupted: bool) -> Self {
         let (seed, last_match) = (tuning.schedule.seed, &scores.last_match);
-        let values = tuning.parameters.iter().zip(tuning.best_values());
         Self {
             bot: &tuning.bot.name,
             seed,
             games: tuning.games,
             forfeits: scores.forfeits,
-            parameters: values
+            parameters: tuning
+                .tuned()
                 .map(|(parameter, value)| (parameter.name.clone(), json::normalised(value.into())))
                 .collect(),
             stronger: scores.shows_gain(),

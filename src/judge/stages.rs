@@ -201,12 +201,8 @@ impl<'a> Stages<'a> {
             let Some(better) = self.mistake(ply).and_then(|mistake| mistake.better.on_board()) else {
                 continue;
             };
-            let mut position = self.start.clone();
-            let mut earlier = self.record.moves[..ply].iter().filter_map(Action::on_board);
-            let value = earlier
-                .try_for_each(|mv| self.game.play(&mut position, mv).map(drop))
-                .map_err(referee_solver::Error::from)
-                .and_then(|()| referee_solver::move_value(self.game, &position, better, &mut limits));
+            let replayer = Replayer::before_ply(self.record, ply)?;
+            let value = referee_solver::move_value(self.game, replayer.position(), better, &mut limits);
             interrupt::check()?;
             match value {
                 Ok(Value::Win) => self.all[ply].value = Some(Value::Win),

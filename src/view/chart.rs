@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::page;
-use crate::error::{Error, Result};
+use crate::error::{Context, Result};
 use crate::text::figure;
 
 const STYLE: &str = concat!(include_str!("page/theme.css"), include_str!("chart.css"));
@@ -94,5 +94,5 @@ struct Document<'a> {
 pub fn document(heading: &str, result: &str, charts: &[Chart]) -> Result<String> {
     let drawings = charts.iter().filter_map(Chart::draw).collect();
     let document = Document { head: page::HEAD, style: STYLE, heading, result, drawings };
-    document.render().map_err(|error| Error::System(format!("cannot write the page: {error}")))
+    document.render().system("cannot write the page")
 }

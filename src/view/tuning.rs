@@ -19,7 +19,7 @@ pub fn parameters(tuning: &Tuning) -> String {
         let range = format!("{} from {min} to {max}", if *is_whole { "whole" } else { "real" });
         vec![name.clone(), range, start.to_string(), best.to_string(), (0..width).map(bar).collect()]
     };
-    let rows = tuning.parameters.iter().zip(tuning.best_values()).enumerate().map(row);
+    let rows = tuning.tuned().enumerate().map(row);
     table(&["parameter", "range", "start", "tuned", "path within the range"], rows)
 }
 
@@ -32,7 +32,7 @@ pub fn at_limits(tuning: &Tuning) -> Vec<String> {
         is_at_limit
             .then(|| format!("{} has ended near its {end}, so a wider range may gain more.", parameter.name))
     };
-    tuning.parameters.iter().zip(tuning.best_values()).filter_map(remark).collect()
+    tuning.tuned().filter_map(remark).collect()
 }
 
 pub fn charts(tuning: &Tuning) -> Vec<Chart> {
@@ -48,5 +48,5 @@ pub fn charts(tuning: &Tuning) -> Vec<Chart> {
             ],
         }
     };
-    tuning.parameters.iter().zip(tuning.best_values()).enumerate().map(chart).collect()
+    tuning.tuned().enumerate().map(chart).collect()
 }

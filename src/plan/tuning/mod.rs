@@ -62,7 +62,7 @@ enum Progress {
 pub struct Tuning {
     pub schedule: Schedule,
     pub bot: Arc<Entrant>,
-    pub parameters: Vec<Parameter>,
+    parameters: Vec<Parameter>,
     pub path: Timeline<Waypoint>,
     /// The games of the steps that have been taken.
     pub games: u64,
@@ -121,8 +121,9 @@ impl Tuning {
         (self.sets + match_sets) * self.games_a_set()
     }
 
-    pub fn best_values(&self) -> Vec<f64> {
-        self.spsa.best_values()
+    /// Each parameter with its best value so far.
+    pub fn tuned(&self) -> impl Iterator<Item = (&Parameter, f64)> {
+        self.parameters.iter().zip(self.spsa.best_values())
     }
 
     pub fn has_seen_a_lead(&self) -> bool {
@@ -167,7 +168,7 @@ impl Tuning {
         if self.open.is_empty() {
             let start: Vec<_> = self.parameters.iter().map(|parameter| parameter.start).collect();
             let [tuned, start] =
-                [self.version(FINALISTS[0], &self.best_values())?, self.version(FINALISTS[1], &start)?];
+                [self.version(FINALISTS[0], &self.spsa.best_values())?, self.version(FINALISTS[1], &start)?];
             self.last_match.enter([Some(tuned), Some(start)]);
         }
         Ok(())
