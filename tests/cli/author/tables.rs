@@ -76,15 +76,16 @@ fn a_users_game_has_columns_for_all_its_seats() {
 fn a_report_shows_the_variables_that_tell_versions_apart_and_its_site_does_not() {
     let lab = Lab::new();
     for depth in [2, 3] {
-        let set = format!("--set m:env.DEPTH={depth} --set '*:env.DEPTH=9' --set '*:env.KEY=secret'");
+        let set = format!("--set m:env.DEPTH={depth} --set '*:env.DEPTH=9' --set '*:env.PASSWORD=secret'");
         lab.run(&format!("match m=@random b=@random --size 3 --games 2 {set}")).exits(0);
     }
     let told = lab.run("report games.jsonl").says(" (DEPTH=2)").says(" (DEPTH=3)").out;
     assert!(!told.contains("secret") && !told.contains("DEPTH=9"), "{told}");
     let standings = lab.run("report games.jsonl --json").json()["groups"][0]["standings"].clone();
     let other = list(&standings).iter().find(|bot| bot["name"] == "b").unwrap();
-    assert_eq!(other["env"], json!({"DEPTH": "9", "KEY": "secret"}));
-    lab.shell("referee report games.jsonl --html site; ! grep -rE 'DEPTH|KEY' site").exits(0);
+    assert_eq!(other["env"], json!({"DEPTH": "9", "PASSWORD": "secret"}));
+    // A much shorter name would turn up in a GIF by chance.
+    lab.shell("referee report games.jsonl --html site; ! grep -rE 'DEPTH|PASSWORD' site").exits(0);
 }
 
 #[test]
