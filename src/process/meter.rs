@@ -256,10 +256,13 @@ impl Meter {
         }
         self.is_dormant = !self.is_awaited && ran.is_zero();
         self.schedule();
-        if let Some(limit) = self.allowance.idle.filter(|_| self.is_awaited)
-            && self.time_asleep(now, limit)? >= limit
-        {
-            return Ok(Some(Breach::Idle { limit }));
+        if let Some(limit) = self.allowance.idle.filter(|_| self.is_awaited) {
+            // A program also sleeps once it has answered. So a test counts only from the next check on, when the
+            // caller has looked for that answer.
+            if self.sleep.total >= limit {
+                return Ok(Some(Breach::Idle { limit }));
+            }
+            self.test_for_sleep(now, limit)?;
         }
         if breach.is_some() { Ok(breach) } else { self.overtime() }
     }
@@ -276,7 +279,7 @@ impl Meter {
     }
 
     /// Only the time between two tests that both found it asleep counts.
-    fn time_asleep(&mut self, now: Instant, limit: Duration) -> io::Result<Duration> {
+    fn test_for_sleep(&mut self, now: Instant, limit: Duration) -> io::Result<()> {
         let (interval, passed) = ((limit / 10).min(SLEEP_TEST_INTERVAL), now - self.sleep.tested);
         if passed >= interval {
             let asleep_at = self.tree.is_asleep()?.then(|| self.clock.total(&self.tree));
@@ -287,7 +290,7 @@ impl Meter {
             self.sleep.asleep_at = asleep_at;
             self.sleep.tested = now;
         }
-        Ok(self.sleep.total)
+        Ok(())
     }
 
     /// Makes the next reading search for new processes, even if the last search was a moment ago.

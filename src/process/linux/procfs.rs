@@ -21,14 +21,11 @@ pub struct Stat {
     pub reaped_time: Duration,
     pub threads: usize,
     pub resident: u64,
+    /// Whether it is not running, and we may ask the kernel where it waits.
+    shows_wait: bool,
 }
 
 impl Stat {
-    /// Running, waiting for a core, or waiting for the disk.
-    pub fn is_busy(&self) -> bool {
-        matches!(self.state, b'R' | b'D')
-    }
-
     /// A process whose first thread alone has ended shows as a zombie too.
     pub fn has_ended(&self) -> bool {
         matches!(self.state, 0 | b'Z' | b'X') && self.threads <= 1
@@ -37,7 +34,7 @@ impl Stat {
     fn parse(text: &[u8]) -> Option<Self> {
         // The second field is the program's name in brackets, which may itself hold anything.
         let rest = std::str::from_utf8(&text[memchr::memrchr(b')', text)? + 1..]).ok()?;
-        let fields: Vec<&str> = rest.split_ascii_whitespace().take(22).collect();
+        let fields: Vec<&str> = rest.split_ascii_whitespace().take(33).collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<i64>().ok();
         Some(Self {
             state: fields.first()?.as_bytes()[0],
@@ -47,6 +44,7 @@ impl Stat {
             reaped_time: ticks((field(16)? + field(17)?) as u64),
             threads: field(20)? as usize,
             resident: field(24)? as u64 * constant(SysconfVar::PAGE_SIZE),
+            shows_wait: field(35) == Some(1),
         })
     }
 }
@@ -71,6 +69,18 @@ fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// `id` may be a thread's.
 pub fn stat(id: Pid) -> io::Result<Option<Stat>> {
     read_stat(format!("/proc/{id}/stat"))
+}
+
+/// Whether the thread with this [`thread_stat`] is running, or waiting for a core or the disk.
+///
+/// A system call marks its thread as sleeping before it checks whether there is anything to wait for. A thread
+/// that loses its core just then still shows that state, and only `wchan` says that it is not blocked.
+pub fn is_busy(process: Pid, thread: Pid, stat: &Stat) -> io::Result<bool> {
+    Ok(match stat.state {
+        b'R' | b'D' => true,
+        b'S' if stat.shows_wait => text(format!("/proc/{process}/task/{thread}/wchan"))? == "0",
+        _ => false,
+    })
 }
 
 /// Cheaper than [`stat`], for which the kernel adds up all threads of the process.

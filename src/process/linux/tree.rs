@@ -79,11 +79,14 @@ impl Member {
     /// Whether any of its threads is running, or waiting for a core or the disk, right now.
     fn is_busy(&self) -> io::Result<bool> {
         let Some(stat) = procfs::thread_stat(self.pid, self.pid)? else { return Ok(false) };
-        if stat.is_busy() || stat.threads == 1 {
-            return Ok(stat.is_busy());
+        let is_first_busy = procfs::is_busy(self.pid, self.pid, &stat)?;
+        if is_first_busy || stat.threads == 1 {
+            return Ok(is_first_busy);
         }
         for thread in procfs::threads(self.pid)? {
-            if procfs::thread_stat(self.pid, thread)?.is_some_and(|stat| stat.is_busy()) {
+            if let Some(stat) = procfs::thread_stat(self.pid, thread)?
+                && procfs::is_busy(self.pid, thread, &stat)?
+            {
                 return Ok(true);
             }
         }
