@@ -1,11 +1,11 @@
-//! `@perfect`: solves the whole game before it says `ready`, and then looks its moves up.
+//! `@perfect`: solves the whole game or reads its solution before it says `ready`, and then looks its moves up.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use referee_protocol::{Answer, Bot, Random, Start, Turn};
-use referee_rules::{Game, Move, Player, Position};
+use referee_rules::{Game, Move, PLAYERS, Position};
 use referee_solver::strong::{self, Solution};
 use referee_solver::{Error, Limits, Score};
 use serde_json::json;
@@ -28,15 +28,16 @@ pub struct Library {
 
 pub struct Perfect(Solutions);
 
+/// `start` does not say who moves first, so there are two cases.
+fn roots(game: &dyn Game, start: &Start) -> Vec<Position> {
+    PLAYERS.into_iter().filter_map(|player| game.position(start.board.clone(), player).ok()).collect()
+}
+
 impl Library {
     /// A player that knows every position that can follow `start`, or why that takes too much.
     pub fn player(&mut self, game: &'static dyn Game, start: &Start) -> Result<Perfect, String> {
         let began = cpu_time();
-        // `start` does not say who moves first, so both cases are solved.
-        let roots: Vec<Position> = [Player::First, Player::Second]
-            .into_iter()
-            .filter_map(|player| game.position(start.board.clone(), player).ok())
-            .collect();
+        let roots = roots(game, start);
         let same_game = std::mem::replace(&mut self.game, game.name()) == game.name();
         self.solutions
             .retain(|solution| same_game && roots.iter().any(|root| solution.score(root).is_some()));
@@ -55,7 +56,7 @@ impl Library {
 impl Bot for Perfect {
     fn answer(&mut self, turn: &Turn) -> Answer {
         let position = Position::new(turn.board.clone(), turn.player);
-        let moves = self.0.iter().map(|solution| solution.moves(&position)).find(|moves| !moves.is_empty());
+        let moves = self.0.iter().flat_map(|solution| solution.moves(&position)).find(|moves| !moves.is_empty());
         choose(moves, turn)
     }
 }
@@ -85,8 +86,10 @@ impl Tabulated {
             let excused = |error| excuse(&start.game, error);
             let game = self.rules.explore(&mut limits).map_err(excused)?;
             let solution = strong::solve(&*game, &root, &mut limits).map_err(excused)?;
-            let scored =
-                |(position, _)| limits.report(0, 0).map(|()| (key(&position), solution.moves(&position)));
+            let scored = |(position, _)| {
+                limits.report(0, 0)?;
+                Ok((key(&position), solution.moves(&position)?))
+            };
             self.moves =
                 Rc::new(solution.positions().map(scored).collect::<Result<_, _>>().map_err(excused)?);
         }
@@ -97,6 +100,76 @@ impl Tabulated {
 impl Bot for Tabulated {
     fn answer(&mut self, turn: &Turn) -> Answer {
         choose(self.moves.get(&key(&self.rules.position())).cloned(), turn)
+    }
+}
+
+/// A solution that `solve --save` wrote. It is read before the first game.
+pub struct SolutionFile {
+    path: String,
+    /// With its subject.
+    read: Option<(String, Rc<Solution<'static>>)>,
+}
+
+impl SolutionFile {
+    pub fn new(path: &str) -> Self {
+        Self { path: path.into(), read: None }
+    }
+
+    pub fn player(&mut self, game: &'static dyn Game, start: &Start) -> Result<Perfect, String> {
+        let board = Position::new(start.board.clone(), start.player);
+        let solution = self.read(game, &strong::subject(game, &board), &board, start)?;
+        self.require_any(&solution, &roots(game, start))?;
+        Ok(Perfect(vec![solution]))
+    }
+
+    pub fn player_for(&mut self, rules: &Consulted, start: &Start) -> Result<Consulting, String> {
+        let root = rules.position();
+        let solution = self.read(rules.game(), rules.subject(), &root, start)?;
+        self.require_any(&solution, &[root])?;
+        Ok(Consulting { rules: rules.clone(), solution })
+    }
+
+    fn read(
+        &mut self,
+        game: &'static dyn Game,
+        subject: &str,
+        root: &Position,
+        start: &Start,
+    ) -> Result<Rc<Solution<'static>>, String> {
+        if let Some((_, solution)) = self.read.as_ref().filter(|(read, _)| read == subject) {
+            return Ok(solution.clone());
+        }
+        let read = Solution::read(self.path.as_ref(), subject, game, root, &mut limits(start, cpu_time(), 0));
+        let solution = read.map_err(|error| match error {
+            Error::Memory { .. } => self.excuse("it needs a larger --memory"),
+            Error::Cancelled => self.excuse("reading it needs a longer --start-time"),
+            _ => self.excuse(&error.to_string()),
+        })?;
+        Ok(self.read.insert((subject.into(), solution.into())).1.clone())
+    }
+
+    fn require_any(&self, solution: &Solution, roots: &[Position]) -> Result<(), String> {
+        if roots.iter().any(|root| solution.score(root).is_some()) {
+            return Ok(());
+        }
+        Err(self.excuse("it was solved from a position that does not lead to this game's first one"))
+    }
+
+    fn excuse(&self, why: &str) -> String {
+        format!("it cannot use the solution {:?}: {why}", self.path)
+    }
+}
+
+/// Plays a user's game from a saved solution. At each turn it asks the game's program where the moves lead.
+pub struct Consulting {
+    rules: Consulted,
+    solution: Rc<Solution<'static>>,
+}
+
+impl Bot for Consulting {
+    fn answer(&mut self, turn: &Turn) -> Answer {
+        let moves = self.solution.moves(&self.rules.position()).unwrap_or_else(|why| self.rules.fail(why));
+        choose(Some(moves), turn)
     }
 }
 
@@ -119,9 +192,10 @@ fn excuse(game: &str, error: Error) -> String {
     }
 }
 
-/// Any of the best moves. A position without moves cannot follow from the start, so no referee sends one.
+/// Any of the best moves. It resigns a position that it does not know, as when a saved solution has the first
+/// board only with the other player to move.
 fn choose(moves: Option<Vec<(Move, Score)>>, turn: &Turn) -> Answer {
-    let Some(mut moves) = moves else { return Answer::resign() };
+    let Some(mut moves) = moves.filter(|moves| !moves.is_empty()) else { return Answer::resign() };
     let best = moves.iter().fold(moves[0].1, |best, &(_, score)| best.max(score));
     let nodes = moves.len();
     moves.retain(|&(_, score)| score == best);

@@ -153,9 +153,16 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "perfect",
         version: 1,
         reach: Reach::Searchable,
-        about: "wins as fast and loses as slowly as possible, on boards that it can solve during start-up",
-        options: &[],
+        about: "wins as fast and loses as slowly as possible, on boards that it can solve during start-up or with solution=FILE",
+        options: &["solution"],
         factory: |options| {
+            if let Some(path) = options.text("solution") {
+                let mut file = perfect::SolutionFile::new(path);
+                if let Some(consulted) = options.consulted.clone() {
+                    return Ok(Box::new(move |start| Ok(Box::new(file.player_for(&consulted, start)?))));
+                }
+                return Ok(Box::new(move |start| Ok(Box::new(file.player(game_of(start)?.0, start)?))));
+            }
             if let Some(consulted) = options.consulted.clone() {
                 let mut bot = perfect::Tabulated::new(consulted);
                 return Ok(Box::new(move |start| Ok(Box::new(bot.player(start)?))));

@@ -1,6 +1,6 @@
 //! `cargo bench -p referee-solver -- [PART…]`. The parts are `strong`, and a size of Domineering for the
 //! weak solver, such as `8x8`, or `9x9:2` for two threads. Where `OBSEQUI` names that solver's binary, it
-//! is timed beside each one-thread part.
+//! is timed beside each one-thread part. `strong` compares one thread with two, and `strong:8` with eight.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
-use referee_rules::games::{ChainReaction, Domineering};
+use referee_rules::games::{ChainReaction, Dodgem, Domineering};
 use referee_rules::{Game, Size};
 use referee_solver::{Limits, strong, weak};
 
@@ -24,14 +24,22 @@ fn timed<T>(who: UsageWho, work: impl FnOnce() -> T) -> (T, f64) {
     (work(), cpu() - before)
 }
 
-fn strong_part(game: &dyn Game, size: Size) {
-    let solve = || strong::solve(game, &game.start(size), &mut Limits::new(MEMORY)).expect("it fits");
-    let (solution, cpu) = timed(UsageWho::RUSAGE_SELF, solve);
-    let positions = solution.counts().positions() as f64;
-    let (rate, bytes) = (positions / cpu / 1e6, solution.bytes() as f64 / positions);
-    println!(
-        "strong {game:?} {size}: {positions} positions, {cpu:.2} s CPU, {rate:.2} million/s, {bytes:.1} bytes each"
-    );
+/// One thread and then several, side by side.
+fn strong_part(game: &dyn Game, size: Size, threads: usize) {
+    let [(counts, one), (same_counts, several)] = [1, threads].map(|threads| {
+        let (mut limits, began) = (Limits::new(MEMORY).threads(threads), Instant::now());
+        let solve = || strong::solve(game, &game.start(size), &mut limits).expect("it fits");
+        let (solution, cpu) = timed(UsageWho::RUSAGE_SELF, solve);
+        let (wall, positions) = (began.elapsed().as_secs_f64(), solution.counts().positions() as f64);
+        let (rate, bytes) = (positions / wall / 1e6, solution.bytes() as f64 / positions);
+        println!(
+            "strong {game:?} {size}, threads {threads}: {positions} positions, {cpu:.2} s CPU, {wall:.2} s wall, \
+             {rate:.2} million/s, {bytes:.1} bytes each"
+        );
+        (solution.counts(), wall)
+    });
+    assert_eq!(counts, same_counts);
+    println!("  {threads} threads are {:.2} times as fast as one", one / several);
 }
 
 fn weak_part(size: Size, threads: usize) {
@@ -67,15 +75,14 @@ fn main() {
         parts = ["strong", "8x8", "8x9"].map(String::from).into();
     }
     for part in parts {
-        if part == "strong" {
-            strong_part(&Domineering, Size::new(5, 6));
-            strong_part(&ChainReaction, Size::new(2, 6));
+        let (what, threads) = part.split_once(':').unwrap_or((&part, "1"));
+        let threads: usize = threads.parse().expect("a number of threads");
+        if what == "strong" {
+            strong_part(&Domineering, Size::new(5, 6), threads.max(2));
+            strong_part(&ChainReaction, Size::new(2, 6), threads.max(2));
+            strong_part(&Dodgem, Size::new(4, 4), threads.max(2));
         } else {
-            let (size, threads) = part.split_once(':').unwrap_or((&part, "1"));
-            weak_part(
-                size.parse().expect("a part is `strong` or a size"),
-                threads.parse().expect("a number of threads"),
-            );
+            weak_part(what.parse().expect("a part is `strong` or a size"), threads);
         }
     }
 }

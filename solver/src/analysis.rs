@@ -6,28 +6,44 @@ use crate::strong::{self, Solution};
 use crate::{Error, Limits, Value, weak};
 
 /// The weak solver where it applies, since it reaches further, and else the strong one.
-enum Oracle<'g> {
+enum Method<'g> {
     Weak(weak::Solver<'g>),
     Strong(&'g dyn Game, Option<Solution<'g>>),
 }
 
+struct Oracle<'g> {
+    /// It is asked first.
+    saved: Option<&'g Solution<'g>>,
+    method: Method<'g>,
+}
+
+fn look_up(solution: &Solution, position: &Position) -> Result<Option<(Value, Option<Move>)>, Error> {
+    let Some(score) = solution.score(position) else { return Ok(None) };
+    Ok(Some((score.value, solution.best(position)?)))
+}
+
 impl<'g> Oracle<'g> {
     fn new(game: &'g dyn Game, sample: &Position, limits: &Limits) -> Self {
-        weak::Solver::new(game, sample, limits.memory).map_or(Self::Strong(game, None), Self::Weak)
+        let weak = weak::Solver::new(game, sample, limits.memory);
+        Self { saved: None, method: weak.map_or(Method::Strong(game, None), Method::Weak) }
     }
 
     /// The value for the player to move, and a move that keeps it.
     fn ask(&mut self, position: &Position, limits: &mut Limits) -> Result<(Value, Option<Move>), Error> {
-        match self {
-            Self::Weak(solver) => solver.solve(position, limits).map(|verdict| (verdict.value, verdict.best)),
-            Self::Strong(game, kept) => {
+        if let Some(saved) = self.saved
+            && let Some(answer) = look_up(saved, position)?
+        {
+            return Ok(answer);
+        }
+        match &mut self.method {
+            Method::Weak(solver) => solver.solve(position, limits).map(|verdict| (verdict.value, verdict.best)),
+            Method::Strong(game, kept) => {
                 // A solution that is of no use goes first, to leave its memory to the next.
                 let solution = match kept.take().filter(|solution| solution.score(position).is_some()) {
                     Some(solution) => kept.insert(solution),
                     None => kept.insert(strong::solve(*game, position, limits)?),
                 };
-                let score = solution.score(position).expect("the solution holds this position");
-                Ok((score.value, solution.best(position)))
+                Ok(look_up(solution, position)?.expect("the solution holds this position"))
             }
         }
     }
@@ -99,10 +115,12 @@ pub struct Analysis {
 
 /// Judges the legal `moves` played from `start`, from the last backwards, until a limit stops it.
 /// Reaching a limit is no error. A limit on the length of a played game is not part of the values.
+/// A position that `saved` holds is not solved again.
 pub fn analyse(
     game: &dyn Game,
     start: &Position,
     moves: &[Move],
+    saved: Option<&Solution>,
     limits: &mut Limits,
 ) -> Result<Analysis, Error> {
     let mut positions = vec![start.clone()];
@@ -112,7 +130,7 @@ pub fn analyse(
         positions.push(next);
     }
 
-    let mut oracle = Oracle::new(game, start, limits);
+    let mut oracle = Oracle { saved, ..Oracle::new(game, start, limits) };
     let mut analysis = Analysis { first_ply: moves.len(), values: Vec::new(), mistakes: Vec::new() };
     let mut judge_all = || {
         let (mut next_value, _) = oracle.ask(&positions[moves.len()], limits)?;

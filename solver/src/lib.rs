@@ -18,13 +18,15 @@
 
 mod analysis;
 mod cache;
+mod costly;
 pub mod domineering;
 mod keys;
 mod limits;
+pub mod stored;
 pub mod strong;
 mod value;
 pub mod weak;
 
 pub use analysis::{Analysis, Mistake, analyse, move_value, move_values};
-pub use limits::{Error, Limits, Progress};
+pub use limits::{Checkpoint, Error, Limits, Progress};
 pub use value::{Score, Value};

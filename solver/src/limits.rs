@@ -2,6 +2,8 @@ use std::time::{Duration, Instant};
 
 use referee_rules::RulesError;
 
+use crate::stored::{Contents, Reader};
+
 /// Why a solver stopped without an answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -12,6 +14,9 @@ pub enum Error {
     Cancelled,
     #[error("positions of {game} can repeat, which only the strong solver handles")]
     Cycles { game: &'static str },
+    /// Why a saved solution or a checkpoint cannot be read.
+    #[error("{0}")]
+    File(String),
     #[error(transparent)]
     Rules(#[from] RulesError),
 }
@@ -25,21 +30,34 @@ pub struct Progress {
     pub bytes: usize,
 }
 
+/// Where one solve keeps its work. It belongs to one game, position and solver.
+pub trait Checkpoint {
+    /// What an earlier run has saved.
+    fn resume(&self) -> Option<Reader>;
+
+    /// Whether it is time to save. It is asked about every millisecond.
+    fn is_due(&self) -> bool;
+
+    /// A solver calls this when it is due, and when it is stopped. A failure to save does not concern the solver.
+    fn save(&self, contents: Contents);
+}
+
 /// What a solver may spend.
 pub struct Limits<'a> {
     pub memory: usize,
     pub threads: usize,
     deadline: Option<Instant>,
     progress: Box<dyn FnMut(Progress) -> bool + 'a>,
+    checkpoint: Option<&'a dyn Checkpoint>,
 }
 
 impl<'a> Limits<'a> {
     /// One thread, any time, and at most `memory` bytes. Memory is taken only as it is needed.
     pub fn new(memory: usize) -> Self {
-        Self { memory, threads: 1, deadline: None, progress: Box::new(|_| true) }
+        Self { memory, threads: 1, deadline: None, progress: Box::new(|_| true), checkpoint: None }
     }
 
-    /// The threads of the Domineering specialist. The other solvers use one.
+    /// The threads of the strong solver and the Domineering specialist. The generic weak solver uses one.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: threads.max(1), ..self }
     }
@@ -53,6 +71,31 @@ impl<'a> Limits<'a> {
     /// when it returns `false`.
     pub fn progress(self, go_on: impl FnMut(Progress) -> bool + 'a) -> Self {
         Self { progress: Box::new(go_on), ..self }
+    }
+
+    /// Lets one solve go on from this checkpoint, and save its work there. `None` takes it away.
+    pub fn checkpoint(self, checkpoint: Option<&'a dyn Checkpoint>) -> Self {
+        Self { checkpoint, ..self }
+    }
+
+    pub fn resume(&self) -> Option<Reader> {
+        self.checkpoint?.resume()
+    }
+
+    pub fn is_checkpoint_due(&self) -> bool {
+        self.checkpoint.is_some_and(Checkpoint::is_due)
+    }
+
+    pub fn save(&self, contents: Contents) {
+        if let Some(checkpoint) = self.checkpoint {
+            checkpoint.save(contents);
+        }
+    }
+
+    pub fn save_if_due(&self, contents: Contents) {
+        if self.is_checkpoint_due() {
+            self.save(contents);
+        }
     }
 
     /// Fails once it is time to stop.

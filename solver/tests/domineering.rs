@@ -58,7 +58,7 @@ fn the_weak_solver_agrees_with_the_strong_on_odd_shapes() {
             let verdict = verdict
                 .unwrap_or_else(|| weak::solve(&Domineering, &position, &mut Limits::new(1 << 20)).unwrap());
             assert_eq!(verdict.value, score.value, "{position:?}");
-            let moves = solution.moves(&position);
+            let moves = solution.moves(&position).unwrap();
             let best = moves.iter().find(|&&(mv, _)| Some(mv) == verdict.best);
             assert_eq!(
                 best.map(|(_, score)| score.value),

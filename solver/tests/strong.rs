@@ -26,9 +26,9 @@ fn known_solutions_come_out_exactly() {
         assert_eq!(found, known);
         assert_eq!(solution.positions().count() as u64, counts.positions(), "{line}");
         if let Some(remoteness) = root.remoteness {
-            assert_eq!(solution.line(&start).len(), remoteness as usize, "{line}");
+            assert_eq!(solution.line(&start).unwrap().len(), remoteness as usize, "{line}");
             let values: Vec<_> =
-                solution.moves(&start).iter().map(|&(mv, score)| (mv, score.value)).collect();
+                solution.moves(&start).unwrap().iter().map(|&(mv, score)| (mv, score.value)).collect();
             assert_eq!(move_values(game, &start, &mut limits()).unwrap(), values, "{line}");
         }
     }
@@ -126,7 +126,7 @@ fn cycles_and_repeated_turns_follow_the_definitions() {
             if !cycles {
                 let verdict = weak::solve(&graph, &position, &mut limits()).unwrap();
                 assert_eq!(verdict.value, score.value, "seed {seed}");
-                let best = solution.moves(&position).into_iter().find(|&(mv, _)| Some(mv) == verdict.best);
+                let best = solution.moves(&position).unwrap().into_iter().find(|&(mv, _)| Some(mv) == verdict.best);
                 assert_eq!(best.map(|(_, score)| score.value), verdict.best.and(Some(score.value)));
             }
         }
@@ -140,7 +140,7 @@ fn the_values_of_moves_are_those_of_the_strong_solver_in_any_memory() {
         let solution = strong::solve(game, &game.start(Size::new(3, 3)), &mut limits()).unwrap();
         for (at, (position, _)) in solution.positions().step_by(step).enumerate() {
             let values: Vec<_> =
-                solution.moves(&position).iter().map(|&(mv, score)| (mv, score.value)).collect();
+                solution.moves(&position).unwrap().iter().map(|&(mv, score)| (mv, score.value)).collect();
             let mut limits = Limits::new([1 << 11, 1 << 24][at % 2]);
             assert_eq!(move_values(game, &position, &mut limits).unwrap(), values, "{position:?}");
         }
@@ -176,7 +176,7 @@ fn limits_and_cycles_are_typed_errors() {
 fn analysis_finds_the_moves_that_threw_a_value_away() {
     // Against a corner only the centre ties; player 1 then misses the win at [2,0].
     let moves = [(0, 0), (0, 1), (1, 0), (2, 2), (0, 2), (2, 0)].map(|(row, col)| cell_move(row, col));
-    let analysis = analyse(&TicTacToe, &TicTacToe.start(Size::new(3, 3)), &moves, &mut limits()).unwrap();
+    let analysis = analyse(&TicTacToe, &TicTacToe.start(Size::new(3, 3)), &moves, None, &mut limits()).unwrap();
     assert_eq!((analysis.first_ply, analysis.values.len()), (0, 6));
     let first = Mistake { ply: 1, before: Value::Tie, after: Value::Lose, better: cell_move(1, 1) };
     assert_eq!(analysis.mistakes[0], first);
@@ -193,7 +193,7 @@ fn analysis_of_a_large_board_goes_back_as_far_as_it_can() {
             game.play(&mut position, moves[moves.len() - 1]).unwrap();
         }
         let mut brief = limits().progress(|progress| progress.count < 20_000);
-        let analysis = analyse(game, &start, &moves, &mut brief).unwrap();
+        let analysis = analyse(game, &start, &moves, None, &mut brief).unwrap();
         assert!((1..moves.len()).contains(&analysis.first_ply), "{game:?}");
         assert_eq!(analysis.first_ply + analysis.values.len(), moves.len());
     }

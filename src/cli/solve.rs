@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use clap::Args;
 use indicatif::HumanCount;
-use referee_rules::{Game, Move, Position};
+use referee_rules::{Game, Move, Position, RulesError};
+use referee_solver::stored::Contents;
 use referee_solver::strong::{self, Counts, Solution};
-use referee_solver::{Limits, Score, weak};
+use referee_solver::{Checkpoint as _, Limits, Score, weak};
 use serde::Serialize;
 
 use super::Exit;
@@ -19,7 +20,7 @@ use crate::output::{note, say, say_json};
 use crate::own::{Graph, OwnGame};
 use crate::process::machine;
 use crate::settings::Settings;
-use crate::solving::{self, SolverStatus, explain};
+use crate::solving::{self, Checkpoint, SolverStatus, explain};
 use crate::view::solution;
 use crate::{interrupt, units};
 
@@ -28,6 +29,7 @@ use crate::{interrupt, units};
 #[command(after_help = "Examples:
   referee solve --game tic-tac-toe
   referee solve --size 3x3 --csv positions.csv
+  referee solve --size 3x3 --save 3x3.solution
   referee solve --game domineering --size 8x8 --weak
   referee solve --game mygame --size 4x4")]
 pub struct Solve {
@@ -39,11 +41,23 @@ pub struct Solve {
     #[arg(long, value_name = "FILE", conflicts_with = "weak")]
     csv: Option<PathBuf>,
 
+    /// Keep the solution in this file, for --solution and for the bot @perfect:solution=FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "weak")]
+    save: Option<PathBuf>,
+
+    /// Read the answer from this file, which --save wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["weak", "save", "fresh"])]
+    solution: Option<PathBuf>,
+
+    /// Begin anew, even if the work of an unfinished solve was kept
+    #[arg(long)]
+    fresh: bool,
+
     /// The most memory to use, such as 2GiB [default: half of what is free]
     #[arg(long, value_name = "SIZE", value_parser = units::bytes)]
     max_memory: Option<u64>,
 
-    /// Threads for Domineering with --weak, or processes of your own game without it [default: one for each core]
+    /// Threads, and processes of your own game; with --weak only Domineering uses more than one [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
 
@@ -61,15 +75,7 @@ impl Solve {
         if OwnGame::of(game).is_some_and(|own| !own.facts.board) {
             return Err(Error::input(format!("`solve` is for board games, and {} is not one", game.name())));
         }
-        if self
-            .csv
-            .as_ref()
-            .zip(settings.position.as_ref())
-            .is_some_and(|(csv, given)| destination::is_same_file(csv, given))
-        {
-            return Err(Error::input("--csv would overwrite the position; name another file"));
-        }
-        self.csv.as_deref().map_or(Ok(()), destination::check_writable)?;
+        self.check_files(settings.position.as_deref())?;
         let free = machine::available_memory();
         if self.max_memory.is_some_and(|memory| memory > free) {
             note!(
@@ -78,12 +84,40 @@ impl Solve {
             );
         }
         interrupt::catch()?;
-        if self.weak { self.solve_weakly(game, &position) } else { self.solve_strongly(game, &position) }?;
-        Ok(Exit::Done)
+        if let Some(path) = &self.solution {
+            return self.look_up(game, &position, path).map(|()| Exit::Done);
+        }
+        let solver = if self.weak { "weak" } else { "strong" };
+        let checkpoint = Checkpoint::new(game, &position, solver, self.fresh, self.style.quiet);
+        let solved = if self.weak {
+            self.solve_weakly(game, &position, &checkpoint)
+        } else {
+            self.solve_strongly(game, &position, &checkpoint)
+        };
+        match solved {
+            Ok(()) | Err(Error::ClosedOutput) => checkpoint.remove(),
+            Err(_) => checkpoint.leave(),
+        }
+        solved.map(|()| Exit::Done)
+    }
+
+    /// Refuses before the work begins a file that cannot be written, or that is needed for something else.
+    fn check_files(&self, position: Option<&Path>) -> Result<()> {
+        let mut taken = vec![("the position", position), ("the solution", self.solution.as_deref())];
+        for (flag, path) in [("--save", &self.save), ("--csv", &self.csv)] {
+            let Some(path) = path.as_deref() else { continue };
+            let is_this = |other: Option<&Path>| other.is_some_and(|other| destination::is_same_file(path, other));
+            if let Some((what, _)) = taken.iter().find(|&&(_, other)| is_this(other)) {
+                return Err(Error::input(format!("{flag} would overwrite {what}; name another file")));
+            }
+            destination::check_writable(path)?;
+            taken.push(("the solution", Some(path)));
+        }
+        Ok(())
     }
 
     /// `noun` is what the solver counts.
-    fn limits(&self, noun: &'static str) -> Limits<'static> {
+    fn limits<'a>(&self, noun: &'static str) -> Limits<'a> {
         let memory = self.max_memory.map_or_else(solving::default_memory, |bytes| bytes as usize);
         let mut progress = SolverStatus::new(noun, self.style.quiet);
         Limits::new(memory).threads(self.jobs.map_or_else(machine::usable_cores, usize::from)).progress(
@@ -94,9 +128,9 @@ impl Solve {
         )
     }
 
-    fn solve_weakly(&self, game: &dyn Game, position: &Position) -> Result<()> {
-        let verdict =
-            weak::solve(game, position, &mut self.limits("nodes")).map_err(|why| explain(game, why))?;
+    fn solve_weakly(&self, game: &dyn Game, position: &Position, checkpoint: &Checkpoint) -> Result<()> {
+        let verdict = weak::solve(game, position, &mut self.limits("nodes").checkpoint(Some(checkpoint)))
+            .map_err(|why| explain(game, why))?;
         if self.style.json {
             return say_json(&WeakJson {
                 value: verdict.value.name(),
@@ -111,24 +145,55 @@ impl Solve {
         say!("{}\n{result}\nNodes: {}", solution::heading(game, position), HumanCount(verdict.nodes))
     }
 
-    fn solve_strongly(&self, game: &'static dyn Game, position: &Position) -> Result<()> {
+    fn solve_strongly(&self, game: &'static dyn Game, position: &Position, checkpoint: &Checkpoint) -> Result<()> {
+        let mut limits = self.limits("positions").checkpoint(Some(checkpoint));
+        let Some(graph) = fetch_graph(game, position, &mut limits)? else {
+            let solved = strong::solve(game, position, &mut limits).map_err(|why| explain(game, why))?;
+            drop(limits);
+            let delivered = self.deliver(game, position, &solved);
+            return keep_on_failure(delivered, checkpoint, &|out| solved.write_checkpoint(out));
+        };
+        // To fetch the positions is nearly all the work, so they are what is kept.
+        let solved = strong::solve(&graph, position, &mut limits.checkpoint(None));
+        let solved = solved.map_err(|why| explain(game, why));
+        let delivered = solved.and_then(|solved| self.deliver(game, position, &solved));
+        keep_on_failure(delivered, checkpoint, &|out| graph.write_checkpoint(out))
+    }
+
+    fn look_up(&self, game: &'static dyn Game, position: &Position, path: &Path) -> Result<()> {
         let mut limits = self.limits("positions");
-        let explored = OwnGame::of(game).map(|own| Graph::explore(own, position, &mut limits)).transpose()?;
-        let graph = explored.transpose().map_err(|why| explain(game, why))?;
+        // A solution holds no boards, so the rules must give them for --csv.
+        let graph = if self.csv.is_some() { fetch_graph(game, position, &mut limits)? } else { None };
         let rules = graph.as_ref().map_or(game, |graph| graph);
-        let solved = strong::solve(rules, position, &mut limits).map_err(|why| explain(game, why))?;
+        let subject = solving::subject(game, position);
+        let solved = solving::read_solution(path, &subject, rules, position, &mut limits)?;
         drop(limits);
-        // The file comes first: a reader who closes the output early still wants it.
-        let written = self.csv.as_deref().map_or(Ok(()), |path| self.write_csv(&solved, path));
+        if solved.score(position).is_none() {
+            return Err(Error::input(format!(
+                "{} was solved from a position that does not lead to this one; solve it without --solution",
+                path.display()
+            )));
+        }
+        self.deliver(game, position, &solved)
+    }
+
+    fn deliver(&self, game: &'static dyn Game, position: &Position, solved: &Solution) -> Result<()> {
+        // The files come first: a reader who closes the output early still wants them.
+        let subject = solving::subject(game, position);
+        let saved = self.save.as_deref().map_or(Ok(()), |path| save(solved, &subject, path));
+        let written = self.csv.as_deref().map_or(Ok(()), |path| self.write_csv(solved, path));
+        saved.and(written).and(self.print(game, position, solved))
+    }
+
+    fn print(&self, game: &dyn Game, position: &Position, solved: &Solution) -> Result<()> {
         let result = solution::score(solved.root(), position.player);
-        let said = if self.style.json {
-            say_json(&as_json(&solved, position))
+        if self.style.json {
+            say_json(&as_json(solved, position)?)
         } else if self.style.quiet {
             say!("{result}")
         } else {
-            say!("{}\n{result}\n{}", solution::heading(game, position), solution::details(&solved, position))
-        };
-        written.and(said)
+            say!("{}\n{result}\n{}", solution::heading(game, position), solution::details(solved, position)?)
+        }
     }
 
     fn write_csv(&self, solved: &Solution, path: &Path) -> Result<()> {
@@ -152,6 +217,26 @@ impl Solve {
         drop(file);
         replacement.finish().context(&what)
     }
+}
+
+/// All positions of a user's game. `None` for a built-in game.
+fn fetch_graph(game: &'static dyn Game, position: &Position, limits: &mut Limits) -> Result<Option<Graph>> {
+    let explored = OwnGame::of(game).map(|own| Graph::explore(own, position, limits)).transpose()?;
+    explored.transpose().map_err(|why| explain(game, why))
+}
+
+/// A file that cannot be written must not cost the solve.
+fn keep_on_failure(delivered: Result<()>, checkpoint: &Checkpoint, work: Contents) -> Result<()> {
+    if !matches!(delivered, Ok(()) | Err(Error::ClosedOutput)) {
+        checkpoint.save(work);
+    }
+    delivered
+}
+
+fn save(solved: &Solution, subject: &str, path: &Path) -> Result<()> {
+    let replacement = destination::replace_file(path)?;
+    let written = solved.write(&mut replacement.file(), subject);
+    written.and_then(|()| replacement.finish()).context(format_args!("cannot write {}", path.display()))
 }
 
 #[derive(Serialize)]
@@ -194,11 +279,11 @@ struct MoveJson {
     value: ValueJson,
 }
 
-fn as_json(solved: &Solution, position: &Position) -> StrongJson {
+fn as_json(solved: &Solution, position: &Position) -> Result<StrongJson, RulesError> {
     let value = |score: Score| ValueJson { value: score.value.name(), remoteness: score.remoteness };
     let counts @ Counts { win, lose, tie, draw } = solved.counts();
     let moves =
-        solved.moves(position).into_iter().map(|(r#move, score)| MoveJson { r#move, value: value(score) });
-    let (root, line) = (value(solved.root()), solved.line(position));
-    StrongJson { root, positions: counts.positions(), win, lose, tie, draw, moves: moves.collect(), line }
+        solved.moves(position)?.into_iter().map(|(r#move, score)| MoveJson { r#move, value: value(score) });
+    let (root, line) = (value(solved.root()), solved.line(position)?);
+    Ok(StrongJson { root, positions: counts.positions(), win, lose, tie, draw, moves: moves.collect(), line })
 }

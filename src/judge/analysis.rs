@@ -10,6 +10,7 @@ use super::{Judge, Request};
 use crate::error::{Error, Mismatch, Result};
 use crate::game::Action;
 use crate::log::Record;
+use crate::solving::SolutionFile;
 use crate::text;
 
 /// What the default judge searches in each position, and in those that get a second look.
@@ -63,14 +64,18 @@ pub struct Opinions {
 
 impl Analysis {
     /// `None` unless the record is true to the rules. `time` is the solver's.
-    pub fn of(record: &Record, time: Duration, request: &Request) -> Result<Option<Self>> {
+    pub fn of(record: &Record, time: Duration, saved: Option<&SolutionFile>, request: &Request) -> Result<Option<Self>> {
         let Ok(mut stages) = Mismatch::apart(Stages::of(record))? else { return Ok(None) };
         let (game, start) = (stages.game, stages.start.clone());
         let max_plies = record.clock.and_then(|clock| clock.max_plies);
         let prepare = |nodes| Judge::prepare(&request.or_champion(game, nodes), game, &start, max_plies);
         let judge = prepare(CHAMPION_NODES[0])?;
         if record.has_board() {
-            stages.solve(time)?;
+            let saved = saved.map(|file| file.solution(game, &start)).transpose()?;
+            stages.solve(time, saved.as_deref())?;
+        } else if saved.is_some() {
+            let game = text::quoted(&record.game);
+            return Err(Error::input(format!("--solution is for board games, and {game} is not one")));
         } else if judge.is_none() {
             return Err(Error::input(format!(
                 "the solver is for board games, and {} is not one; name a bot that reports a `score` with --judge",

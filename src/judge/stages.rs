@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use referee_rules::{Game, Position};
+use referee_solver::strong::Solution;
 use referee_solver::{Limits, Value};
 
 use super::analysis::{Analysis, Loss, Mistake, Opinions};
@@ -94,9 +95,9 @@ impl<'a> Stages<'a> {
     }
 
     /// Has the solver work backwards from the end.
-    pub fn solve(&mut self, time: Duration) -> Result<()> {
+    pub fn solve(&mut self, time: Duration, saved: Option<&Solution>) -> Result<()> {
         let moves: Vec<_> = self.record.moves.iter().filter_map(Action::on_board).collect();
-        let found = referee_solver::analyse(self.game, &self.start, &moves, &mut limits(time));
+        let found = referee_solver::analyse(self.game, &self.start, &moves, saved, &mut limits(time));
         interrupt::check()?;
         let found = found.map_err(|why| solving::explain(self.game, why))?;
         for (stage, value) in self.all[found.first_ply..].iter_mut().zip(found.values) {

@@ -33,6 +33,7 @@ type NewBot = Result<Box<dyn v2::Bot>, String>;
 #[derive(Serialize, Deserialize)]
 struct Orders {
     launch: Launch,
+    digest: String,
     request: Request,
 }
 
@@ -40,7 +41,7 @@ struct Orders {
 pub fn launch(bot: &Launch, game: &OwnGame) -> Result<Launch> {
     let mut launch = bot.clone();
     if let Some(program) = game.program() {
-        let orders = Orders { launch: program.launch()?.clone(), request: game.request.clone() };
+        let orders = Orders { launch: program.launch()?.clone(), digest: game.digest.clone(), request: game.request.clone() };
         launch.env.push((VARIABLE.into(), serde_json::to_string(&orders).system("cannot write JSON")?));
         launch.readable.extend(orders.launch.readable);
     }
@@ -50,14 +51,14 @@ pub fn launch(bot: &Launch, game: &OwnGame) -> Result<Launch> {
 /// Makes the bot of this name for each game, if the referee has given it a game to consult.
 pub fn factory(name: &str) -> Result<Option<impl FnMut(&v2::Start) -> NewBot + use<>>> {
     let Ok(orders) = std::env::var(VARIABLE) else { return Ok(None) };
-    let Orders { launch, request } =
+    let Orders { launch, digest, request } =
         serde_json::from_str(&orders).system("cannot read which game to play")?;
-    let game = OwnGame::open(Launcher::Unmetered(launch), "", request)?;
+    let game = OwnGame::open(Launcher::Unmetered(launch), &digest, request)?;
     let explore = move |root: &Position, limits: &mut referee_solver::Limits| {
         let graph = Graph::explore(game, root, limits).unwrap_or_else(|error| fail(error.to_string()))?;
         Ok(Box::new(graph) as Box<dyn Game>)
     };
-    let rules = Consulted::new(game, game.start.clone(), Box::new(explore), fail);
+    let rules = Consulted::new(game, game.subject(), game.start.clone(), Box::new(explore), fail);
     let mut new_bot = referee_bots::configure_for(name, rules.clone()).map_err(Error::Input)?;
     Ok(Some(move |start: &v2::Start| {
         rules.set(position(game, start.position.as_ref()), Duration::MAX);

@@ -137,11 +137,21 @@ impl OwnGame {
         RawValue::from_string(described.text.to_string()).ok().filter(|_| described.key != usual.key)
     }
 
+    /// The line by which a saved solution names the program and its options.
+    pub fn subject(&self) -> String {
+        let board = referee_solver::strong::subject(self, &self.start);
+        format!("{board} (program {}, options {})", self.digest, self.options_text())
+    }
+
+    /// The same for equal options, however they were written.
+    fn options_text(&self) -> String {
+        crate::json::normalised(self.request.options.clone().into()).to_string()
+    }
+
     /// Stands for the program, its options and this start.
     pub fn fingerprint(&self, start: &Position) -> String {
-        let options = crate::json::normalised(self.request.options.clone().into()).to_string();
         let start = start.described.as_ref().map_or(0, |described| described.key);
-        let hash = Hash::new("own game").field(&self.digest).field(options);
+        let hash = Hash::new("own game").field(&self.digest).field(self.options_text());
         hash.number(self.facts.seats as u64).field(start.to_le_bytes()).hex()
     }
 

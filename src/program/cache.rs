@@ -19,14 +19,17 @@ const MAX_BYTES: u64 = 4 << 30;
 const KEPT_FILES: usize = 200;
 const KEPT_BYTES: u64 = 64 << 20;
 
-/// A folder of this name in `$XDG_CACHE_HOME/referee` or `~/.cache/referee`, made if need be.
-pub fn folder(name: &str) -> Result<PathBuf> {
+/// Where a folder of this name lies in `$XDG_CACHE_HOME/referee` or `~/.cache/referee`.
+pub fn path(name: &str) -> Result<PathBuf> {
     let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    let path = home
-        .ok_or_else(|| Error::System("set HOME or XDG_CACHE_HOME for the cache".into()))?
-        .join("referee")
-        .join(name);
+    let home = home.ok_or_else(|| Error::System("set HOME or XDG_CACHE_HOME for the cache".into()))?;
+    Ok(home.join("referee").join(name))
+}
+
+/// The folder at that [`path`], made if need be.
+pub fn folder(name: &str) -> Result<PathBuf> {
+    let path = path(name)?;
     let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(&path);
     made.system(format_args!("cannot make {} (XDG_CACHE_HOME moves it)", path.display()))?;
     Ok(path)

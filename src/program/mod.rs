@@ -24,6 +24,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use build::Builder;
 use files::Stamp;
+pub use files::content_hash;
 pub use folder::{MAX_BYTES, MAX_FILES, Manifest};
 pub use game::{GameProgram, OPENSPIEL};
 pub use imports::stray_import;

@@ -1,13 +1,18 @@
 //! The solvers as the commands use them: what they may spend, and what their failures mean to a user.
 
+mod checkpoint;
 mod progress;
+mod saved;
 
 use bytesize::ByteSize;
+pub use checkpoint::Checkpoint;
 use indicatif::HumanCount;
 pub use progress::SolverStatus;
 use referee_rules::Game;
+pub use saved::{SolutionFile, read_solution, subject};
 
 use crate::error::Error;
+use crate::interrupt;
 use crate::process::machine;
 
 /// Half of what is free, so that the machine does not swap.
@@ -16,9 +21,11 @@ pub fn default_memory() -> usize {
 }
 
 pub fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
-    use referee_solver::Error::{Cancelled, Cycles, Memory, Rules};
+    use referee_solver::Error::{Cancelled, Cycles, File, Memory, Rules};
     match why {
         Cancelled => Error::Interrupted,
+        // A signal makes the program of a user's game fail in the middle of a move.
+        Rules(_) if interrupt::check().is_err() => Error::Interrupted,
         Cycles { game } => Error::input(format!("positions of {game} can repeat; solve it without --weak")),
         Memory { limit, positions } => {
             let weak = match game.default_max_plies() {
@@ -32,6 +39,7 @@ pub fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
                 ByteSize(limit as u64),
             ))
         }
+        File(why) => Error::System(format!("cannot read the checkpoint: {why}; --fresh begins anew")),
         Rules(bug) => bug.into(),
     }
 }

@@ -1,7 +1,7 @@
 //! What the solvers found, in words.
 
 use indicatif::HumanCount;
-use referee_rules::{Game, Player, Position};
+use referee_rules::{Game, Player, Position, RulesError};
 use referee_solver::strong::Solution;
 use referee_solver::weak::Verdict;
 use referee_solver::{Score, Value};
@@ -22,13 +22,13 @@ pub fn score(score: Score, mover: Player) -> String {
 }
 
 /// The moves, a line of perfect play, and the counts.
-pub fn details(solution: &Solution, position: &Position) -> String {
+pub fn details(solution: &Solution, position: &Position) -> Result<String, RulesError> {
     let row = |(mv, score): (_, Score)| {
         let remoteness = score.remoteness.map_or("-".into(), |plies| plies.to_string());
         vec![format!("{mv}"), score.value.to_string(), remoteness]
     };
-    let moves = table(&["move", "value", "remoteness"], solution.moves(position).into_iter().map(row));
-    let mut line: Vec<_> = solution.line(position).iter().map(ToString::to_string).collect();
+    let moves = table(&["move", "value", "remoteness"], solution.moves(position)?.into_iter().map(row));
+    let mut line: Vec<_> = solution.line(position)?.iter().map(ToString::to_string).collect();
     line.extend((solution.root().value == Value::Draw).then(|| "and a position repeats".into()));
     let play = if line.is_empty() {
         "The game is over.".into()
@@ -38,7 +38,7 @@ pub fn details(solution: &Solution, position: &Position) -> String {
     let counts = solution.counts();
     let [positions, win, lose, tie, draw] =
         [counts.positions(), counts.win, counts.lose, counts.tie, counts.draw].map(HumanCount);
-    format!("\n{play}\nPositions: {positions} ({win} win, {lose} lose, {tie} tie, {draw} draw)")
+    Ok(format!("\n{play}\nPositions: {positions} ({win} win, {lose} lose, {tie} tie, {draw} draw)"))
 }
 
 pub fn verdict(verdict: &Verdict, mover: Player) -> String {

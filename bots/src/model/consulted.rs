@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use referee_protocol::{Random, Turn};
-use referee_rules::{Game, Move, Outcome, Player, Position};
+use referee_rules::{Game, Move, Outcome, Player, Position, RulesError};
 use referee_solver::Limits;
 
 use super::Model;
@@ -22,6 +22,8 @@ pub struct Consulted(Rc<Shared>);
 
 struct Shared {
     game: &'static dyn Game,
+    /// How a saved solution names the game.
+    subject: String,
     explore: Explore,
     /// Ends the process, since no bot can play on without rules.
     fail: fn(String) -> !,
@@ -31,8 +33,8 @@ struct Shared {
 }
 
 impl Consulted {
-    pub fn new(game: &'static dyn Game, start: Position, explore: Explore, fail: fn(String) -> !) -> Self {
-        Self(Rc::new(Shared { game, explore, fail, position: start.into(), deadline: Duration::MAX.into() }))
+    pub fn new(game: &'static dyn Game, subject: String, start: Position, explore: Explore, fail: fn(String) -> !) -> Self {
+        Self(Rc::new(Shared { game, subject, explore, fail, position: start.into(), deadline: Duration::MAX.into() }))
     }
 
     /// Sets the position of the next start or turn. Searches stop at the CPU time `deadline`.
@@ -43,6 +45,18 @@ impl Consulted {
 
     pub fn position(&self) -> Position {
         self.0.position.borrow().clone()
+    }
+
+    pub(crate) fn game(&self) -> &'static dyn Game {
+        self.0.game
+    }
+
+    pub(crate) fn subject(&self) -> &str {
+        &self.0.subject
+    }
+
+    pub(crate) fn fail(&self, why: RulesError) -> ! {
+        (self.0.fail)(why.to_string())
     }
 
     pub(crate) fn explore(&self, limits: &mut Limits) -> Result<Box<dyn Game>, referee_solver::Error> {
@@ -77,7 +91,7 @@ impl Model for Consulted {
 
     fn play(&self, position: &mut Position, mv: Move) {
         if let Err(failure) = self.0.game.play(position, mv) {
-            (self.0.fail)(failure.to_string())
+            self.fail(failure)
         }
     }
 

@@ -81,7 +81,7 @@ fn searches_that_reach_the_end_keep_the_value() {
                 // One bot plays both sides, so the tree that it keeps is tested too.
                 let mut position = random_position(game, size, &mut random);
                 let mut player = bot(text, game, &position);
-                while let Some(best) = solution.moves(&position).iter().map(|(_, score)| score.value).max() {
+                while let Some(best) = solution.moves(&position).unwrap().iter().map(|(_, score)| score.value).max() {
                     let (chosen, _) = ask(&mut *player, game, &position, seed);
                     let keeps = solution
                         .moves(&position)
@@ -116,7 +116,7 @@ fn perfect_wins_fastest_and_loses_slowest() {
             for position in positions {
                 let (chosen, _) = ask(&mut *perfect, game, position, random.next_u64());
                 let best = (chosen, solution.score(position).unwrap());
-                assert!(solution.moves(position).contains(&best), "{chosen} in {position:?}");
+                assert!(solution.moves(position).unwrap().contains(&best), "{chosen} in {position:?}");
             }
         }
     }

@@ -21,6 +21,7 @@ use self::board::{Board, Mirrors};
 use self::search::{Team, Worker};
 use self::side::{Horizontal, Side, Vertical};
 use self::table::Table;
+use crate::stored::{Reader, Writer};
 use crate::weak::Verdict;
 use crate::{Error, Limits, Value};
 
@@ -39,6 +40,15 @@ impl Solver {
     /// A solver whose table grows as needed, to at most `memory` bytes.
     pub fn new(memory: usize) -> Self {
         Self { table: Table::new(memory), stores: 0 }
+    }
+
+    /// The contents of a checkpoint.
+    pub(crate) fn write(&self, out: &mut Writer) -> std::io::Result<()> {
+        self.table.write(out)
+    }
+
+    pub(crate) fn read(&mut self, input: &mut Reader) -> Result<(), Error> {
+        self.table.read(input).map(|stores| self.stores += stores)
     }
 
     /// Solves on one thread, or gives `None` on a board that it does not [take](takes) or after
@@ -100,6 +110,7 @@ impl Solver {
             let team = &Team::new(&self.table, mirrors, size, threads);
             let mut report = Ok(());
             let mut go_on = || {
+                limits.save_if_due(&|out| self.write(out));
                 report = limits.report(*nodes + team.nodes.load(Relaxed), bytes);
                 report.is_ok() && team.stores.load(Relaxed) < room
             };

@@ -3,10 +3,12 @@
 //! A slot is two words: the data, and half of the hash XOR the data, so that a slot torn between two
 //! writers matches no position. With 40 more bits of the hash in the data, 104 bits identify a position.
 
+use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::cache;
+use crate::stored::{Reader, Writer};
+use crate::{Error, cache, costly};
 
 const FIRST_BUCKETS: usize = 1 << 10;
 const GROWTH: usize = 4;
@@ -123,6 +125,34 @@ impl Table {
         buckets.resize_with(len, Bucket::default);
         self.buckets = buckets;
         Ok(())
+    }
+
+    /// Writes about how many slots follow, and those that took the most work. Other threads may go on storing.
+    pub fn write(&self, out: &mut Writer) -> io::Result<()> {
+        let slots = || self.buckets.iter().flat_map(|bucket| &bucket.0).map(Slot::read);
+        let (least, count) = costly::select(slots().map(|(_, data)| Known::unpack(data).work));
+        out.number(count)?;
+        for (high, data) in slots().filter(|&(_, data)| Known::unpack(data).work >= least) {
+            out.number(high)?;
+            out.number(data)?;
+        }
+        Ok(())
+    }
+
+    /// Takes in what [`Table::write`] wrote, and gives the number of stores. If it does not fit, the costliest slots stay.
+    pub fn read(&mut self, input: &mut Reader) -> Result<u64, Error> {
+        let count = input.number()?;
+        while count > self.stores_before_growing() {
+            self.grow(|| Ok::<(), Error>(()))?;
+        }
+        while !input.is_at_end() {
+            let (high, data) = (input.number()?, input.number()?);
+            let slot = self.buckets[index(high, self.buckets.len())].cheapest();
+            if Known::unpack(slot.read().1).work < Known::unpack(data).work {
+                slot.write(high, data);
+            }
+        }
+        Ok(count)
     }
 
     /// Starts to bring a position's bucket into the cache.

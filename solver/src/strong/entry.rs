@@ -1,6 +1,6 @@
 use crate::{Score, Value};
 
-/// What is known of a position, in one word that is never zero.
+/// What is known of a position, in one word. The table keeps 0 and 3 for itself.
 ///
 /// The top three bits are a tag. With the tag of a value, the rest is the remoteness, negated for a win
 /// or tie, so that the greater of two scores is the greater word.
@@ -17,6 +17,8 @@ impl Entry {
     pub const MAX: u32 = (1 << TAG_SHIFT) - 1;
     /// No move has a score yet. Less than every score.
     pub const UNSCORED: Self = Self(1);
+    /// The position is on the path of a thread.
+    pub const OPEN: Self = Self(2);
     pub const DRAW: Self = Self::new(Value::Draw, 0);
 
     pub const fn new(value: Value, remoteness: u32) -> Self {

@@ -1,227 +1,155 @@
-//! The walk over all reachable positions, depth first.
+//! A solve from its start or its checkpoint to its solution.
 //!
-//! A position gets its score as the walk leaves it, so a game without cycles stores no moves at all. Only
-//! a position that leads back into the walk's own path, at once or later, waits for retrograde analysis.
+//! The threads walk until the table is full or a checkpoint is due. They then give up their paths, and later begin
+//! again at the root, which soon leads them back. So between two walks, all that is known is in [`Exploration`].
 
-use referee_rules::{Game, Move, Position};
+use std::io;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+
+use referee_rules::{Game, PLAYERS, Position};
 
 use super::cycles::Waiting;
 use super::entry::Entry;
-use super::memory::{Full, Memory};
-use super::table::{SHARDS, Table};
+use super::memory::Memory;
+use super::stop::Stop;
+use super::table::{Order, Table};
+use super::team::{Task, Team, locked, together};
+use super::walk::Walk;
 use super::{Counts, Solution};
-use crate::{Error, Limits, Value, keys};
+use crate::stored::{Reader, Writer, damaged};
+use crate::{Error, Limits, keys};
 
-/// How much work, in cells copied, lies between two reports of progress.
-const CELLS_PER_REPORT: usize = 200_000;
-/// A generous guess at what the allocator adds to a board.
-const ALLOCATION_OVERHEAD: usize = 32;
+/// A small game is solved before many threads would have started.
+const POSITIONS_PER_THREAD: u64 = 256;
 
-/// A position on the walk's path.
-struct Frame {
-    position: Position,
-    /// Where its steps begin, just after the step that led to it.
-    first_step: usize,
-    best: Entry,
-}
-
-/// A move that the walk has yet to score.
-#[derive(Clone, Copy)]
-struct Step {
-    hash: u64,
-    mv: Move,
-    passes: bool,
-}
-
-enum Stop {
-    Full,
-    Other(Error),
-}
-
-impl From<Full> for Stop {
-    fn from(_: Full) -> Self {
-        Self::Full
-    }
-}
-
-impl<E: Into<Error>> From<E> for Stop {
-    fn from(error: E) -> Self {
-        Self::Other(error.into())
-    }
-}
-
-struct Walk<'a> {
-    game: &'a dyn Game,
-    table: Table,
-    waiting: Waiting,
-    memory: Memory,
-    found: u64,
-    /// Frames beyond `depth` are kept for their boards' allocations.
-    frames: Vec<Frame>,
-    depth: usize,
-    steps: Vec<Step>,
-    /// The key that each step leads to, one after another.
-    keys: Vec<u32>,
-    key_words: usize,
-    child: Position,
-    moves: Vec<Move>,
+/// What the threads share.
+pub struct Exploration<'a> {
+    pub game: &'a dyn Game,
+    pub root: &'a Position,
+    pub table: Table,
+    pub memory: Memory,
+    pub team: Team,
+    pub waiting: Mutex<Waiting>,
+    /// No waiting position has this number or a higher one.
+    pub next_id: AtomicU32,
+    pub found: AtomicU64,
+    pub must_grow: AtomicBool,
 }
 
 pub fn explore<'g>(game: &'g dyn Game, root: &Position, limits: &mut Limits) -> Result<Solution<'g>, Error> {
-    let key_words = keys::of(game, root).len();
-    let mut walk = Walk {
+    let mut exploration = Exploration {
         game,
-        table: Table::new(key_words),
-        waiting: Waiting::default(),
+        root,
+        table: Table::new(keys::of(game, root).len()),
         memory: Memory::new(limits.memory),
-        found: 0,
-        frames: Vec::new(),
-        depth: 0,
-        steps: Vec::new(),
-        keys: Vec::new(),
-        key_words,
-        child: root.clone(),
-        moves: Vec::new(),
+        team: Team::default(),
+        waiting: Mutex::default(),
+        next_id: 0.into(),
+        found: 0.into(),
+        must_grow: true.into(),
     };
-    walk.run(limits).map_err(|stop| match stop {
-        Stop::Full => Error::Memory { limit: walk.memory.limit, positions: walk.found },
-        Stop::Other(error) => error,
-    })?;
+    if let Some(mut checkpoint) = limits.resume() {
+        exploration.read(&mut checkpoint, limits).map_err(|stop| exploration.error(stop))?;
+    }
+    let solved = exploration.walk(limits).and_then(|()| exploration.settle(limits));
+    match solved.map_err(|stop| exploration.error(stop)) {
+        Ok(counts) => {
+            let Exploration { table, memory, .. } = exploration;
+            Ok(Solution { game, root: root.clone(), table, counts, bytes: memory.used() })
+        }
+        Err(Error::Cancelled) => {
+            limits.save(&|out| exploration.write(out));
+            Err(Error::Cancelled)
+        }
+        Err(error) => Err(error),
+    }
+}
 
-    let Walk { mut table, mut waiting, memory, found, .. } = walk;
-    let mut ticks = 0u32;
-    waiting.settle(|| {
-        ticks = ticks.wrapping_add(1);
-        if ticks.is_multiple_of(4096) { limits.report(found, memory.used) } else { Ok(()) }
-    })?;
-    let mut counts = Counts::default();
-    for shard in 0..SHARDS {
-        limits.report(found, memory.used)?;
-        table.map_shard(shard, |entry| {
+impl Exploration<'_> {
+    fn error(&self, stop: Stop) -> Error {
+        stop.into_error(&self.memory, self.table.len())
+    }
+
+    fn walk(&mut self, limits: &mut Limits) -> Result<(), Stop> {
+        loop {
+            if std::mem::take(self.must_grow.get_mut()) {
+                self.table.grow(&self.memory, limits)?;
+            }
+            self.team.add(Task { position: self.root.clone(), waiting_id: None }, &self.memory)?;
+            let found = self.table.len();
+            self.found = found.into();
+            let threads = limits.threads.min(1 + (found / POSITIONS_PER_THREAD) as usize);
+            let mut report = |found| {
+                if limits.is_checkpoint_due() {
+                    self.team.stop();
+                }
+                limits.report(found, self.memory.used())
+            };
+            together(threads, || Walk::run(self, &mut report), || Walk::run(self, &mut |_| Ok(())))?;
+            if !self.team.restart() {
+                return Ok(());
+            }
+            limits.save_if_due(&|out| self.write(out));
+        }
+    }
+
+    /// Scores the positions that wait, and counts all.
+    fn settle(&mut self, limits: &mut Limits) -> Result<Counts, Stop> {
+        let (found, mut ticks) = (self.table.len(), 0u32);
+        let waiting = &mut *locked(&self.waiting);
+        waiting.settle(|| {
+            ticks = ticks.wrapping_add(1);
+            if ticks.is_multiple_of(4096) { limits.report(found, self.memory.used()) } else { Ok(()) }
+        })?;
+        let counts = self.table.map(&self.memory, limits, |entry, counts: &mut Counts| {
             let entry = entry.waiting_id().map_or(entry, |id| waiting.score(id));
             counts.add(entry.value().expect("every position is scored or waiting"));
             entry
-        });
+        })?;
+        Ok(counts.into_iter().fold(Counts::default(), Counts::sum))
     }
-    Ok(Solution { game, root: root.clone(), table, counts, bytes: memory.used })
-}
 
-impl Walk<'_> {
-    fn run(&mut self, limits: &mut Limits) -> Result<(), Stop> {
-        self.reserve_steps(1)?;
-        self.game.push_key(&self.child, &mut self.keys);
-        self.steps.push(Step { hash: keys::hash(&self.keys), mv: Move::default(), passes: false });
-        self.table.find_or_add(&self.keys, self.steps[0].hash, &mut self.memory)?;
-        self.enter()?;
-        let mut work = 0;
-        while let Some(frame) = self.frames[..self.depth].last() {
-            if self.steps.len() == frame.first_step {
-                self.depth -= 1;
-                self.leave(frame.best)?;
-                continue;
+    /// Writes the table. If positions wait, their moves follow, and those positions whose moves are not yet known.
+    fn write(&self, out: &mut Writer) -> io::Result<()> {
+        self.table.write(out, Order::Any)?;
+        let next_id = self.next_id.load(Relaxed);
+        if next_id == 0 {
+            return Ok(());
+        }
+        out.word(next_id)?;
+        locked(&self.waiting).write(out)?;
+        self.team.with_tasks(|tasks| {
+            for Task { position, waiting_id } in tasks {
+                let Some(id) = *waiting_id else { continue };
+                out.word(id)?;
+                out.word(position.player.index() as u32)?;
+                out.bytes(&position.board.cells().iter().map(|&cell| cell as u8).collect::<Vec<_>>())?;
             }
-            let step = self.steps.len() - 1;
-            let (Step { hash, mv, .. }, key) = (self.steps[step], &self.keys[step * self.key_words..]);
-            if let Some(entry) = self.table.find_or_add(key, hash, &mut self.memory)? {
-                self.score_step(entry)?;
-                continue;
-            }
-            self.child.clone_from(&frame.position);
-            self.game.play(&mut self.child, mv)?;
-            self.enter()?;
-            work += (self.moves.len() + 1) * self.child.board.cells().len();
-            if work >= CELLS_PER_REPORT {
-                work = 0;
-                limits.report(self.found, self.memory.used)?;
-            }
+            Ok(())
+        })
+    }
+
+    fn read(&mut self, input: &mut Reader, limits: &mut Limits) -> Result<(), Stop> {
+        let accept = |entry: Entry| {
+            entry == Entry::UNSCORED || entry.waiting_id().is_some() || entry.value().is_some()
+        };
+        self.table = Table::read(input, self.table.key_words(), &self.memory, limits, accept)?;
+        self.must_grow = false.into();
+        if input.is_at_end() {
+            return Ok(());
+        }
+        let next_id = input.word()?;
+        self.next_id = next_id.into();
+        self.waiting = Waiting::read(input, next_id, &self.memory)?.into();
+        while !input.is_at_end() {
+            let (id, player, cells) = (input.word()?, input.word()?, input.bytes()?);
+            let player = *PLAYERS.get(player as usize).ok_or_else(damaged)?;
+            let mut position = Position::new(self.root.board.clone(), player);
+            position.board.cells_mut().iter_mut().zip(cells).for_each(|(cell, byte)| *cell = byte as i8);
+            self.team.add(Task { position, waiting_id: Some(id) }, &self.memory)?;
         }
         Ok(())
-    }
-
-    /// Visits `self.child`, a new position to which the last step leads.
-    fn enter(&mut self) -> Result<(), Stop> {
-        self.found += 1;
-        let first_step = self.steps.len();
-        if let Some(outcome) = self.game.outcome(&self.child) {
-            return Ok(self.leave(Entry::new(Value::of(outcome, self.child.player), 0))?);
-        }
-        if self.depth == self.frames.len() {
-            self.memory.reserve(&mut self.frames, 1)?;
-            self.memory.take(self.child.board.cells().len() + ALLOCATION_OVERHEAD)?;
-            self.frames.push(Frame { position: self.child.clone(), first_step, best: Entry::UNSCORED });
-        }
-        let frame = &mut self.frames[self.depth];
-        std::mem::swap(&mut frame.position, &mut self.child);
-        (frame.first_step, frame.best) = (first_step, Entry::UNSCORED);
-
-        self.moves.clear();
-        self.game.push_legal(&frame.position, &mut self.moves);
-        self.reserve_steps(self.moves.len())?;
-        let position = &self.frames[self.depth].position;
-        for &mv in &self.moves {
-            let (child, start) = (&mut self.child, self.keys.len());
-            child.clone_from(position);
-            self.game.play(child, mv)?;
-            self.game.push_key(child, &mut self.keys);
-            assert_eq!(self.keys.len() - start, self.key_words, "a game's keys must be equally long");
-            let (hash, passes) = (keys::hash(&self.keys[start..]), child.player != position.player);
-            self.steps.push(Step { hash, mv, passes });
-        }
-        self.depth += 1;
-        // All in a row, so that their cache misses overlap.
-        self.steps[first_step..].iter().rev().for_each(|step| self.table.prefetch(step.hash));
-        Ok(())
-    }
-
-    /// Stores the best score of the position to which the last step leads, and goes back from it.
-    #[inline]
-    fn leave(&mut self, best: Entry) -> Result<(), Full> {
-        let step = self.steps.len() - 1;
-        let entry = self.table.entry(&self.keys[step * self.key_words..], self.steps[step].hash);
-        match Entry(*entry).waiting_id() {
-            Some(id) => self.waiting.set_best(id, best),
-            None => *entry = best.0,
-        }
-        let entry = Entry(*entry);
-        if self.depth == 0 { Ok(()) } else { self.score_step(entry) }
-    }
-
-    /// Takes off the last step, which leads to `entry`.
-    #[inline(always)]
-    fn score_step(&mut self, entry: Entry) -> Result<(), Full> {
-        let step = self.steps.len() - 1;
-        let frame = &mut self.frames[self.depth - 1];
-        match entry.before(self.steps[step].passes) {
-            Some(score) => frame.best = frame.best.max(score),
-            None => self.wait_for(step)?,
-        }
-        self.steps.pop();
-        self.keys.truncate(step * self.key_words);
-        Ok(())
-    }
-
-    /// Makes the last position on the path wait for the one to which `step` leads.
-    #[inline(never)]
-    fn wait_for(&mut self, step: usize) -> Result<(), Full> {
-        let own_step = self.frames[self.depth - 1].first_step - 1;
-        let (from, to) = (self.waiting_id(own_step)?, self.waiting_id(step)?);
-        self.waiting.link(from, to, self.steps[step].passes, &mut self.memory)
-    }
-
-    /// The number under which a step's position waits, given to it now if it has none.
-    fn waiting_id(&mut self, step: usize) -> Result<u32, Full> {
-        let key = &self.keys[step * self.key_words..][..self.key_words];
-        let entry = self.table.entry(key, self.steps[step].hash);
-        if let Some(id) = Entry(*entry).waiting_id() {
-            return Ok(id);
-        }
-        let id = self.waiting.add(&mut self.memory)?;
-        *entry = Entry::waiting(id).0;
-        Ok(id)
-    }
-
-    fn reserve_steps(&mut self, count: usize) -> Result<(), Full> {
-        self.memory.reserve(&mut self.steps, count)?;
-        self.memory.reserve(&mut self.keys, count * self.key_words)
     }
 }

@@ -1,6 +1,9 @@
 //! The transposition table of the generic search. It holds whole keys, so it may forget but never errs.
 
-use crate::{cache, keys};
+use std::io;
+
+use crate::stored::{Reader, Writer};
+use crate::{Error, cache, costly, keys};
 
 const WAYS: usize = 4;
 const FIRST_BUCKETS: usize = 64;
@@ -33,6 +36,10 @@ pub struct Table {
     memory: usize,
 }
 
+fn work_of(slot: &[u32]) -> u8 {
+    slot[0].to_le_bytes()[3]
+}
+
 impl Table {
     pub fn new(key_words: usize, memory: usize) -> Self {
         let stride = key_words + 1;
@@ -57,12 +64,42 @@ impl Table {
     }
 
     pub fn set(&mut self, key: &[u32], bounds: Bounds, horizon: u8, nodes: u64) {
-        // The old table is still there while the new one fills.
-        if self.filled * 2 > self.buckets * WAYS && self.bytes() * 3 <= self.memory {
+        if self.should_grow_for(self.filled) {
             self.double();
         }
         let work = (nodes + 2).ilog2() as u8;
         self.put(u32::from_le_bytes([bounds.low as u8, bounds.high as u8, horizon, work]), key);
+    }
+
+    /// Writes the slots that took the most work.
+    pub fn write(&self, out: &mut Writer) -> io::Result<()> {
+        let slots = || self.words.chunks_exact(self.stride);
+        let (least, count) = costly::select(slots().map(work_of));
+        out.number(count)?;
+        slots().filter(|slot| work_of(slot) >= least).flatten().try_for_each(|&word| out.word(word))
+    }
+
+    /// Takes in what [`Table::write`] wrote. If that does not fit, the costliest slots stay.
+    pub fn read(&mut self, input: &mut Reader) -> Result<(), Error> {
+        let (count, mut slot) = (input.count()?, vec![0; self.stride]);
+        while self.should_grow_for(count) {
+            self.double();
+        }
+        for _ in 0..count {
+            for word in &mut slot {
+                *word = input.word()?;
+            }
+            let mut rivals = self.words[self.bucket(&slot[1..])].chunks_exact(self.stride);
+            if rivals.any(|rival| work_of(rival) < work_of(&slot)) {
+                self.put(slot[0], &slot[1..]);
+            }
+        }
+        Ok(())
+    }
+
+    fn should_grow_for(&self, filled: usize) -> bool {
+        // The old table is still there while the new one fills.
+        filled * 2 > self.buckets * WAYS && self.bytes() * 3 <= self.memory
     }
 
     fn double(&mut self) {

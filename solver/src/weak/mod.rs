@@ -3,10 +3,13 @@
 mod bounds;
 mod search;
 
+use std::io;
+
 use referee_rules::games::Domineering;
 use referee_rules::{Game, Move, Position};
 
 use self::search::Search;
+use crate::stored::{Reader, Writer};
 use crate::{Error, Limits, Value, domineering};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +24,16 @@ pub struct Verdict {
 
 /// Solves one position. Too little memory makes it slower, and is no error.
 pub fn solve(game: &dyn Game, position: &Position, limits: &mut Limits) -> Result<Verdict, Error> {
-    Solver::new(game, position, limits.memory)?.solve(position, limits)
+    let mut solver = Solver::new(game, position, limits.memory)?;
+    if let Some(mut checkpoint) = limits.resume() {
+        solver.read(&mut checkpoint)?;
+    }
+    let verdict = solver.solve(position, limits);
+    // A user's game fails if the signal that stops the solve comes in the middle of a move.
+    if let Err(Error::Cancelled | Error::Rules(_)) = verdict {
+        limits.save(&|out| solver.write(out));
+    }
+    verdict
 }
 
 /// Solves positions of one game and size, and keeps what it learns from one to the next.
@@ -45,6 +57,20 @@ impl<'g> Solver<'g> {
         match self {
             Self::Generic(search) => search.solve(position, limits),
             Self::Domineering(solver) => solver.solve(position, limits),
+        }
+    }
+
+    fn write(&self, out: &mut Writer) -> io::Result<()> {
+        match self {
+            Self::Generic(search) => search.write(out),
+            Self::Domineering(solver) => solver.write(out),
+        }
+    }
+
+    fn read(&mut self, input: &mut Reader) -> Result<(), Error> {
+        match self {
+            Self::Generic(search) => search.read(input),
+            Self::Domineering(solver) => solver.read(input),
         }
     }
 }

@@ -4,10 +4,13 @@
 //! the horizon is guessed to be level. A win or a loss never rests on a guess, and a tie is believed once
 //! it rests on none.
 
+use std::io;
+
 use referee_rules::{Game, Move, Position};
 
 use super::Verdict;
 use super::bounds::{Bounds, ENDLESS, Table};
+use crate::stored::{Reader, Writer};
 use crate::{Error, Limits, Value, keys};
 
 /// Longer than any game without cycles here (Chain Reaction on 32x32 ends within 2,945 plies), and short
@@ -30,6 +33,9 @@ pub struct Search<'g> {
     spare_levels: Vec<Level>,
     key: Vec<u32>,
     nodes: u64,
+    /// The horizon of the search that is under way, and the one with which the next solve begins.
+    horizon: u8,
+    first_horizon: u8,
     /// How often the search has relied on a horizon.
     guesses: u64,
     work: usize,
@@ -49,6 +55,8 @@ impl<'g> Search<'g> {
             spare_levels: Vec::new(),
             key,
             nodes: 0,
+            horizon: 1,
+            first_horizon: 1,
             guesses: 0,
             work: 0,
             move_cost: game.move_cost(sample),
@@ -60,9 +68,9 @@ impl<'g> Search<'g> {
         if let Some(outcome) = self.game.outcome(position) {
             return Ok(Verdict { value: Value::of(outcome, position.player), best: None, nodes: 1 });
         }
-        let mut horizon = 1u8;
+        let mut horizon = std::mem::replace(&mut self.first_horizon, 1);
         loop {
-            self.guesses = 0;
+            (self.horizon, self.guesses) = (horizon, 0);
             let (value, best) = self.search(position, Bounds::ANY, 0, horizon, limits)?;
             if value != 0 || self.guesses == 0 {
                 let value = [Value::Lose, Value::Tie, Value::Win][(value + 1) as usize];
@@ -70,6 +78,17 @@ impl<'g> Search<'g> {
             }
             horizon = if horizon < 8 { horizon + 1 } else { horizon.saturating_mul(4) };
         }
+    }
+
+    pub fn write(&self, out: &mut Writer) -> io::Result<()> {
+        out.word(self.horizon.into())?;
+        self.table.write(out)
+    }
+
+    /// The next solve goes on at the horizon of the checkpoint. A nearer one would overwrite what it has found.
+    pub fn read(&mut self, input: &mut Reader) -> Result<(), Error> {
+        self.first_horizon = (input.word()? as u8).max(1);
+        self.table.read(input)
     }
 
     /// The value and best move of an unfinished position. At or beyond `window` the value is only a bound.
@@ -139,6 +158,7 @@ impl<'g> Search<'g> {
         if self.work >= CELLS_PER_REPORT {
             self.work = 0;
             limits.report(self.nodes, self.table.bytes())?;
+            limits.save_if_due(&|out| self.write(out));
         }
 
         let mut best = (i8::MIN, moves[0]);

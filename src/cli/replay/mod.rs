@@ -4,6 +4,7 @@ pub(crate) mod json;
 pub(crate) mod list;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -17,6 +18,7 @@ use crate::error::{Error, Mismatch, Result};
 use crate::judge::Analysis;
 use crate::log::{Filter, Record, Replayer, Source};
 use crate::output::{note, say, say_json};
+use crate::solving::SolutionFile;
 use crate::suite::export;
 use crate::view::analysis::{self, Review};
 use crate::view::replay::{Replay, Viewer};
@@ -80,6 +82,10 @@ pub struct ReplayCommand {
     #[arg(default_value = "5s", requires = "analyse", help_heading = "Analysis")]
     analyse_time: u64,
 
+    /// Look positions up in this file, which `solve --save` wrote
+    #[arg(long, value_name = "FILE", requires = "analyse", help_heading = "Analysis")]
+    solution: Option<PathBuf>,
+
     #[command(flatten)]
     judge: JudgeFlags,
 
@@ -100,8 +106,9 @@ impl ReplayCommand {
         }
         self.game.apply(self.style)?;
         let (mut is_true, mut pictures) = (true, self.pictures.begin());
+        let saved = self.solution.as_deref().map(SolutionFile::new);
         self.each_game(|place, record| {
-            if let Err(mismatch) = Mismatch::apart(self.show(record, pictures.as_mut()))? {
+            if let Err(mismatch) = Mismatch::apart(self.show(record, saved.as_ref(), pictures.as_mut()))? {
                 note!("error: {}", text::plain(&format!("{place}, {mismatch}")));
                 is_true = false;
             }
@@ -153,7 +160,7 @@ impl ReplayCommand {
         }
     }
 
-    fn show(&self, record: &Record, pictures: Option<&mut Pictures>) -> Result<()> {
+    fn show(&self, record: &Record, saved: Option<&SolutionFile>, pictures: Option<&mut Pictures>) -> Result<()> {
         match self.ply {
             _ if self.list => return list::print(record, self.style),
             Some(ply) if self.case => {
@@ -162,8 +169,8 @@ impl ReplayCommand {
             Some(ply) => return say!("{}", text::plain(&export::position(record, ply)?)),
             None => {}
         }
-        let analyse =
-            || Analysis::of(record, Duration::from_millis(self.analyse_time), &self.judge.read(self.style));
+        let time = Duration::from_millis(self.analyse_time);
+        let analyse = || Analysis::of(record, time, saved, &self.judge.read(self.style));
         let analysis = if self.analyse { analyse()? } else { None };
         let analysis = analysis.as_ref();
         if let Some(pictures) = pictures {
