@@ -56,7 +56,8 @@ impl Library {
 impl Bot for Perfect {
     fn answer(&mut self, turn: &Turn) -> Answer {
         let position = Position::new(turn.board.clone(), turn.player);
-        let moves = self.0.iter().flat_map(|solution| solution.moves(&position)).find(|moves| !moves.is_empty());
+        let moves =
+            self.0.iter().flat_map(|solution| solution.moves(&position)).find(|moves| !moves.is_empty());
         choose(moves, turn)
     }
 }

@@ -36,7 +36,9 @@ impl<'g> Oracle<'g> {
             return Ok(answer);
         }
         match &mut self.method {
-            Method::Weak(solver) => solver.solve(position, limits).map(|verdict| (verdict.value, verdict.best)),
+            Method::Weak(solver) => {
+                solver.solve(position, limits).map(|verdict| (verdict.value, verdict.best))
+            }
             Method::Strong(game, kept) => {
                 // A solution that is of no use goes first, to leave its memory to the next.
                 let solution = match kept.take().filter(|solution| solution.score(position).is_some()) {

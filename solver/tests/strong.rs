@@ -1,9 +1,15 @@
 //! The strong solver against known solutions, and all solvers against the definitions on toy games.
 
+use std::cell::{Cell, RefCell};
+use std::io::Cursor;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use referee_protocol::Random;
-use referee_rules::games::{self, ChainReaction, Dodgem, TicTacToe};
+use referee_rules::games::{self, ChainReaction, Dodgem, Domineering, TicTacToe};
 use referee_rules::{Effect, Game, Move, Outcome, Player, Position, RulesError, Size, Sizes, cell_move};
-use referee_solver::{Error, Limits, Mistake, Score, Value, analyse, move_values, strong, weak};
+use referee_solver::stored::{self, Contents, Kind, Reader};
+use referee_solver::{Checkpoint, Error, Limits, Mistake, Score, Value, analyse, move_values, strong, weak};
 
 fn limits() -> Limits<'static> {
     Limits::new(1 << 30)
@@ -34,12 +40,15 @@ fn known_solutions_come_out_exactly() {
     }
 }
 
-/// A random graph in which each node says whose turn it is. The board's one cell is the node.
+/// A random graph in which each node says whose turn it is. The board's two cells are the node.
 struct Graph {
     nodes: Vec<(Player, Option<Outcome>, Vec<i16>)>,
+    /// How often it has been asked for the moves of a position.
+    expansions: AtomicU64,
 }
 
 impl Graph {
+    /// With `cycles`, a move can lead anywhere.
     fn random(seed: u64, cycles: bool) -> Self {
         const NODES: usize = 24;
         let mut random = Random::new(seed);
@@ -51,7 +60,34 @@ impl Graph {
             let player = [Player::First, Player::Second][random.below(2) * at.min(1)];
             (player, over.then(|| ends[random.below(3)]), next)
         };
-        Self { nodes: (0..NODES).map(node).collect() }
+        Self { nodes: (0..NODES).map(node).collect(), expansions: 0.into() }
+    }
+
+    /// Enough positions for many threads, in layers. One move in `one_in` stays in its layer or goes back by one.
+    fn large(seed: u64, one_in: usize) -> Self {
+        const LAYERS: usize = 14;
+        const WIDTH: usize = 2000;
+        let mut random = Random::new(seed);
+        let ends = [Outcome::Won(Player::First), Outcome::Won(Player::Second), Outcome::Tie];
+        let node = |at: usize| {
+            let layer = at / WIDTH;
+            let over = layer == LAYERS - 1 || (at > 0 && random.below(20) == 0);
+            let moves = if at == 0 { 200 } else { 2 + random.below(3) };
+            let mut target = |_| {
+                let goes_back = random.below(one_in) == 0;
+                let layer =
+                    if goes_back { layer.saturating_sub(random.below(2)) } else { (layer + 1) % LAYERS };
+                (layer * WIDTH + random.below(WIDTH)) as i16
+            };
+            let next = (0..moves).map(&mut target).collect();
+            let player = [Player::First, Player::Second][random.below(2) * at.min(1)];
+            (player, over.then(|| ends[random.below(3)]), next)
+        };
+        Self { nodes: (0..LAYERS * WIDTH).map(node).collect(), expansions: 0.into() }
+    }
+
+    fn root(&self) -> Position {
+        self.start(Size::new(1, 2))
     }
 
     /// The definitions, a remoteness at a time: wins and losses first, then ties.
@@ -60,6 +96,7 @@ impl Graph {
             self.nodes.iter().map(|(player, end, _)| end.map(|end| (Value::of(end, *player), 0))).collect();
         for goal in [Value::Win, Value::Tie] {
             for plies in 1..=self.nodes.len() as u32 {
+                let before = known.clone();
                 for (at, (player, _, next)) in self.nodes.iter().enumerate() {
                     let gives = |wanted: Value, to: &i16| {
                         let theirs = match (wanted, self.nodes[*to as usize].0 == *player) {
@@ -74,6 +111,9 @@ impl Graph {
                         reached.or(next.iter().all(|to| gives(Value::Lose, to)).then_some(Value::Lose));
                     known[at] = known[at].or(value.map(|value| (value, plies)));
                 }
+                if known == before {
+                    break;
+                }
             }
         }
         let score = |known: Option<(Value, u32)>| Score {
@@ -85,7 +125,8 @@ impl Graph {
 }
 
 fn node(position: &Position) -> usize {
-    position.board.cells()[0] as usize
+    let cells = position.board.cells();
+    i16::from_le_bytes([cells[0] as u8, cells[1] as u8]) as usize
 }
 
 impl Game for Graph {
@@ -94,20 +135,26 @@ impl Game for Graph {
     }
 
     fn sizes(&self) -> Sizes {
-        Sizes { default: Size::new(1, 1), min: Size::new(1, 1), max: Size::new(1, 1), square: true }
+        Sizes { default: Size::new(1, 2), min: Size::new(1, 2), max: Size::new(1, 2), square: false }
     }
 
     fn push_legal(&self, position: &Position, moves: &mut Vec<Move>) {
+        self.expansions.fetch_add(1, Relaxed);
         moves.extend((0..).zip(&self.nodes[node(position)].2).map(|(edge, &to)| Move::new([edge, to])));
     }
 
     fn play(&self, position: &mut Position, mv: Move) -> Result<Effect, RulesError> {
-        (position.board.cells_mut()[0], position.player) = (mv[1] as i8, self.nodes[mv[1] as usize].0);
+        position.board.cells_mut().copy_from_slice(&mv[1].to_le_bytes().map(|byte| byte as i8));
+        position.player = self.nodes[mv[1] as usize].0;
         Ok(Effect::default())
     }
 
     fn outcome(&self, position: &Position) -> Option<Outcome> {
         self.nodes[node(position)].1
+    }
+
+    fn move_cost(&self, _: &Position) -> usize {
+        100
     }
 
     fn why_illegal(&self, _: &Position, _: Move) -> String {
@@ -120,16 +167,172 @@ fn cycles_and_repeated_turns_follow_the_definitions() {
     for (seed, cycles) in (0..400).flat_map(|seed| [(seed, false), (seed, true)]) {
         let graph = Graph::random(seed, cycles);
         let expected = graph.scores();
-        let solution = strong::solve(&graph, &graph.start(Size::new(1, 1)), &mut limits()).unwrap();
+        let solution = strong::solve(&graph, &graph.root(), &mut limits()).unwrap();
         for (position, score) in solution.positions() {
             assert_eq!(score, expected[node(&position)], "seed {seed}, cycles {cycles}");
             if !cycles {
                 let verdict = weak::solve(&graph, &position, &mut limits()).unwrap();
                 assert_eq!(verdict.value, score.value, "seed {seed}");
-                let best = solution.moves(&position).unwrap().into_iter().find(|&(mv, _)| Some(mv) == verdict.best);
+                let best =
+                    solution.moves(&position).unwrap().into_iter().find(|&(mv, _)| Some(mv) == verdict.best);
                 assert_eq!(best.map(|(_, score)| score.value), verdict.best.and(Some(score.value)));
             }
         }
+    }
+}
+
+/// Graphs without a cycle, with a few, and with little else.
+fn large_graphs() -> impl Iterator<Item = Graph> {
+    (0..).zip([usize::MAX, 2000, 30, 3].repeat(2)).map(|(seed, one_in)| Graph::large(seed, one_in))
+}
+
+fn saved(solution: &strong::Solution) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    solution.write(&mut bytes, "a game").unwrap();
+    bytes
+}
+
+#[test]
+fn any_number_of_threads_gives_the_scores_of_the_definitions_and_the_same_file() {
+    for (number, graph) in large_graphs().enumerate() {
+        let (alone, expected) =
+            (strong::solve(&graph, &graph.root(), &mut limits()).unwrap(), graph.scores());
+        assert!(alone.counts().positions() > 15_000);
+        for (position, score) in alone.positions() {
+            assert_eq!(score, expected[node(&position)], "graph {number}");
+        }
+        for threads in [2, 3, 16] {
+            let together = strong::solve(&graph, &graph.root(), &mut limits().threads(threads)).unwrap();
+            assert!(saved(&together) == saved(&alone), "graph {number} on {threads} threads");
+            assert_eq!(together.counts(), alone.counts());
+        }
+    }
+}
+
+#[test]
+fn threads_keep_to_the_memory_limit() {
+    let start = ChainReaction.start(Size::new(3, 4));
+    let mut capped = Limits::new(4 << 20).threads(8).progress(|progress| progress.bytes <= 4 << 20);
+    let Err(Error::Memory { positions, .. }) = strong::solve(&ChainReaction, &start, &mut capped) else {
+        panic!("it should run out of memory")
+    };
+    // A position takes 12 bytes, in a table that is at most 60% full, and that could not grow by 75%.
+    assert!(((4 << 20) / 40..(4 << 20) / 20).contains(&positions), "{positions}");
+}
+
+/// A checkpoint in memory.
+#[derive(Default)]
+struct Kept {
+    bytes: RefCell<Option<Vec<u8>>>,
+    is_due: Cell<bool>,
+    /// As after a kill, nothing more is saved.
+    is_frozen: Cell<bool>,
+}
+
+impl Checkpoint for Kept {
+    fn resume(&self) -> Option<Reader> {
+        Some(Reader::new(Cursor::new(self.bytes.borrow().clone()?), Kind::Checkpoint).unwrap())
+    }
+
+    fn is_due(&self) -> bool {
+        self.is_due.get()
+    }
+
+    fn save(&self, contents: Contents) {
+        let mut bytes = Vec::new();
+        stored::write(&mut bytes, Kind::Checkpoint, "a game", contents).unwrap();
+        if !self.is_frozen.get() {
+            self.bytes.replace(Some(bytes));
+        }
+        self.is_due.set(false);
+    }
+}
+
+/// Each run is stopped a little later than the one before, so the stops fall in every part of a solve.
+#[test]
+fn a_strong_solve_that_is_stopped_again_and_again_gives_the_same_solution() {
+    let dodgem = (Box::new(Dodgem) as Box<dyn Game>, Dodgem.start(Size::new(3, 3)));
+    let graphs =
+        large_graphs().map(|graph| (graph.root(), graph)).map(|(root, graph)| (Box::new(graph) as _, root));
+    for (number, (game, root)) in graphs.chain([dodgem]).enumerate() {
+        let (kept, mut random) = (Kept::default(), Random::new(number as u64));
+        let resumed = (1..).find_map(|run| {
+            let (kept, mut reports) = (&kept, 0);
+            let go_on = move |_| {
+                reports += 1;
+                kept.is_due.set(kept.is_due.get() || reports % 50 == 0);
+                reports < 30 + 3 * run
+            };
+            let mut limits = limits().threads(1 + random.below(4)).progress(go_on).checkpoint(Some(kept));
+            match strong::solve(&*game, &root, &mut limits) {
+                Err(Error::Cancelled) => None,
+                solved => Some(solved.unwrap()),
+            }
+        });
+        let cold = strong::solve(&*game, &root, &mut limits()).unwrap();
+        assert!(saved(&resumed.unwrap()) == saved(&cold), "game {number}");
+    }
+}
+
+/// Limits that stop a solve at this count. If it is `killed`, only a checkpoint that was due before is left.
+fn stopping_at(count: u64, killed: bool, kept: &Kept) -> Limits<'_> {
+    let mut was_due = false;
+    limits().checkpoint(Some(kept)).progress(move |progress| {
+        if progress.count < count {
+            return true;
+        }
+        if killed && !std::mem::replace(&mut was_due, true) {
+            kept.is_due.set(true);
+        }
+        kept.is_frozen.set(killed && !kept.is_due.get());
+        kept.is_due.get()
+    })
+}
+
+#[test]
+fn a_weak_solve_goes_on_from_its_checkpoint_in_any_memory() {
+    for (game, size) in [(&Domineering as &dyn Game, Size::new(8, 8)), (&ChainReaction, Size::new(2, 6))] {
+        let start = game.start(size);
+        let cold = weak::solve(game, &start, &mut limits()).unwrap();
+        for (killed, memory, threads) in [(false, 1 << 30, 1), (true, 1 << 30, 1), (false, 1 << 20, 2)] {
+            let kept = Kept::default();
+            let stopped = weak::solve(game, &start, &mut stopping_at(cold.nodes * 3 / 4, killed, &kept));
+            assert_eq!(stopped, Err(Error::Cancelled));
+            let mut limits = Limits::new(memory).threads(threads).checkpoint(Some(&kept));
+            let resumed = weak::solve(game, &start, &mut limits).unwrap();
+            assert_eq!(resumed.value, cold.value);
+            assert!(threads > 1 || resumed.nodes < cold.nodes / 2, "{game:?}: {resumed:?} after {cold:?}");
+        }
+    }
+}
+
+#[test]
+fn a_strong_solve_does_not_repeat_the_work_in_its_checkpoint() {
+    for (graph, killed) in large_graphs().zip([false, true].into_iter().flat_map(|killed| [killed; 4])) {
+        let (root, kept) = (graph.root(), Kept::default());
+        let cold = strong::solve(&graph, &root, &mut limits()).unwrap();
+        let positions = cold.counts().positions();
+        let stopped = strong::solve(&graph, &root, &mut stopping_at(positions * 3 / 4, killed, &kept));
+        assert_eq!(stopped.err(), Some(Error::Cancelled));
+        graph.expansions.store(0, Relaxed);
+        let resumed = strong::solve(&graph, &root, &mut limits().checkpoint(Some(&kept))).unwrap();
+        assert!(saved(&resumed) == saved(&cold));
+        // Where nearly all positions lie on one cycle, many were still on the walk's path.
+        let expansions = graph.expansions.load(Relaxed);
+        assert!(expansions < positions * 3 / 4, "{expansions} of {positions}");
+    }
+}
+
+#[test]
+fn no_file_with_a_wrong_or_missing_byte_is_read() {
+    let start = Domineering.start(Size::new(2, 3));
+    let bytes = saved(&strong::solve(&Domineering, &start, &mut limits()).unwrap());
+    let is_read = |bytes: &[u8]| Reader::new(Cursor::new(bytes.to_vec()), Kind::Solution).is_ok();
+    assert!(is_read(&bytes));
+    for at in 0..bytes.len() {
+        let mut changed = bytes.clone();
+        changed[at] ^= 1;
+        assert!(!is_read(&changed) && !is_read(&bytes[..at]), "byte {at}");
     }
 }
 
@@ -176,7 +379,8 @@ fn limits_and_cycles_are_typed_errors() {
 fn analysis_finds_the_moves_that_threw_a_value_away() {
     // Against a corner only the centre ties; player 1 then misses the win at [2,0].
     let moves = [(0, 0), (0, 1), (1, 0), (2, 2), (0, 2), (2, 0)].map(|(row, col)| cell_move(row, col));
-    let analysis = analyse(&TicTacToe, &TicTacToe.start(Size::new(3, 3)), &moves, None, &mut limits()).unwrap();
+    let analysis =
+        analyse(&TicTacToe, &TicTacToe.start(Size::new(3, 3)), &moves, None, &mut limits()).unwrap();
     assert_eq!((analysis.first_ply, analysis.values.len()), (0, 6));
     let first = Mistake { ply: 1, before: Value::Tie, after: Value::Lose, better: cell_move(1, 1) };
     assert_eq!(analysis.mistakes[0], first);

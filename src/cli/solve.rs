@@ -106,7 +106,8 @@ impl Solve {
         let mut taken = vec![("the position", position), ("the solution", self.solution.as_deref())];
         for (flag, path) in [("--save", &self.save), ("--csv", &self.csv)] {
             let Some(path) = path.as_deref() else { continue };
-            let is_this = |other: Option<&Path>| other.is_some_and(|other| destination::is_same_file(path, other));
+            let is_this =
+                |other: Option<&Path>| other.is_some_and(|other| destination::is_same_file(path, other));
             if let Some((what, _)) = taken.iter().find(|&&(_, other)| is_this(other)) {
                 return Err(Error::input(format!("{flag} would overwrite {what}; name another file")));
             }
@@ -145,7 +146,12 @@ impl Solve {
         say!("{}\n{result}\nNodes: {}", solution::heading(game, position), HumanCount(verdict.nodes))
     }
 
-    fn solve_strongly(&self, game: &'static dyn Game, position: &Position, checkpoint: &Checkpoint) -> Result<()> {
+    fn solve_strongly(
+        &self,
+        game: &'static dyn Game,
+        position: &Position,
+        checkpoint: &Checkpoint,
+    ) -> Result<()> {
         let mut limits = self.limits("positions").checkpoint(Some(checkpoint));
         let Some(graph) = fetch_graph(game, position, &mut limits)? else {
             let solved = strong::solve(game, position, &mut limits).map_err(|why| explain(game, why))?;

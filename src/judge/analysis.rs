@@ -64,7 +64,12 @@ pub struct Opinions {
 
 impl Analysis {
     /// `None` unless the record is true to the rules. `time` is the solver's.
-    pub fn of(record: &Record, time: Duration, saved: Option<&SolutionFile>, request: &Request) -> Result<Option<Self>> {
+    pub fn of(
+        record: &Record,
+        time: Duration,
+        saved: Option<&SolutionFile>,
+        request: &Request,
+    ) -> Result<Option<Self>> {
         let Ok(mut stages) = Mismatch::apart(Stages::of(record))? else { return Ok(None) };
         let (game, start) = (stages.game, stages.start.clone());
         let max_plies = record.clock.and_then(|clock| clock.max_plies);

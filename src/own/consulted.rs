@@ -41,7 +41,11 @@ struct Orders {
 pub fn launch(bot: &Launch, game: &OwnGame) -> Result<Launch> {
     let mut launch = bot.clone();
     if let Some(program) = game.program() {
-        let orders = Orders { launch: program.launch()?.clone(), digest: game.digest.clone(), request: game.request.clone() };
+        let orders = Orders {
+            launch: program.launch()?.clone(),
+            digest: game.digest.clone(),
+            request: game.request.clone(),
+        };
         launch.env.push((VARIABLE.into(), serde_json::to_string(&orders).system("cannot write JSON")?));
         launch.readable.extend(orders.launch.readable);
     }

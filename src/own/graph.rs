@@ -91,9 +91,8 @@ impl Graph {
             if is_full && connections.len() < limits.threads {
                 connections.push(game.connect()?);
             }
-            let moves_of = |node: usize| {
-                (0..described(&self.nodes[node].0).legal.len()).map(move |index| (node, index))
-            };
+            let moves_of =
+                |node: usize| (0..described(&self.nodes[node].0).legal.len()).map(move |index| (node, index));
             let edges: Vec<Edge> = round.flat_map(moves_of).collect();
             let share = edges.len().div_ceil(connections.len()).max(1);
             let shared = &Mutex::new(&mut *self);

@@ -47,7 +47,13 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     /// `solver` tells the solvers of one position apart. A fresh one ignores the work of earlier runs.
-    pub fn new(game: &'static dyn Game, position: &Position, solver: &str, is_fresh: bool, quiet: bool) -> Self {
+    pub fn new(
+        game: &'static dyn Game,
+        position: &Position,
+        solver: &str,
+        is_fresh: bool,
+        quiet: bool,
+    ) -> Self {
         let mut key = Vec::new();
         game.push_key(position, &mut key);
         let name = Hash::new("checkpoint").field(solver).field(super::subject(game, position));

@@ -249,3 +249,22 @@ fn a_book_gives_the_same_games() {
     assert_eq!(games("games.jsonl"), games("match.jsonl"));
     lab.run(&format!("{run} --games 8 --log match.jsonl")).exits(0).warns("Skipping 4 games");
 }
+
+#[test]
+fn saved_solutions_give_what_solving_gives() {
+    needs!("python3");
+    let lab = Lab::new().bring("tests/data/frozen/solutions/.").bring("tests/data/frozen/own-games/nim");
+    for (game, flags) in [
+        ("chain-reaction", "--size 2x3"),
+        ("count-to-ten", ""),
+        ("dodgem", ""),
+        ("domineering", "--size 3x4"),
+        ("nim", ""),
+        ("tic-tac-toe", "--position position.json"),
+    ] {
+        let solve = format!("solve --game {game} {flags} --json --csv");
+        let read = lab.run(&format!("{solve} read.csv --solution {game}.solution")).exits(0);
+        assert_eq!(read.out, lab.run(&format!("{solve} solved.csv")).exits(0).out);
+        assert_eq!(lab.read("read.csv"), lab.read("solved.csv"));
+    }
+}

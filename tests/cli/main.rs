@@ -21,6 +21,7 @@ mod ladder;
 mod languages;
 mod learn;
 mod logs;
+mod long_solves;
 mod machine;
 mod manual;
 mod own;

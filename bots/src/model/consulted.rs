@@ -33,8 +33,21 @@ struct Shared {
 }
 
 impl Consulted {
-    pub fn new(game: &'static dyn Game, subject: String, start: Position, explore: Explore, fail: fn(String) -> !) -> Self {
-        Self(Rc::new(Shared { game, subject, explore, fail, position: start.into(), deadline: Duration::MAX.into() }))
+    pub fn new(
+        game: &'static dyn Game,
+        subject: String,
+        start: Position,
+        explore: Explore,
+        fail: fn(String) -> !,
+    ) -> Self {
+        Self(Rc::new(Shared {
+            game,
+            subject,
+            explore,
+            fail,
+            position: start.into(),
+            deadline: Duration::MAX.into(),
+        }))
     }
 
     /// Sets the position of the next start or turn. Searches stop at the CPU time `deadline`.

@@ -81,7 +81,9 @@ fn searches_that_reach_the_end_keep_the_value() {
                 // One bot plays both sides, so the tree that it keeps is tested too.
                 let mut position = random_position(game, size, &mut random);
                 let mut player = bot(text, game, &position);
-                while let Some(best) = solution.moves(&position).unwrap().iter().map(|(_, score)| score.value).max() {
+                while let Some(best) =
+                    solution.moves(&position).unwrap().iter().map(|(_, score)| score.value).max()
+                {
                     let (chosen, _) = ask(&mut *player, game, &position, seed);
                     let keeps = solution
                         .moves(&position)

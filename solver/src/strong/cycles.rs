@@ -1,25 +1,58 @@
 //! Retrograde analysis of the positions from which a cycle can be reached.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 use std::io;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::entry::Entry;
 use super::memory::{Full, Memory};
 use super::stop::Stop;
+use super::team::{locked, share};
 use crate::stored::{Reader, Writer, damaged};
 use crate::{Error, Value};
 
 const NO_EDGE: u32 = u32::MAX;
 const BATCH_MOVES: usize = 1024;
+/// How many positions a thread settles at once.
+const CHUNK_POSITIONS: usize = 512;
 
 struct Node {
     /// The best of the moves that have a score.
-    best: Entry,
-    unscored_moves: u32,
+    best: AtomicU32,
+    /// The moves to waiting positions that are not known to lose.
+    hopeful_moves: AtomicU32,
     /// The head of the list of the moves that lead here.
     first_edge: u32,
-    settled: bool,
+    settled: AtomicBool,
+}
+
+impl Node {
+    fn new() -> Self {
+        Self {
+            best: Entry::UNSCORED.0.into(),
+            hopeful_moves: 0.into(),
+            first_edge: NO_EDGE,
+            settled: false.into(),
+        }
+    }
+
+    fn best(&self) -> Entry {
+        Entry(self.best.load(Relaxed))
+    }
+
+    /// Takes the score of one of its moves. Gives its own score, if that move has decided it.
+    #[inline]
+    fn take_offer(&self, offer: Entry) -> Option<Entry> {
+        let improves = offer > self.best() && offer.0 > self.best.fetch_max(offer.0, Relaxed);
+        if offer.value() != Some(Value::Lose) {
+            return improves.then_some(offer);
+        }
+        let can_lose = || self.best().value() == Some(Value::Lose);
+        let was_last_hope = can_lose() && self.hopeful_moves.fetch_sub(1, AcqRel) == 1;
+        was_last_hope.then(|| self.best())
+    }
 }
 
 struct Edge {
@@ -70,7 +103,7 @@ impl Waiting {
         let ids = batch.positions.iter().map(|&(id, _)| id).chain(batch.moves.iter().map(|&(_, to)| to));
         self.extend_to(ids.max().map_or(0, |id| id + 1), memory)?;
         for (id, best) in batch.positions.drain(..) {
-            self.nodes[id as usize].best = best;
+            self.nodes[id as usize].best = best.0.into();
         }
         batch.moves.drain(..).try_for_each(|(from, to)| self.link(from, to, memory))
     }
@@ -78,10 +111,9 @@ impl Waiting {
     fn extend_to(&mut self, nodes: u32, memory: &Memory) -> Result<(), Full> {
         let more = (nodes as usize).saturating_sub(self.nodes.len());
         memory.reserve(&mut self.nodes, more)?;
-        // Room in the queue, which a position enters at most twice.
-        memory.take(more * 2 * size_of::<(u32, u32)>())?;
-        let new = || Node { best: Entry::UNSCORED, unscored_moves: 0, first_edge: NO_EDGE, settled: false };
-        self.nodes.resize_with(self.nodes.len() + more, new);
+        // Room in the queue, which a position enters at most twice, and whose vectors may be half empty.
+        memory.take(more * 4 * size_of::<u32>())?;
+        self.nodes.resize_with(self.nodes.len() + more, Node::new);
         Ok(())
     }
 
@@ -89,7 +121,7 @@ impl Waiting {
     fn link(&mut self, from: u32, to: u32, memory: &Memory) -> Result<(), Full> {
         let edge = u32::try_from(self.edges.len()).ok().filter(|&edge| edge != NO_EDGE).ok_or(Full)?;
         let next = std::mem::replace(&mut self.nodes[to as usize].first_edge, edge);
-        self.nodes[from as usize / 2].unscored_moves += 1;
+        *self.nodes[from as usize / 2].hopeful_moves.get_mut() += 1;
         memory.push(&mut self.edges, Edge { from, next })
     }
 
@@ -98,12 +130,8 @@ impl Waiting {
     pub fn write(&self, out: &mut Writer) -> io::Result<()> {
         out.number(self.nodes.len() as u64)?;
         for node in &self.nodes {
-            out.word(node.best.0)?;
-            let mut next = node.first_edge;
-            while next != NO_EDGE {
-                out.word(self.edges[next as usize].from)?;
-                next = self.edges[next as usize].next;
-            }
+            out.word(node.best().0)?;
+            self.moves_to(node).try_for_each(|from| out.word(from))?;
             out.word(NO_EDGE)?;
         }
         Ok(())
@@ -115,7 +143,7 @@ impl Waiting {
         let count = u32::try_from(count).ok().filter(|&count| count <= next_id).ok_or_else(damaged)?;
         waiting.extend_to(count, memory)?;
         for to in 0..count {
-            waiting.nodes[to as usize].best = Entry(input.word()?);
+            waiting.nodes[to as usize].best = input.word()?.into();
             loop {
                 match input.word()? {
                     NO_EDGE => break,
@@ -127,42 +155,64 @@ impl Waiting {
         Ok(waiting)
     }
 
-    /// Spreads wins and losses backwards, nearest first, and then ties among the rest.
-    pub fn settle(&mut self, mut tick: impl FnMut() -> Result<(), Error>) -> Result<(), Error> {
-        let mut queue = BinaryHeap::with_capacity(2 * self.nodes.len());
+    /// Spreads wins and losses backwards, nearest first, and then ties among the rest. The threads share the
+    /// positions of one remoteness, whose order makes no difference. `report` is called on this thread.
+    pub fn settle(&self, threads: usize, mut report: impl FnMut() -> Result<(), Error>) -> Result<(), Stop> {
+        let queue = Mutex::new(Queue::new());
         for goal in [Value::Win, Value::Tie] {
-            for (id, node) in (0u32..).zip(&self.nodes) {
-                let reached = !node.settled && node.best.value() == Some(goal);
-                queue.extend(reached.then(|| Reverse((node.best.remoteness(), id))));
-            }
-            while let Some(Reverse((_, id))) = queue.pop() {
-                tick()?;
-                let node = &mut self.nodes[id as usize];
-                if std::mem::replace(&mut node.settled, true) {
-                    continue;
-                }
-                let (score, mut next) = (node.best, node.first_edge);
-                while next != NO_EDGE {
-                    let edge = &self.edges[next as usize];
-                    next = edge.next;
-                    let parent = &mut self.nodes[edge.from as usize / 2];
-                    let offer = score.before(edge.from % 2 == 1).expect("a queued position has a score");
-                    parent.unscored_moves -= 1;
-                    let improves = offer > parent.best;
-                    parent.best = parent.best.max(offer);
-                    let lost = parent.unscored_moves == 0 && parent.best.value() == Some(Value::Lose);
-                    if lost || (improves && offer.value() == Some(goal)) {
-                        queue.push(Reverse((parent.best.remoteness(), edge.from / 2)));
-                    }
-                }
+            let is_reached = |node: &Node| !node.settled.load(Relaxed) && node.best().value() == Some(goal);
+            let reached = (0..).zip(&self.nodes).filter(|(_, node)| is_reached(node));
+            enqueue(&queue, reached.map(|(id, node)| (node.best().remoteness(), id)));
+            loop {
+                let Some((_, ids)) = locked(&queue).pop_first() else { break };
+                let threads = threads.min(ids.len() / CHUNK_POSITIONS);
+                share(threads, ids.chunks(CHUNK_POSITIONS), &mut report, |chunk| {
+                    enqueue(&queue, self.spread(chunk));
+                    Ok(())
+                })?;
             }
         }
         Ok(())
     }
 
+    /// Settles these positions, and offers their scores to those that lead to them. Gives the remoteness and
+    /// number of each that is now won, lost or tied.
+    fn spread(&self, ids: &[u32]) -> Vec<(u32, u32)> {
+        let mut reached = Vec::new();
+        for node in ids.iter().map(|&id| &self.nodes[id as usize]) {
+            if node.settled.load(Relaxed) {
+                continue;
+            }
+            node.settled.store(true, Relaxed);
+            let score = node.best();
+            for from in self.moves_to(node) {
+                let offer = score.before(from % 2 == 1).expect("a queued position has a score");
+                let score = self.nodes[from as usize / 2].take_offer(offer);
+                reached.extend(score.map(|score| (score.remoteness(), from / 2)));
+            }
+        }
+        reached
+    }
+
+    /// The [`Edge::from`] of each move that leads to this position.
+    fn moves_to(&self, node: &Node) -> impl Iterator<Item = u32> {
+        let edge = |at: u32| self.edges.get(at as usize);
+        std::iter::successors(edge(node.first_edge), move |last| edge(last.next)).map(|edge| edge.from)
+    }
+
     /// A position's score, after [`Waiting::settle`].
     pub fn score(&self, id: u32) -> Entry {
         let node = &self.nodes[id as usize];
-        if node.settled { node.best } else { Entry::DRAW }
+        if node.settled.load(Relaxed) { node.best() } else { Entry::DRAW }
+    }
+}
+
+/// The numbers of the positions to settle, by their remoteness.
+type Queue = BTreeMap<u32, Vec<u32>>;
+
+fn enqueue(queue: &Mutex<Queue>, positions: impl IntoIterator<Item = (u32, u32)>) {
+    let mut queue = locked(queue);
+    for (remoteness, id) in positions {
+        queue.entry(remoteness).or_default().push(id);
     }
 }

@@ -97,12 +97,8 @@ impl Exploration<'_> {
 
     /// Scores the positions that wait, and counts all.
     fn settle(&mut self, limits: &mut Limits) -> Result<Counts, Stop> {
-        let (found, mut ticks) = (self.table.len(), 0u32);
-        let waiting = &mut *locked(&self.waiting);
-        waiting.settle(|| {
-            ticks = ticks.wrapping_add(1);
-            if ticks.is_multiple_of(4096) { limits.report(found, self.memory.used()) } else { Ok(()) }
-        })?;
+        let (found, waiting) = (self.table.len(), &*locked(&self.waiting));
+        waiting.settle(limits.threads, || limits.report(found, self.memory.used()))?;
         let counts = self.table.map(&self.memory, limits, |entry, counts: &mut Counts| {
             let entry = entry.waiting_id().map_or(entry, |id| waiting.score(id));
             counts.add(entry.value().expect("every position is scored or waiting"));

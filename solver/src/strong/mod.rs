@@ -96,7 +96,8 @@ impl Solution<'_> {
         if self.find(position).is_some() {
             for mv in self.game.legal(position) {
                 let child = self.after(position, mv)?;
-                let entry = self.find(&child).and_then(|found| found.0.before(child.player != position.player));
+                let entry =
+                    self.find(&child).and_then(|found| found.0.before(child.player != position.player));
                 moves.extend(entry.and_then(Entry::score).map(|score| (mv, score)));
             }
         }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 use super::entry::Entry;
 use super::memory::{Full, Memory};
 use super::stop::Stop;
-use super::team::{locked, together};
+use super::team::{locked, share};
 use crate::stored::{Reader, Writer, damaged};
 use crate::{Error, Limits, cache, keys};
 
@@ -299,18 +299,8 @@ impl Table {
         work: impl Fn(&mut Shard) -> Result<(), Full> + Sync,
     ) -> Result<(), Stop> {
         let threads = if self.shard_slots() < SLOTS_FOR_THREADS { 1 } else { threads.min(SHARDS) };
-        let (len, left) = (self.len(), Mutex::new(self.shards.iter_mut()));
-        let shards = || std::iter::from_fn(|| locked(&left).next());
-        let own = || {
-            let done = shards().try_for_each(|shard| {
-                limits.report(len, memory.used())?;
-                Ok(work(shard)?)
-            });
-            // After a failure, this leaves nothing for the others.
-            shards().for_each(drop);
-            done
-        };
-        together(threads, own, || Ok(shards().try_for_each(&work)?))
+        let len = self.len();
+        share(threads, self.shards.iter_mut(), || limits.report(len, memory.used()), work)
     }
 
     /// Writes the length of a key and the number of keys, and then each entry with its key.

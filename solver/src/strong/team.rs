@@ -9,6 +9,7 @@ use referee_rules::Position;
 
 use super::memory::{Full, Memory, board_bytes};
 use super::stop::Stop;
+use crate::Error;
 
 /// An idle thread wakes this often, since it may be the one that reports progress.
 const IDLE_WAIT: Duration = Duration::from_millis(2);
@@ -32,6 +33,27 @@ pub fn together(
         let own = own();
         helpers.into_iter().fold(own, |all, helper| helper.join().expect("a solver thread panicked").and(all))
     })
+}
+
+/// Has the threads work on one item after another. This thread calls `report` before each of its own.
+pub fn share<T>(
+    threads: usize,
+    items: impl Iterator<Item = T> + Send,
+    mut report: impl FnMut() -> Result<(), Error>,
+    work: impl Fn(T) -> Result<(), Full> + Sync,
+) -> Result<(), Stop> {
+    let left = Mutex::new(items);
+    let items = || std::iter::from_fn(|| locked(&left).next());
+    let own = || {
+        let done = items().try_for_each(|item| {
+            report()?;
+            Ok(work(item)?)
+        });
+        // After a failure, this leaves nothing for the others.
+        items().for_each(drop);
+        done
+    };
+    together(threads, own, || Ok(items().try_for_each(&work)?))
 }
 
 /// A position to walk from.

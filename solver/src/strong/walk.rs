@@ -56,6 +56,7 @@ pub struct Walk<'a> {
     room: Room,
     unreported: u64,
     work: usize,
+    move_cost: usize,
     /// Frames beyond `depth` are kept for their boards' allocations.
     frames: Vec<Frame<'a>>,
     depth: usize,
@@ -83,6 +84,7 @@ impl<'a> Walk<'a> {
             room: Room::default(),
             unreported: 0,
             work: 0,
+            move_cost: shared.game.move_cost(shared.root),
             frames: Vec::new(),
             depth: 0,
             waiting_depth: 0,
@@ -148,7 +150,7 @@ impl<'a> Walk<'a> {
             self.child.clone_from(&self.frames[self.depth - 1].position);
             game.play(&mut self.child, step.mv)?;
             self.enter(slot, None)?;
-            self.work += (self.moves.len() + 1) * self.child.board.cells().len();
+            self.work += (self.moves.len() + 1) * self.move_cost;
             if self.work >= CELLS_PER_REPORT {
                 self.report(report)?;
             }
@@ -190,7 +192,8 @@ impl<'a> Walk<'a> {
         let (first_step, first_wait, best) = (self.steps.len(), self.waits_for.len(), Entry::UNSCORED);
         if self.depth == self.frames.len() {
             memory.take(board_bytes(&self.child))?;
-            let frame = Frame { position: self.child.clone(), slot, first_step, first_wait, best, waiting_id };
+            let frame =
+                Frame { position: self.child.clone(), slot, first_step, first_wait, best, waiting_id };
             memory.push(&mut self.frames, frame)?;
         }
         let frame = &mut self.frames[self.depth];

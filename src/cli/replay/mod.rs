@@ -160,7 +160,12 @@ impl ReplayCommand {
         }
     }
 
-    fn show(&self, record: &Record, saved: Option<&SolutionFile>, pictures: Option<&mut Pictures>) -> Result<()> {
+    fn show(
+        &self,
+        record: &Record,
+        saved: Option<&SolutionFile>,
+        pictures: Option<&mut Pictures>,
+    ) -> Result<()> {
         match self.ply {
             _ if self.list => return list::print(record, self.style),
             Some(ply) if self.case => {
