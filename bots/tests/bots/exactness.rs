@@ -87,6 +87,7 @@ fn searches_that_reach_the_end_keep_the_value() {
                     let (chosen, _) = ask(&mut *player, game, &position, seed);
                     let keeps = solution
                         .moves(&position)
+                        .unwrap()
                         .iter()
                         .any(|&(mv, score)| mv == chosen && score.value == best);
                     assert!(keeps, "{text} plays {chosen} in {position:?}");
