@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use referee_learn::{Encoding, Network, Pass};
 use referee_protocol::{Answer, Bot, Random, Turn};
-use referee_rules::{Move, Outcome, Player, Position};
+use referee_rules::{Move, Outcome, Player, Position, Size};
 use serde_json::json;
 
 use crate::Factory;
@@ -24,6 +24,7 @@ pub fn factory(path: Option<&str>, playouts: Option<u64>) -> Result<Factory, Str
     let is_given = network.is_some();
     Ok(Box::new(move |start| {
         let encoding = Encoding::of(&start.game)?;
+        encoding.game().checked_start(Size::of(&start.board))?;
         let network = match &network {
             Some(network) if network.encoding() == encoding => network.clone(),
             Some(other) if is_given => {

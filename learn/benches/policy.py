@@ -38,7 +38,8 @@ def save(policy: Policy, path: str) -> None:
 def load(path: str) -> Policy:
     with safe_open(path, "pt") as file:
         description = json.loads(file.metadata()["referee"])
-    del description["format"]
+    if description.pop("format") != 1:
+        raise ValueError(f"{path} is not of format 1: this module reads only models trained without --tactics")
     policy = Policy(**description)
     policy.load_state_dict(load_file(path))
     return policy

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Encoding;
+
 const MAX_LAYERS: usize = 64;
 const MAX_PLANES: usize = 512;
 const MAX_KERNEL: usize = 9;
@@ -19,10 +21,13 @@ pub struct Architecture {
     pub kernel: usize,
     /// Whether each hidden layer but the first adds its input before the ReLU.
     pub residual: bool,
+    /// Whether the network is also shown Chain Reaction's tactical planes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tactics: bool,
 }
 
 impl Architecture {
-    pub const DEFAULT: Self = Self { layers: 5, planes: 64, kernel: 3, residual: false };
+    pub const DEFAULT: Self = Self { layers: 5, planes: 64, kernel: 3, residual: false, tactics: false };
 
     pub fn checked(self) -> Result<Self, String> {
         let Self { layers, planes, kernel, .. } = self;
@@ -43,16 +48,30 @@ impl Architecture {
         }
         Ok(self)
     }
+
+    /// As [`Self::checked`], and refuses inputs that the game does not have.
+    pub fn checked_for(self, encoding: Encoding) -> Result<Self, String> {
+        if self.tactics && encoding != Encoding::ChainReaction {
+            let (game, plain) = (encoding.game().name(), Self { tactics: false, ..self });
+            return Err(format!(
+                "only chain-reaction has tactical planes, not {game}: \
+                 leave out --tactics, or write {plain} for {self}"
+            ));
+        }
+        self.checked()
+    }
 }
 
-/// `LAYERSxPLANES`, then `k` and the kernel's width unless that is 3, then `r` if residual: `5x64k5r`.
+/// `LAYERSxPLANES`, then `k` and the kernel's width unless that is 3, then `r` if residual, then `t`
+/// with tactical planes: `5x64k5rt`.
 impl fmt::Display for Architecture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{}", self.layers, self.planes)?;
         if self.kernel != Self::DEFAULT.kernel {
             write!(f, "k{}", self.kernel)?;
         }
-        f.write_str(if self.residual { "r" } else { "" })
+        f.write_str(if self.residual { "r" } else { "" })?;
+        f.write_str(if self.tactics { "t" } else { "" })
     }
 }
 
@@ -62,16 +81,23 @@ impl FromStr for Architecture {
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim().to_lowercase();
         let parse = || {
-            let (rest, residual) = text.strip_suffix('r').map_or((&*text, false), |rest| (rest, true));
+            let (rest, tactics) = text.strip_suffix('t').map_or((&*text, false), |rest| (rest, true));
+            let (rest, residual) = rest.strip_suffix('r').map_or((rest, false), |rest| (rest, true));
             let (rest, kernel) = match rest.split_once('k') {
                 Some((rest, kernel)) => (rest, kernel.parse().ok()?),
                 None => (rest, Self::DEFAULT.kernel),
             };
             let (layers, planes) = rest.split_once(['x', '×'])?;
-            Some(Self { layers: layers.parse().ok()?, planes: planes.parse().ok()?, kernel, residual })
+            Some(Self {
+                layers: layers.parse().ok()?,
+                planes: planes.parse().ok()?,
+                kernel,
+                residual,
+                tactics,
+            })
         };
         parse()
-            .ok_or("write LAYERSxPLANES, such as 5x64; add k5 for a 5x5 kernel, then r for residual")?
+            .ok_or("write LAYERSxPLANES, such as 5x64; add k5 for a 5x5 kernel, then r for residual, then t for tactics")?
             .checked()
     }
 }
@@ -83,8 +109,9 @@ mod tests {
     #[test]
     fn the_notation_reads_back() {
         assert_eq!("5X64".parse(), Ok(Architecture::DEFAULT));
-        assert_eq!("2x8k5r".parse(), Ok(Architecture { layers: 2, planes: 8, kernel: 5, residual: true }));
-        for text in ["1x1k1", "5x64", "8x32r", "2x8k5r"] {
+        let all = Architecture { layers: 2, planes: 8, kernel: 5, residual: true, tactics: true };
+        assert_eq!("2x8k5rt".parse(), Ok(all));
+        for text in ["1x1k1", "5x64", "8x32r", "2x8k5r", "3x8t", "2x8k5rt"] {
             assert_eq!(text.parse::<Architecture>().unwrap().to_string(), text);
         }
     }

@@ -2,8 +2,8 @@
 //!
 //! A chain reaches further than a few convolutions can see, so the network is shown the clusters.
 
-use referee_rules::Position;
 use referee_rules::games::chain_reaction::{capacity, neighbours};
+use referee_rules::{Position, Size};
 
 /// How many orbs a cell, counted in reading order, is short of overflowing.
 pub fn shortfall(position: &Position, cell: usize) -> i8 {
@@ -12,39 +12,72 @@ pub fn shortfall(position: &Position, cell: usize) -> i8 {
 }
 
 /// Calls `set(plane, cell)` for the cells of three planes: the mover's largest clusters, the opponent's,
-/// and all that are both players'. A cluster is a player's if that player has a cell in it.
+/// and all that are both players'.
 pub fn encode(position: &Position, mut set: impl FnMut(usize, usize)) {
-    let (clusters, sign) = (clusters(position), position.player.sign());
-    let has =
-        |cluster: &[usize], sign| cluster.iter().any(|&cell| position.board.cells()[cell].signum() == sign);
+    let (cells, sign) = (position.board.cells(), position.player.sign());
+    let mut clusters = Vec::new();
+    Finder::new(position.size()).each_cluster(cells, |cluster, _| clusters.push(cluster.to_vec()));
     for (plane, sign) in [sign, -sign].into_iter().enumerate() {
-        let own = || clusters.iter().filter(|cluster| has(cluster, sign));
+        let own = || clusters.iter().filter(|cluster| belongs_to(cells, cluster, sign));
         let largest = own().map(Vec::len).max();
         own().filter(|cluster| Some(cluster.len()) == largest).flatten().for_each(|&cell| set(plane, cell));
     }
     clusters
         .iter()
-        .filter(|cluster| has(cluster, 1) && has(cluster, -1))
+        .filter(|cluster| belongs_to(cells, cluster, 1) && belongs_to(cells, cluster, -1))
         .flatten()
         .for_each(|&cell| set(2, cell));
 }
 
-fn clusters(position: &Position) -> Vec<Vec<usize>> {
-    let (cells, size) = (position.board.cells().len(), position.size());
-    let mut is_left: Vec<bool> = (0..cells).map(|cell| shortfall(position, cell) <= 1).collect();
-    let mut claim = |cell: &usize| std::mem::take(&mut is_left[*cell]);
-    let mut clusters = Vec::new();
-    for first in 0..cells {
-        if !claim(&first) {
-            continue;
-        }
-        let (mut cluster, mut grown) = (vec![first], 0);
-        while let Some(&cell) = cluster.get(grown) {
-            let around = neighbours(size, (cell / size.cols, cell % size.cols));
-            cluster.extend(around.map(|(row, col)| row * size.cols + col).filter(&mut claim));
-            grown += 1;
-        }
-        clusters.push(cluster);
+/// A cluster is a player's if that player has a cell in it, and so can set it off. It may be both players'.
+pub fn belongs_to(cells: &[i8], cluster: &[usize], sign: i8) -> bool {
+    cluster.iter().any(|&cell| cells[cell].signum() == sign)
+}
+
+/// Finds clusters on boards of one size, in memory that is kept from one board to the next.
+pub struct Finder {
+    size: Size,
+    capacities: Vec<i8>,
+    /// For each cell, the first cell of the last cluster that it was found in or beside.
+    found_from: Vec<Option<usize>>,
+    cluster: Vec<usize>,
+    border: Vec<usize>,
+}
+
+impl Finder {
+    pub fn new(size: Size) -> Self {
+        let cells = size.rows * size.cols;
+        let capacities =
+            (0..cells).map(|cell| capacity(size, (cell / size.cols, cell % size.cols))).collect();
+        Self { size, capacities, found_from: vec![None; cells], cluster: Vec::new(), border: Vec::new() }
     }
-    clusters
+
+    /// Calls `visit(cluster, border)` for each cluster. Its border is the other cells that it touches.
+    pub fn each_cluster(&mut self, cells: &[i8], mut visit: impl FnMut(&[usize], &[usize])) {
+        let Self { size, capacities, found_from, cluster, border } = self;
+        let is_one_short = |cell: usize| capacities[cell] - cells[cell].abs() <= 1;
+        found_from.fill(None);
+        for first in 0..cells.len() {
+            if !is_one_short(first) || found_from[first].is_some() {
+                continue;
+            }
+            cluster.clear();
+            border.clear();
+            cluster.push(first);
+            found_from[first] = Some(first);
+            let mut grown = 0;
+            while let Some(&cell) = cluster.get(grown) {
+                for (row, col) in neighbours(*size, (cell / size.cols, cell % size.cols)) {
+                    let neighbour = row * size.cols + col;
+                    if found_from[neighbour] == Some(first) {
+                        continue;
+                    }
+                    found_from[neighbour] = Some(first);
+                    if is_one_short(neighbour) { cluster.push(neighbour) } else { border.push(neighbour) }
+                }
+                grown += 1;
+            }
+            visit(cluster, border);
+        }
+    }
 }

@@ -11,6 +11,8 @@ mod example;
 mod network;
 mod optimiser;
 mod split;
+mod tactics;
+mod threats;
 mod train;
 
 pub use architecture::Architecture;

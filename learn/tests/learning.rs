@@ -10,6 +10,7 @@ use referee_protocol::Random;
 use referee_rules::{Move, Player, Position, Size};
 
 const DOMINEERING: Encoding = Encoding::Domineering;
+const CHAIN_REACTION: Encoding = Encoding::ChainReaction;
 
 /// The positions of random games. The move to learn is the one that `choose` gives, or else the one played.
 fn games(
@@ -104,6 +105,69 @@ fn each_players_largest_clusters_are_shown_and_the_shared_ones() {
         .encode(&Position::new(board, Player::First), |plane, cell| planes[plane].push(cell));
     planes.iter_mut().for_each(|cells| cells.sort_unstable());
     assert_eq!(planes[7..], [vec![0, 1, 12, 13], vec![3, 4, 9], vec![0, 1]]);
+}
+
+/// The planes that `--tactics` adds, each in reading order.
+fn tactical_planes(position: &Position) -> Vec<Vec<f32>> {
+    let network = Network::random(CHAIN_REACTION, "1x1t".parse().unwrap(), &mut Random::new(1));
+    let mut planes = vec![vec![0.0; position.board.cells().len()]; network.input_planes()];
+    network.encode(position, |plane, cell, value| planes[plane][cell] = value);
+    planes.split_off(CHAIN_REACTION.planes())
+}
+
+#[test]
+fn the_tactical_planes_show_threats_and_what_a_move_does_to_them() {
+    // The mover's edge cell threatens 1 + 2 orbs, and the opponent's corner threatens that cell and no other.
+    let board = serde_json::from_str("[[-1,2,0,0],[0,-2,0,0],[1,0,0,-1]]").unwrap();
+    let planes = tactical_planes(&Position::new(board, Player::First));
+    let at = |cell: usize| planes.iter().map(|plane| plane[cell]).collect::<Vec<_>>();
+    let (fullness, lead) = (2.0 * 7.0 / 48.0, -2.0 / 7.0);
+    let pad = |first: &[f32]| [first, &[0.0; 16][first.len()..]].concat();
+    assert_eq!(at(0), pad(&[1.0, 0.0, fullness, lead, 0.0, 0.0, 0.0, 6.0 / 9.0]));
+    assert_eq!(at(11), pad(&[1.0, 0.0, fullness, lead]));
+
+    // It captures 3 orbs and leaves [[0,1,1,0],[1,3,0,0],[1,0,0,-1]], on which nothing is threatened.
+    let capture = [0.0, 1.0, fullness, lead, 0.0, 6.0 / 11.0, 4.0 / 8.0, 0.0];
+    let after = [0.0, 0.0, -4.0 / 8.0, -6.0 / 9.0, 8.0 / 8.0, 0.0, 2.0 / 4.0, 0.0];
+    assert_eq!(at(1), [capture, after].concat());
+
+    // An orb beside the opponent's corner puts 3 of the mover's 4 orbs under threat. So are 3 of the opponent's 4.
+    let quiet = [0.0, 1.0, fullness, lead, 0.0, 0.0, 0.0, 0.0];
+    let after = [6.0 / 4.0, 6.0 / 4.0, 2.0 / 7.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    assert_eq!(at(4), [quiet, after].concat());
+}
+
+#[test]
+fn only_a_move_whose_whole_chain_takes_every_orb_is_shown_as_a_win() {
+    // The middle cell is two orbs short, and overflows because the cluster in the corner hits it twice.
+    let board = serde_json::from_str("[[1,2,0],[2,2,-1],[0,0,1]]").unwrap();
+    let wins = &tactical_planes(&Position::new(board, Player::First))[4];
+    assert_eq!(wins[..], [2.0, 2.0, 0.0, 2.0, 0.0, 0.0, 0.0, 0.0, 2.0]);
+}
+
+#[test]
+fn the_tactical_planes_are_bounded_and_mirror_with_the_board_whoever_moves() {
+    for size in ["2x2", "2x7", "5x4"] {
+        for example in random_games(CHAIN_REACTION, size, 5).concat() {
+            let (planes, Size { rows, cols }) = (tactical_planes(&example.position), example.position.size());
+            assert!(planes.iter().flatten().all(|value| value.abs() <= 2.0));
+            for symmetry @ Symmetry { upside_down, left_to_right } in Symmetry::ALL {
+                let image = tactical_planes(&example.mirrored(CHAIN_REACTION, symmetry).position);
+                for cell in 0..rows * cols {
+                    let row = if upside_down { rows - 1 - cell / cols } else { cell / cols };
+                    let col = if left_to_right { cols - 1 - cell % cols } else { cell % cols };
+                    for (image, plane) in image.iter().zip(&planes) {
+                        assert_eq!(image[row * cols + col], plane[cell], "{example:?}");
+                    }
+                }
+            }
+            // A data file does not say which player moves.
+            let mut swapped = example.position;
+            swapped.board.cells_mut().iter_mut().for_each(|cell| *cell = -*cell);
+            swapped.player = swapped.player.opponent();
+            assert_eq!(tactical_planes(&swapped), planes);
+        }
+    }
 }
 
 #[test]
@@ -272,7 +336,7 @@ fn a_wrong_model_file_is_refused_with_its_cause() {
         (bytes[..bytes.len() - 1].to_vec(), "not a whole safetensors file"),
         (Vec::new(), "not a whole safetensors file"),
         (changed("referee", "referer"), "lacks the entry \"referee\""),
-        (changed(r#"format\":1"#, r#"format\":2"#), "it has format 2"),
+        (changed(r#"format\":1"#, r#"format\":3"#), "it has format 3"),
         (changed("domineering", "tic-tac-toe"), "not tic-tac-toe"),
         (changed(r#"layers\":2"#, r#"layers\":3"#), "no tensor hidden.2.weight"),
         (changed(r#"layers\":2"#, r#"layers\":1"#), "\"hidden.1.bias\", which is no part of 1x8"),

@@ -14,7 +14,9 @@ use crate::{Architecture, Encoding};
 
 /// More than the file of any allowed architecture takes.
 const MAX_MODEL_BYTES: u64 = 5 * MAX_WEIGHTS as u64;
-const FORMAT: u64 = 1;
+const PLAIN_FORMAT: u64 = 1;
+/// Only a network with tactical planes has it, so that older releases still read all others.
+const TACTICS_FORMAT: u64 = 2;
 /// The one entry of the metadata. Several would be written in an order that changes from run to run.
 const KEY: &str = "referee";
 
@@ -54,7 +56,8 @@ impl Network {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let game = self.encoding.game().name().into();
-        let description = Description { format: FORMAT, game, architecture: self.architecture };
+        let format = if self.architecture.tactics { TACTICS_FORMAT } else { PLAIN_FORMAT };
+        let description = Description { format, game, architecture: self.architecture };
         let description = serde_json::to_string(&description).expect("numbers and a name are JSON");
         let bytes = |tensor: &Tensor| {
             tensor.indices.iter().flat_map(|&at| self.parameters[at].to_le_bytes()).collect()
@@ -72,7 +75,8 @@ impl Network {
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
         let description = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY));
         let Description { game, architecture, .. } = describe(description)?;
-        let mut network = Self::zeroed(Encoding::of(&game)?, architecture.checked()?);
+        let encoding = Encoding::of(&game)?;
+        let mut network = Self::zeroed(encoding, architecture.checked_for(encoding)?);
 
         let file = SafeTensors::deserialize(bytes).map_err(unreadable)?;
         let tensors: Vec<Tensor> = network.tensors().collect();
@@ -132,9 +136,9 @@ fn describe(text: Option<&String>) -> Result<Description, String> {
     // Another format may describe a network in another way, so its number is read first.
     let value: serde_json::Value = serde_json::from_str(text).map_err(wrong)?;
     match value["format"].as_u64() {
-        Some(format) if format != FORMAT => {
-            Err(format!("it has format {format}, but this version of referee reads only format {FORMAT}"))
-        }
+        Some(format) if ![PLAIN_FORMAT, TACTICS_FORMAT].contains(&format) => Err(format!(
+            "it has format {format}, but this version of referee reads only formats {PLAIN_FORMAT} and {TACTICS_FORMAT}"
+        )),
         _ => serde_json::from_value(value).map_err(wrong),
     }
 }

@@ -12,8 +12,9 @@ use convolution::Convolution;
 pub(crate) use matrix::add;
 pub use pass::Pass;
 use referee_protocol::Random;
+use referee_rules::Position;
 
-use crate::{Architecture, Encoding};
+use crate::{Architecture, Encoding, tactics};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
@@ -25,7 +26,7 @@ pub struct Network {
 }
 
 impl Network {
-    /// An untrained network of a checked architecture.
+    /// An untrained network of an architecture that is checked for the game.
     pub fn random(encoding: Encoding, architecture: Architecture, random: &mut Random) -> Self {
         let mut network = Self::zeroed(encoding, architecture);
         for (index, layer) in network.layers.iter().enumerate() {
@@ -39,8 +40,8 @@ impl Network {
     }
 
     fn zeroed(encoding: Encoding, architecture: Architecture) -> Self {
-        let Architecture { layers, planes, kernel, .. } = architecture;
-        let (mut inputs, mut start) = (encoding.planes(), 0);
+        let Architecture { layers, planes, kernel, tactics, .. } = architecture;
+        let (mut inputs, mut start) = (encoding.planes() + if tactics { tactics::PLANES } else { 0 }, 0);
         let shapes = std::iter::repeat_n((planes, kernel), layers).chain([(1, 1)]);
         let layers = shapes.map(|(outputs, kernel)| {
             let layer = Convolution { inputs, outputs, kernel, start };
@@ -56,6 +57,18 @@ impl Network {
 
     pub fn parameter_count(&self) -> usize {
         self.parameters.len()
+    }
+
+    pub fn input_planes(&self) -> usize {
+        self.layers[0].inputs
+    }
+
+    /// Calls `set(plane, cell, value)` for the inputs that show `position`. All others are 0.
+    pub fn encode(&self, position: &Position, mut set: impl FnMut(usize, usize, f32)) {
+        self.encoding.encode(position, |plane, cell| set(plane, cell, 1.0));
+        if self.architecture.tactics {
+            tactics::encode(position, |plane, cell, value| set(self.encoding.planes() + plane, cell, value));
+        }
     }
 
     fn adds_input(&self, layer: usize) -> bool {

@@ -100,12 +100,12 @@ impl Pass {
     fn forward(&mut self, network: &Network, positions: &[&Position]) -> Grid {
         let grid = Grid { size: positions[0].size(), examples: positions.len() };
         self.planes.resize(network.layers.len() + 1, Vec::new());
-        let (input, depth) = (&mut self.planes[0], network.encoding.planes());
+        let (input, depth) = (&mut self.planes[0], network.input_planes());
         input.clear();
         input.resize(grid.places() * depth, 0.0);
         for (index, position) in positions.iter().enumerate() {
-            let set = |plane, cell| input[(cell * grid.examples + index) * depth + plane] = 1.0;
-            network.encoding.encode(position, set);
+            let set = |plane, cell, value| input[(cell * grid.examples + index) * depth + plane] = value;
+            network.encode(position, set);
         }
         for (index, layer) in network.layers.iter().enumerate() {
             let [input, output, ..] = &mut self.planes[index..] else {

@@ -40,8 +40,8 @@ fn conv2d(tensors: &Tensors, name: &str, kernel: usize, size: Size, input: &[f64
 fn slow_scores(network: &Network, tensors: &Tensors, position: &Position) -> Vec<f64> {
     let (Architecture { layers, kernel, residual, .. }, size) = (network.architecture, position.size());
     let cells = size.rows * size.cols;
-    let mut planes = vec![0.0; network.encoding.planes() * cells];
-    network.encoding.encode(position, |plane, cell| planes[plane * cells + cell] = 1.0);
+    let mut planes = vec![0.0; network.input_planes() * cells];
+    network.encode(position, |plane, cell, value| planes[plane * cells + cell] = value.into());
     for layer in 0..layers {
         let sums = conv2d(tensors, &format!("hidden.{layer}"), kernel, size, &planes);
         let skipped = |at: usize| if residual && layer > 0 { planes[at] } else { 0.0 };
@@ -67,6 +67,7 @@ fn cases() -> impl Iterator<Item = (Network, Vec<Example>)> {
         (Encoding::Domineering, "2x3k9", "3x4"),
         (Encoding::ChainReaction, "2x9k5r", "2x4"),
         (Encoding::ChainReaction, "1x4k1", "3x3"),
+        (Encoding::ChainReaction, "2x5rt", "2x3"),
     ];
     cases.into_iter().map(move |(encoding, architecture, size)| {
         let mut network = Network::random(encoding, architecture.parse().unwrap(), &mut random);

@@ -10,8 +10,9 @@ use super::{GAME_HELP, SIZE_OF_DATA_HELP, TrainingFlags};
 use crate::cli::Exit;
 use crate::cli::flags::{BOT, SettingsFlags, Style};
 use crate::destination::Destination;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::learning::compare::{Assessment, assess};
+use crate::learning::encoding_of;
 use crate::learning::teacher::{self, Teacher};
 use crate::learning::training::Training;
 use crate::output::{say, say_json};
@@ -28,7 +29,7 @@ pub struct Compare {
     #[command(flatten)]
     training: TrainingFlags,
 
-    /// LAYERSxPLANES, then k5 for 5x5 kernels, then r for residual layers
+    /// LAYERSxPLANES, then k5 for 5x5 kernels, then r for residual layers, then t for the planes of `train --tactics`
     #[arg(value_name = "ARCHITECTURE", default_values = ["1x32", "3x32", "8x32r", "5x64"])]
     architectures: Vec<Architecture>,
 
@@ -73,6 +74,10 @@ struct TeacherJson<'a> {
 impl Compare {
     pub fn run(self) -> Result<Exit> {
         let settings = self.settings.read();
+        let encoding = encoding_of(settings.game.as_deref())?;
+        for architecture in &self.architectures {
+            architecture.checked_for(encoding).map_err(Error::Input)?;
+        }
         let examples = self.training.read(&settings)?;
         let training = self.training.training(&examples, &settings, self.style)?;
         let (game, size) = (training.split.encoding.game().name().into(), training.split.size());

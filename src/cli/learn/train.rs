@@ -12,6 +12,7 @@ use crate::cli::flags::{Style, game_name};
 use crate::destination::{Destination, is_same_file};
 use crate::error::{Error, Result};
 use crate::interrupt;
+use crate::learning::encoding_of;
 use crate::learning::training::{EpochJson, best};
 use crate::output::{say, say_json};
 use crate::settings::Settings;
@@ -21,7 +22,7 @@ use crate::text::plain;
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee learn train games.csv --out model.safetensors
-  referee learn train mine.csv --game chain-reaction --layers 8 --planes 32 --residual --out mine.safetensors")]
+  referee learn train mine.csv --game chain-reaction --planes 32 --residual --tactics --out mine.safetensors")]
 pub struct Train {
     /// The model to write: the network of the epoch with the lowest test error
     #[arg(long, value_name = "MODEL.safetensors")]
@@ -56,15 +57,20 @@ pub struct Train {
     #[arg(long, help_heading = "The network")]
     residual: bool,
 
+    /// In chain-reaction, also show the network what each move captures and what it leaves under threat
+    #[arg(long, help_heading = "The network")]
+    tactics: bool,
+
     #[command(flatten)]
     style: Style,
 }
 
 impl Train {
     pub fn run(self) -> Result<Exit> {
-        let Self { layers, planes, kernel, residual, .. } = self;
-        let architecture =
-            Architecture { layers, planes, kernel, residual }.checked().map_err(Error::Input)?;
+        let Self { layers, planes, kernel, residual, tactics, .. } = self;
+        let architecture = Architecture { layers, planes, kernel, residual, tactics }
+            .checked_for(encoding_of(self.game.as_deref())?)
+            .map_err(Error::Input)?;
         let model = Destination::new(self.out.clone(), &self.training.data)?;
         let curves = self.curves.clone().unwrap_or_else(|| self.out.with_extension("svg"));
         if is_same_file(&curves, &self.out) {
