@@ -141,7 +141,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "net",
-        version: 1,
+        version: 2,
         reach: Reach::BuiltInGames,
         about: "a policy network, built in or model=FILE; searches with playouts=N (Chain Reaction and Domineering)",
         options: &["model", "playouts"],

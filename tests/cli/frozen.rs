@@ -12,13 +12,18 @@ use crate::support::{Lab, eventually, needs, repository};
 /// The fields of a record that depend on the machine, the hour or the release.
 const VARYING: [&str; 5] = ["cpu_us", "wall_us", "played", "version", "cpu_clock"];
 
+/// The digest of version 1 of `@net` with the stored model, and the run that is named after it. A new built-in
+/// model gave `@net` a new version. The stored model must still play the same moves.
+const OF_NET_VERSION_1: [&str; 2] = ["3b5a8744ee8fe2d85caae96f59e5705c", "88b575abcab59f3ed7addbe671483b4e"];
+
 /// A copy of all that the release stored.
 fn stored() -> Lab {
     Lab::new().bring("tests/data/frozen/stored/.")
 }
 
 fn printed(name: &str) -> String {
-    std::fs::read_to_string(repository(&format!("tests/data/frozen/printed/{name}.txt"))).unwrap()
+    let text = std::fs::read_to_string(repository(&format!("tests/data/frozen/printed/{name}.txt"))).unwrap();
+    OF_NET_VERSION_1.iter().fold(text, |text, digest| text.replace(digest, "*"))
 }
 
 fn parse(json: &str) -> Value {
@@ -95,6 +100,11 @@ fn commands_and_a_suite_print_what_they_did() {
 #[test]
 fn a_data_set_and_a_model_still_open() {
     repeat(&stored(), "learn");
+}
+
+#[test]
+fn models_with_and_without_tactical_planes_play_as_they_did() {
+    repeat(&Lab::new().bring("tests/data/frozen/networks/."), "networks");
 }
 
 #[test]

@@ -23,6 +23,23 @@ fn each_row_is_the_network_that_train_gives() {
 }
 
 #[test]
+fn tactical_planes_help_to_predict_a_teacher_that_looks_ahead() {
+    let lab = Lab::new();
+    let game = "--game chain-reaction --size 4";
+    lab.run(&format!(
+        "learn data {game} --teacher @minimax:depth=2 --opening-plies 16 --games 200 --seed 1 --out a.csv"
+    ))
+    .exits(0);
+    let command = format!("learn compare a.csv 2x8 2x8t {game} --games 0 --epochs 3 --seed 1 --json");
+    let told = lab.run(&command).exits(0).json();
+    let error = |row: usize| told["networks"][row]["test_loss"].as_f64().unwrap();
+    assert!(error(1) < 0.9 * error(0), "{told}");
+
+    let ran = lab_with_data().run("learn compare small.csv 1x4 1x4t").refuses("write 1x4 for 1x4t");
+    assert!(!ran.err.contains("epoch"));
+}
+
+#[test]
 fn the_score_is_the_networks() {
     let lab = lab_with_data();
     let command =

@@ -16,7 +16,8 @@ fn the_built_in_models_are_small_and_beat_the_simple_bots() {
     }
     assert!(wins("@net @random --game domineering --size 8 --games 200") >= 194);
     assert!(wins("@net @flat-mc --game domineering --size 8 --games 200") > 100);
-    assert!(wins("@net @random --game chain-reaction --games 100") >= 90);
+    assert!(wins("@net @random --game chain-reaction --games 40") >= 39);
+    assert!(wins("@net @sister --game chain-reaction --games 40") >= 28);
 }
 
 #[test]

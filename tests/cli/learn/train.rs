@@ -56,6 +56,22 @@ fn the_same_examples_and_seed_give_the_same_model() {
 }
 
 #[test]
+fn only_a_model_with_tactical_planes_has_format_2() {
+    let lab = Lab::new();
+    lab.run("learn data --game chain-reaction --teacher @random --size 3 --games 10 --seed 1 --out a.csv")
+        .exits(0);
+    let description = |flags: &str| {
+        lab.run(&format!("learn train a.csv --game chain-reaction {TINY} --out m {flags}")).exits(0);
+        let bytes = std::fs::read(lab.path("m")).unwrap();
+        let mut header = serde_json::Deserializer::from_slice(&bytes[8..]).into_iter::<Value>();
+        header.next().unwrap().unwrap()["__metadata__"]["referee"].as_str().unwrap().to_owned()
+    };
+    let shared = r#""game":"chain-reaction","layers":2,"planes":8,"kernel":3,"residual":false"#;
+    assert_eq!(description(""), format!(r#"{{"format":1,{shared}}}"#));
+    assert_eq!(description("--tactics"), format!(r#"{{"format":2,{shared},"tactics":true}}"#));
+}
+
+#[test]
 fn a_board_that_is_not_square_takes_its_size() {
     let lab = Lab::new();
     lab.run("learn data --teacher @random --size 3x5 --games 10 --out a.csv").exits(0);
@@ -81,6 +97,7 @@ fn bad_input_is_refused_before_any_file_is_touched() {
         ("games.jsonl", "learn data --from"),
         ("small.csv --kernel 4", "odd"),
         ("small.csv --layers 64 --planes 512", "million weights"),
+        ("small.csv --tactics", "only chain-reaction has tactical planes"),
         ("small.csv --size 99", "32x32"),
         ("small.csv --out ./small.csv", "is the data"),
         ("small.csv --curves small.csv", "is the data"),
