@@ -39,7 +39,7 @@ def load(path: str) -> Policy:
     with safe_open(path, "pt") as file:
         description = json.loads(file.metadata()["referee"])
     if description.pop("format") != 1:
-        raise ValueError(f"{path} is not of format 1: this module reads only models trained without --tactics")
+        raise ValueError(f"{path} is not of format 1: only models trained without --tactics load here")
     policy = Policy(**description)
     policy.load_state_dict(load_file(path))
     return policy
