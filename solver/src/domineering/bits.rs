@@ -1,6 +1,6 @@
 //! Sets of cells as bits. Each row ends in a bit that is never set, so a shift cannot join two rows.
 
-use std::ops::{BitAnd, BitOr, Not, Shl, Shr};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use referee_rules::Size;
 
@@ -11,6 +11,7 @@ pub trait Bits:
     + Sync
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
+    + BitXor<Output = Self>
     + Not<Output = Self>
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
@@ -25,6 +26,7 @@ pub trait Bits:
     /// The place of the lowest bit, of which there must be one.
     fn lowest(self) -> u32;
     fn without_lowest(self) -> Self;
+    fn first_row(self) -> u32;
 
     fn holds(size: Size) -> bool {
         size.rows <= Self::ROWS as usize && size.cols < Self::STRIDE as usize
@@ -70,6 +72,11 @@ impl Bits for u128 {
     fn without_lowest(self) -> Self {
         self & self.wrapping_sub(1)
     }
+
+    #[inline(always)]
+    fn first_row(self) -> u32 {
+        self as u32 % (1 << Self::STRIDE)
+    }
 }
 
 /// Up to 16 rows of 15: the low half, then the high one.
@@ -100,6 +107,11 @@ impl Bits for Wide {
     fn without_lowest(self) -> Self {
         if self.0 != 0 { Self(self.0.without_lowest(), self.1) } else { Self(0, self.1.without_lowest()) }
     }
+
+    #[inline(always)]
+    fn first_row(self) -> u32 {
+        self.0 as u32 % (1 << Self::STRIDE)
+    }
 }
 
 impl BitAnd for Wide {
@@ -117,6 +129,15 @@ impl BitOr for Wide {
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0, self.1 | other.1)
+    }
+}
+
+impl BitXor for Wide {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitxor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0, self.1 ^ other.1)
     }
 }
 

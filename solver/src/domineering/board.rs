@@ -52,6 +52,8 @@ pub fn empty_cells<B: Bits>(position: &Position) -> B {
 #[derive(Clone, Copy)]
 pub struct Board<B> {
     pub empty: B,
+    /// The same with rows and columns exchanged. It has no guards.
+    turned: B,
     /// The mover's moves in the regions taken off, less the opponent's.
     pub spare: i32,
     hashes: [u128; 4],
@@ -60,7 +62,7 @@ pub struct Board<B> {
 impl<B: Bits> Board<B> {
     /// The board on which `S` is to move.
     pub fn new<S: Side>(empty: B, mirrors: &Mirrors) -> Self {
-        let mut board = Self { empty, spare: 0, hashes: [0; 4] };
+        let mut board = Self { empty, turned: B::NONE, spare: 0, hashes: [0; 4] };
         board.toggle(empty, mirrors);
         board.tidy::<S>(mirrors);
         board
@@ -74,6 +76,12 @@ impl<B: Bits> Board<B> {
         board.toggle_cell(at + S::step::<B>(), mirrors);
         board.tidy::<S::Other>(mirrors);
         board
+    }
+
+    /// The empty cells, turned so that the dominoes of `S` lie across the rows.
+    #[inline(always)]
+    pub fn view<S: Side>(&self) -> B {
+        if S::INDEX == 0 { self.empty } else { self.turned }
     }
 
     /// The same for all mirror images. It leaves out `spare`.
@@ -114,6 +122,7 @@ impl<B: Bits> Board<B> {
 
     #[inline(always)]
     fn toggle_cell(&mut self, at: u32, mirrors: &Mirrors) {
+        self.turned = self.turned ^ B::bit(at % B::STRIDE * B::STRIDE + at / B::STRIDE);
         for (hash, image) in self.hashes.iter_mut().zip(&mirrors.0[at as usize % PLACES]) {
             *hash ^= image;
         }

@@ -11,6 +11,9 @@
 //! pair of cells that it shuts in against a wall. A lone key at the end of a safe move is a claim worth 1,
 //! since that move can slide onto it. The opponent spoils at most one claim a turn, so by always taking
 //! the best one left we get every other claim in order of worth.
+//!
+//! **What the opponent must do.** If our lead falls just short, it is often enough unless they spoil one of our best
+//! claims. Their other moves then need no search.
 
 use super::bits::Bits;
 use super::side::Side;
@@ -18,13 +21,36 @@ use super::side::Side;
 /// Our sure moves, less the most that the opponent can get. With the first move a lead above 0 wins;
 /// with the second, 0 is enough.
 #[derive(Clone, Copy)]
-pub struct Lead {
+pub struct Lead<B> {
     pub moving_first: i32,
     pub moving_second: i32,
+    /// The claims that are worth at least 1, 2, and so on.
+    worth_at_least: [B; 5],
+}
+
+impl<B: Bits> Lead<B> {
+    /// What the best claim among these dominoes is worth.
+    #[inline(always)]
+    pub fn worth(&self, dominoes: B) -> i32 {
+        self.worth_at_least.iter().map(|&claims| i32::from((claims & dominoes).any())).sum()
+    }
+
+    /// Cells of which the opponent of `S` must cover one, or lose, if `moving_second` is too low by `shortfall`.
+    #[inline(always)]
+    pub fn threats<S: Side>(&self, mut shortfall: i32) -> B {
+        // Of an odd number of claims, we get one more if the opponent leaves them all alone.
+        for claims in self.worth_at_least.into_iter().rev() {
+            shortfall -= claims.count() & 1;
+            if shortfall <= 0 {
+                return S::cells(claims);
+            }
+        }
+        !B::NONE
+    }
 }
 
 #[inline(always)]
-pub fn lead<B: Bits, S: Side>(empty: B) -> Lead {
+pub fn lead<B: Bits, S: Side>(empty: B) -> Lead<B> {
     let safe_ends = S::seconds(S::private(empty));
     let safe = safe_ends | S::previous(safe_ends);
     let (forward_keys, backward_keys) = (S::Other::seconds(empty), S::Other::seconds_backwards(empty));
@@ -59,7 +85,7 @@ pub fn lead<B: Bits, S: Side>(empty: B) -> Lead {
         claims & two_keys & shuts_two,
     ];
     let sure = safe_ends.count() - forward_keys.count();
-    let mut lead = Lead { moving_first: sure, moving_second: sure };
+    let mut lead = Lead { moving_first: sure, moving_second: sure, worth_at_least };
     for claims in worth_at_least {
         let count = claims.count();
         lead.moving_first += (count + 1) >> 1;

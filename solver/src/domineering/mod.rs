@@ -7,10 +7,13 @@ mod cpu;
 mod order;
 mod packing;
 mod search;
+mod shape;
 mod side;
 #[cfg(test)]
 mod soundness;
+mod strips;
 mod table;
+mod thermograph;
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -19,6 +22,7 @@ use referee_rules::{Player, Position, Size};
 use self::bits::{Bits, Wide};
 use self::board::{Board, Mirrors};
 use self::search::{Team, Worker};
+use self::shape::Shape;
 use self::side::{Horizontal, Side, Vertical};
 use self::table::Table;
 use crate::stored::{Reader, Writer};
@@ -28,6 +32,11 @@ use crate::{Error, Limits, Value};
 /// Whether the specialist takes boards of this size: up to 16 rows and 15 columns.
 pub fn takes(size: Size) -> bool {
     Wide::holds(size)
+}
+
+/// Makes the tables for a size now, which the first solve would else do. That can take a tenth of a second.
+pub fn prepare(size: Size) {
+    Shape::new(size);
 }
 
 /// The specialist. Its table stays valid from call to call, across games and sizes too.
@@ -83,7 +92,7 @@ impl Solver {
             // Only lines are left, and the first domino of one wastes nothing.
             S::dominoes(empty).places().next().filter(|_| board.spare > 0)
         };
-        let ranker = order::Ranker::new::<S>(empty, position.size());
+        let ranker = order::Ranker::new::<S>(&board, &Shape::new(position.size()));
         let stubborn = || S::dominoes(empty).places().max_by_key(|&at| ranker.promise::<S>(at));
         let value = if winner.is_some() { Value::Win } else { Value::Lose };
         Ok(Verdict { value, best: winner.or_else(stubborn).map(board::move_at::<B>), nodes })

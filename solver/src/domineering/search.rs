@@ -10,10 +10,11 @@ use referee_rules::Size;
 
 use super::bits::Bits;
 use super::board::{Board, Mirrors};
-use super::bound::lead;
+use super::cpu;
+use super::order::Ranker;
+use super::shape::Shape;
 use super::side::Side;
 use super::table::Table;
-use super::{cpu, order, packing};
 
 const NODES_PER_POLL: u64 = 1024;
 /// Threads keep out of each other's way on boards with at least this many empty cells.
@@ -24,7 +25,7 @@ const BUSY_SLOTS: usize = 4096;
 pub struct Team<'a> {
     pub table: &'a Table,
     pub mirrors: &'a Mirrors,
-    size: Size,
+    shape: Shape,
     pub stop: AtomicBool,
     pub nodes: AtomicU64,
     pub stores: AtomicU64,
@@ -35,7 +36,15 @@ pub struct Team<'a> {
 impl<'a> Team<'a> {
     pub fn new(table: &'a Table, mirrors: &'a Mirrors, size: Size, threads: usize) -> Self {
         let busy = (0..if threads > 1 { BUSY_SLOTS } else { 0 }).map(|_| AtomicU64::new(0)).collect();
-        Self { table, mirrors, size, stop: false.into(), nodes: 0.into(), stores: 0.into(), busy }
+        Self {
+            table,
+            mirrors,
+            shape: Shape::new(size),
+            stop: false.into(),
+            nodes: 0.into(),
+            stores: 0.into(),
+            busy,
+        }
     }
 }
 
@@ -85,10 +94,11 @@ impl<'a, B: Bits> Worker<'a, B> {
         let cells = board.empty.count();
         let shared = !self.team.busy.is_empty() && cells >= SHARED_CELLS;
         let first = self.moves.len();
-        let ranker = order::Ranker::new::<S>(board.empty, self.team.size);
-        for at in order::candidates::<B, S>(board.empty).places() {
-            let promise = ranker.promise::<S>(at);
-            self.moves.push(promise << 8 | at as i32);
+        let ranker = Ranker::new::<S>(board, &self.team.shape);
+        for at in ranker.moves::<S>().places() {
+            if let Some(promise) = ranker.promise::<S>(at) {
+                self.moves.push(promise << 8 | at as i32);
+            }
         }
         let end = self.moves.len();
         self.moves[first..].sort_unstable_by(|a, b| b.cmp(a));
@@ -121,17 +131,14 @@ impl<'a, B: Bits> Worker<'a, B> {
         let (table, hash) = (self.team.table, board.hash::<S>());
         table.prefetch(hash);
         self.nodes += 1;
-        let (empty, spare) = (board.empty, board.spare);
-        if packing::lead::<B, S>(empty, true) + spare > 0 || lead::<B, S>(empty).moving_first + spare > 0 {
+        if self.team.shape.surely_wins::<B, S>(board) {
             return Ok(true);
-        }
-        if packing::lead::<B, S::Other>(empty, false) >= spare
-            || lead::<B, S::Other>(empty).moving_second >= spare
-        {
-            return Ok(false);
         }
         if let Some(wins) = table.wins(hash, board.spare) {
             return Ok(wins);
+        }
+        if self.team.shape.surely_loses::<B, S>(board) {
+            return Ok(false);
         }
 
         let nodes_before = self.nodes;
