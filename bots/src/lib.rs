@@ -16,5 +16,5 @@ mod simple;
 mod sister;
 pub mod starters;
 
-pub use registry::{BUILT_INS, BuiltIn, Factory, Reach, built_in, configure, configure_for};
+pub use registry::{BUILT_INS, BuiltIn, Factory, Reach, built_in, configure, configure_for, version};
 pub use simple::Simple;

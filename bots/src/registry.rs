@@ -14,6 +14,8 @@ use crate::simple::Simple;
 use crate::{net, perfect, sister, with_bitboard};
 
 const MOST_PLAYOUTS: u64 = 1_000_000_000;
+/// The version of `@net:model=FILE`, which a new built-in model does not change.
+const VERSION_WITH_A_MODEL: u32 = 1;
 
 /// Makes a bot for one game, or says why it declines.
 pub type Factory = Box<dyn FnMut(&Start) -> Result<Box<dyn Bot>, String>>;
@@ -32,7 +34,7 @@ pub enum Reach {
 pub struct BuiltIn {
     pub name: &'static str,
     /// Part of the bot's digest. Raise it whenever the bot's play changes, and at no other time.
-    pub version: u32,
+    version: u32,
     pub reach: Reach,
     /// One line for the list that `referee bot` prints.
     pub about: &'static str,
@@ -123,7 +125,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "champion",
-        version: 2,
+        version: 3,
         reach: Reach::BuiltInGames,
         about: "the strongest engine, by the clock or with nodes=N (Chain Reaction and Domineering)",
         options: &["nodes"],
@@ -199,6 +201,12 @@ pub fn configure_for(text: &str, consulted: Consulted) -> Result<Factory, String
 /// The entry in the list that `text` names.
 pub fn built_in(text: &str) -> Result<&'static BuiltIn, String> {
     find(text).map(|(built_in, _)| built_in)
+}
+
+/// The version of the bot that `text` names, for its digest.
+pub fn version(text: &str) -> Result<u32, String> {
+    let (built_in, options) = find(text)?;
+    Ok(if options.text("model").is_some() { VERSION_WITH_A_MODEL } else { built_in.version })
 }
 
 fn find(text: &str) -> Result<(&'static BuiltIn, Options<'_>), String> {

@@ -12,18 +12,13 @@ use crate::support::{Lab, eventually, needs, repository};
 /// The fields of a record that depend on the machine, the hour or the release.
 const VARYING: [&str; 5] = ["cpu_us", "wall_us", "played", "version", "cpu_clock"];
 
-/// The digest of version 1 of `@net` with the stored model, and the run that is named after it. A new built-in
-/// model gave `@net` a new version. The stored model must still play the same moves.
-const OF_NET_VERSION_1: [&str; 2] = ["3b5a8744ee8fe2d85caae96f59e5705c", "88b575abcab59f3ed7addbe671483b4e"];
-
 /// A copy of all that the release stored.
 fn stored() -> Lab {
     Lab::new().bring("tests/data/frozen/stored/.")
 }
 
 fn printed(name: &str) -> String {
-    let text = std::fs::read_to_string(repository(&format!("tests/data/frozen/printed/{name}.txt"))).unwrap();
-    OF_NET_VERSION_1.iter().fold(text, |text, digest| text.replace(digest, "*"))
+    std::fs::read_to_string(repository(&format!("tests/data/frozen/printed/{name}.txt"))).unwrap()
 }
 
 fn parse(json: &str) -> Value {

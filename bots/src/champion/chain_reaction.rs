@@ -1,60 +1,73 @@
 //! What the champion knows of Chain Reaction.
 //!
-//! A cell is *ripe* if one more orb makes it overflow, *near* if two do, and *far* otherwise.
+//! A cell is *ripe* if one more orb makes it overflow. A pattern is a cell and its four neighbours, with three
+//! bits for each. Two are the level of an occupied cell, and the third is set if the cell is empty or the opponent's.
+//! A cell beyond the edge has none set.
 
+use std::sync::LazyLock;
+
+use super::evaluation::{Evaluator, Weights};
 use super::knowledge::{Knowledge, Style};
-use super::weights::STAGES;
+use super::patterns::{Patterns, rearranged};
 use crate::model::chains::Orbs;
 use crate::model::{Bits, Chains};
 
+const CELL_BITS: usize = 3;
+const PATTERN_CELLS: usize = 5;
+const PATTERNS: Patterns = Patterns { count: 1 << (CELL_BITS * PATTERN_CELLS), least_image, opposite };
+
+static EVALUATOR: LazyLock<Evaluator> = LazyLock::new(|| {
+    Evaluator::new(&Weights::from_bytes(include_bytes!("chain_reaction.weights")), &PATTERNS)
+});
+
+/// The cell itself comes first, then its neighbours in its column, and then those in its row.
+fn least_image(pattern: u16) -> u16 {
+    let mut least = pattern;
+    for [a, b] in [[1, 2], [2, 1]] {
+        for [c, d] in [[3, 4], [4, 3]] {
+            let [mirrored, turned] =
+                [[0, a, b, c, d], [0, c, d, a, b]].map(|order| rearranged(pattern, CELL_BITS, order));
+            least = least.min(mirrored).min(turned);
+        }
+    }
+    least
+}
+
+fn opposite(pattern: u16) -> u16 {
+    let occupied = (pattern | pattern >> 1) & 0b001_001_001_001_001;
+    pattern ^ occupied << 2
+}
+
 impl<const N: usize> Chains<N> {
-    /// The counts for the owner of `own`, in the order of `chain_reaction.weights`.
+    /// The counts for the owner of `own`.
     #[inline(always)]
-    fn counts(&self, state: &Orbs<N>, own: Bits<N>, other: Bits<N>) -> [u32; 25] {
-        let (ripe, near, far) = (state.twos & state.ones, state.twos & !state.ones, !state.twos);
-        let empty = self.all & !(own | other);
-        let (backed, attacked) = (self.beside(own & ripe), self.beside(other & ripe));
-        let (claimed, pressed) = (self.beside(own & near), self.beside(other & near));
-        let inner = !(self.edges | self.corners);
+    fn counts_of(&self, state: &Orbs<N>, own: Bits<N>, other: Bits<N>) -> [u32; 6] {
+        let ripe = state.twos & state.ones;
+        let attacked = self.beside(other & ripe);
         // What the opponent's chains reach if they pass through one more cell.
         let exposed = self.beside(attacked & own & ripe);
         // And if they pass through one or three, whoever owns those.
         let doomed = self.beside((self.beside(exposed & ripe) | attacked) & ripe);
         [
-            1,
-            (own & self.corners).len(),
-            (own & self.edges & near).len(),
-            (own & self.edges & ripe).len(),
-            (own & far).len(),
-            (own & inner & near).len(),
-            (own & inner & ripe).len(),
-            (own & ripe & attacked).len(),
-            (own & near & attacked).len(),
-            (own & far & attacked).len(),
-            (own & ripe & pressed).len(),
-            (own & near & pressed & !attacked).len(),
-            (own & far & pressed & !attacked).len(),
-            (own & ripe & backed).len(),
-            (own & near & backed).len(),
+            own.len(),
+            (own & ripe).len(),
             (own & exposed).len(),
-            (empty & backed & !attacked).len(),
-            (empty & claimed & !attacked & !pressed).len(),
-            (own & !ripe & !attacked & !pressed).len(),
-            (own & near & attacked & backed).len(),
             (own & doomed).len(),
             (own & doomed & ripe).len(),
             u32::from(!(own & ripe & attacked).is_empty()),
-            (own & near & self.beside(other & far)).len(),
-            (own & self.edges & attacked).len(),
         ]
     }
 }
 
 impl<const N: usize> Knowledge for Chains<N> {
-    const WEIGHTS: &str = include_str!("chain_reaction.weights");
+    const PATTERNS: Patterns = PATTERNS;
     const CELLS: usize = 64 * N;
     const STYLE: Style =
         Style { sorting_depth: 3, safe_lead: 120, breadth: 8, reduction: 70, forcing_plies: 6 };
+
+    fn evaluator() -> &'static Evaluator {
+        &EVALUATOR
+    }
 
     #[inline(always)]
     fn key(&self, state: &Orbs<N>) -> u64 {
@@ -66,16 +79,24 @@ impl<const N: usize> Knowledge for Chains<N> {
         !(self.all & !state.theirs & Bits::one(mv.into())).is_empty()
     }
 
-    /// By how full the board is.
     #[inline(always)]
-    fn stage(&self, state: &Orbs<N>) -> usize {
-        let orbs = state.ones.len() + 2 * state.twos.len() - self.empty_levels;
-        ((orbs * self.share_of_an_orb) as usize / ((1 << 24) / STAGES)).min(STAGES - 1)
+    fn each_pattern(&self, state: &Orbs<N>, visit: impl FnMut(u16)) {
+        let occupied = state.mine | state.theirs;
+        let own_bits = [state.ones & occupied, state.twos & occupied, self.all & !state.mine];
+        let mut planes = [Bits::NONE; 16];
+        for bit in 0..CELL_BITS {
+            planes[bit] = own_bits[bit];
+            let neighbours = self.steps(own_bits[bit]);
+            for cell in 1..PATTERN_CELLS {
+                planes[CELL_BITS * cell + bit] = neighbours[cell - 1];
+            }
+        }
+        Bits::each_number(&planes, visit);
     }
 
     #[inline(always)]
-    fn features(&self, state: &Orbs<N>) -> [impl AsRef<[u32]>; 2] {
-        [self.counts(state, state.mine, state.theirs), self.counts(state, state.theirs, state.mine)]
+    fn counts(&self, state: &Orbs<N>) -> [impl AsRef<[u32]>; 2] {
+        [self.counts_of(state, state.mine, state.theirs), self.counts_of(state, state.theirs, state.mine)]
     }
 
     /// One move for each group of ripe cells that captures. Any cell of a group sets off all of it, and
@@ -100,6 +121,6 @@ impl<const N: usize> Knowledge for Chains<N> {
 
     /// Games are decided once the board is crowded.
     fn urgency(&self, state: &Orbs<N>) -> f32 {
-        (3.0 * self.stage(state) as f32 / STAGES as f32 - 0.7).clamp(0.2, 1.0)
+        (3.0 * self.fullness(state) - 0.7).clamp(0.2, 1.0)
     }
 }

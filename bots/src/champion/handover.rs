@@ -2,9 +2,9 @@
 
 use referee_protocol::Turn;
 use referee_rules::games::Domineering;
-use referee_rules::{Game, Move, Position};
+use referee_rules::{Game, Move, Position, Size};
 use referee_solver::Value;
-use referee_solver::domineering::{Solver, takes};
+use referee_solver::domineering::{Solver, prepare, takes};
 
 use crate::effort::Meter;
 
@@ -14,7 +14,7 @@ const SLICE: u64 = 1000;
 const WITHIN_REACH: u32 = 110;
 
 /// Whether the solver has a fair chance with the turn's position.
-pub fn is_within_reach(turn: &Turn) -> bool {
+fn is_within_reach(turn: &Turn) -> bool {
     let position = Position::new(turn.board.clone(), turn.player);
     turn.legal.len() as u32 + Domineering.material(&position, turn.player.opponent()) <= WITHIN_REACH
 }
@@ -22,7 +22,8 @@ pub fn is_within_reach(turn: &Turn) -> bool {
 pub struct Handover(Solver);
 
 impl Handover {
-    pub fn new(memory: usize) -> Self {
+    pub fn new(size: Size, memory: usize) -> Self {
+        prepare(size);
         Self(Solver::new(memory))
     }
 

@@ -1,44 +1,34 @@
-//! `@champion`: a selective alpha-beta search with a tuned evaluation, and in Domineering the exact solver.
+//! `@champion`: a selective alpha-beta search with a learnt evaluation, and in Domineering the exact solver.
 
 mod chain_reaction;
 mod domineering;
+pub mod evaluation;
 mod handover;
 pub mod knowledge;
+pub mod network;
+pub mod patterns;
 pub mod search;
 mod table;
-mod traps;
-pub mod weights;
 
 use referee_protocol::{Answer, Bot, Random, Start, Turn};
+use referee_rules::Size;
 use referee_solver::Value;
 use serde_json::json;
 
-use self::handover::{Handover, is_within_reach};
-use self::knowledge::{Knowledge, LARGEST_GUESS};
-use self::search::{Engine, Finding, WIN, is_proof};
+use self::handover::Handover;
+use self::knowledge::Knowledge;
+use self::search::{Engine, WIN, is_proof};
 use self::table::Entry;
-use self::traps::{PLAYOUT_WEIGHTS, Trapper};
-use self::weights::Weights;
 use crate::effort::{Effort, move_time, table_bytes};
-use crate::model::rounded;
 
 /// About what the search does in a millisecond. Only the sizes of tables depend on it.
 const NODES_PER_MS: u64 = 8_000;
-/// A score below this, at this depth or more, is taken for a loss. It stands for one chance in five.
-const HOPELESS: i32 = -350;
-const SURE_DEPTH: i32 = 6;
 
 pub(crate) struct Champion<K> {
     game: K,
-    engine: Engine,
-    endgame: Option<Endgame>,
+    engine: Engine<'static>,
+    handover: Option<Handover>,
     effort: Effort,
-}
-
-/// What only Domineering has.
-struct Endgame {
-    handover: Handover,
-    playout_weights: Weights,
 }
 
 impl<K: Knowledge> Champion<K> {
@@ -47,12 +37,10 @@ impl<K: Knowledge> Champion<K> {
         // A table no larger than a move can fill stays in the processor's cache.
         let nodes_per_move = nodes.unwrap_or(move_time(start).as_millis() as u64 * NODES_PER_MS) as usize;
         let entries = (nodes_per_move / 4).max(1024).min(table_bytes(start) / 4 / size_of::<Entry>()).max(1);
-        let engine = Engine::new::<K>(Weights::parse(K::WEIGHTS), entries);
-        let endgame = hands_over.then(|| Endgame {
-            handover: Handover::new((nodes_per_move * 16).min(table_bytes(start) / 2)),
-            playout_weights: Weights::parse(PLAYOUT_WEIGHTS),
-        });
-        Self { game, engine, endgame, effort: Effort::new(nodes, start) }
+        let engine = Engine::new::<K>(K::evaluator(), entries);
+        let solver_bytes = (nodes_per_move * 16).min(table_bytes(start) / 2);
+        let handover = hands_over.then(|| Handover::new(Size::of(&start.board), solver_bytes));
+        Self { game, engine, handover, effort: Effort::new(nodes, start) }
     }
 }
 
@@ -61,32 +49,18 @@ impl<K: Knowledge> Bot for Champion<K> {
         let (game, engine) = (&self.game, &mut self.engine);
         let state = game.state_of_turn(turn);
         self.effort.spend(turn, game.urgency(&state), |meter| {
-            let verdict = self.endgame.as_mut().and_then(|endgame| endgame.handover.solve(turn, meter));
+            let verdict = self.handover.as_mut().and_then(|handover| handover.solve(turn, meter));
             if let Some((Value::Win, winning)) = verdict {
                 let info = json!({"depth": 0, "nodes": meter.work(), "score": WIN, "proven": "win"});
                 return Answer::play_with_info(winning, info);
             }
-            // All moves of a lost position are alike to the solver. The search finds one that keeps the game
-            // close. With many moves left that is the best hope; with few, a trap is.
-            let endgame = self.endgame.as_ref().filter(|_| is_within_reach(turn) && turn.legal.len() > 1);
-            let needs_trap = |found: &Finding| {
-                let looks_lost = found.depth >= SURE_DEPTH && (verdict.is_some() || found.score < HOPELESS);
-                endgame.is_some() && (looks_lost || found.score < -LARGEST_GUESS)
-            };
-            let found = engine.think(game, &state, meter, &mut Random::new(turn.seed), needs_trap);
-            let trap = endgame.filter(|_| needs_trap(&found)).map(|Endgame { playout_weights, .. }| {
-                meter.stop_at_aim();
-                Trapper { game, weights: engine.weights(), playout_weights, meter }.best(&state, found.best)
-            });
-
+            // All moves of a lost position are alike to the solver. The search finds one that keeps the game close.
+            let found = engine.think(game, &state, meter, &mut Random::new(turn.seed));
             let mut info = json!({"depth": found.depth, "nodes": meter.work(), "score": found.score});
             if verdict.is_some() || is_proof(found.score) {
                 info["proven"] = json!(if verdict.is_none() && found.score > 0 { "win" } else { "lose" });
             }
-            if let Some((_, hope)) = trap {
-                info["hope"] = json!(rounded(hope.into()));
-            }
-            Answer::play_with_info(game.notation(&state, trap.map_or(found.best, |(mv, _)| mv)), info)
+            Answer::play_with_info(game.notation(&state, found.best), info)
         })
     }
 }

@@ -4,9 +4,9 @@
 
 use referee_protocol::Random;
 
-use super::knowledge::{Knowledge, LARGEST_GUESS};
+use super::evaluation::{Evaluator, LARGEST_GUESS};
+use super::knowledge::{Knowledge, Node};
 use super::table::{Entry, Table};
-use super::weights::Weights;
 use crate::effort::Meter;
 use crate::model::natively;
 
@@ -34,8 +34,8 @@ pub struct Finding {
 }
 
 /// What is kept from move to move of a game.
-pub struct Engine {
-    weights: Weights,
+pub struct Engine<'e> {
+    evaluator: &'e Evaluator,
     table: Table,
     /// By player and move: how often the move refuted its position lately.
     history: Box<[[i32; MOST_MOVES]; 2]>,
@@ -48,13 +48,13 @@ pub struct Engine {
     queue: Vec<i32>,
 }
 
-impl Engine {
-    pub fn new<K: Knowledge>(weights: Weights, table_entries: usize) -> Self {
+impl<'e> Engine<'e> {
+    pub fn new<K: Knowledge>(evaluator: &'e Evaluator, table_entries: usize) -> Self {
         let reduction = |depth: usize, rank: usize| {
             ((depth as f32).ln() * (rank as f32).ln() * K::STYLE.reduction as f32 / 100.0 + 0.5) as u8
         };
         Self {
-            weights,
+            evaluator,
             table: Table::new(table_entries),
             history: Box::new([[0; MOST_MOVES]; 2]),
             killers: [NO_MOVE; DEEPEST + 1],
@@ -65,19 +65,13 @@ impl Engine {
         }
     }
 
-    pub fn weights(&self) -> &Weights {
-        &self.weights
-    }
-
-    /// Searches an unfinished state ever deeper, until the meter runs out, the result is proven, or a
-    /// depth's finding `suffices`.
+    /// Searches an unfinished state ever deeper, until the meter runs out or the result is proven.
     pub fn think<K: Knowledge>(
         &mut self,
         game: &K,
         state: &K::State,
         meter: &mut Meter,
         random: &mut Random,
-        suffices: impl Fn(&Finding) -> bool,
     ) -> Finding {
         // The noise decides between moves that look alike.
         for mv in game.moves(state) {
@@ -85,14 +79,14 @@ impl Engine {
         }
         let best = game.moves(state).next().expect("an unfinished game has a move");
         let is_forced = game.moves(state).nth(1).is_none();
+        let root = game.root(state, self.evaluator);
         let mut search = Search { game, engine: self, meter, found: Finding { best, ..Finding::default() } };
         for depth in 1..DEEPEST as i32 {
             let before = search.found;
-            search.node(state, depth, 0, -WIN, WIN);
+            search.node(&root, depth, 0, -WIN, WIN);
             // The next depth would take about as long as all before it. A change of mind is worth that.
             let enough = if search.meter.is_timed() && search.found.best == before.best { 0.6 } else { 1.0 };
             if is_forced
-                || suffices(&search.found)
                 || is_proof(search.found.score)
                 || search.meter.is_spent()
                 || search.meter.has_used(enough)
@@ -104,30 +98,31 @@ impl Engine {
     }
 }
 
-struct Search<'a, K> {
+struct Search<'a, 'e, K> {
     game: &'a K,
-    engine: &'a mut Engine,
+    engine: &'a mut Engine<'e>,
     meter: &'a mut Meter,
     found: Finding,
 }
 
-impl<K: Knowledge> Search<'_, K> {
-    /// The score of `state` if it is between `alpha` and `beta`, else a bound beyond the one that it passes.
-    /// Once the meter is spent the result means nothing.
+impl<K: Knowledge> Search<'_, '_, K> {
+    /// The score of `node` if it is between `alpha` and `beta`, else a bound beyond the one that it passes.
+    /// `None` is a lost game. Once the meter is spent the result means nothing.
     #[inline(always)]
-    fn score(&mut self, state: &K::State, depth: i32, ply: usize, alpha: i32, beta: i32) -> i32 {
-        if self.game.outcome(state).is_some() {
-            self.meter.tick();
-            ply as i32 - WIN
-        } else if depth <= 0 {
-            self.settle(state, K::STYLE.forcing_plies, ply, alpha, beta)
-        } else {
-            self.node(state, depth, ply, alpha, beta)
+    fn score(&mut self, node: &Option<Node<K::State>>, depth: i32, ply: usize, alpha: i32, beta: i32) -> i32 {
+        match node {
+            None => {
+                self.meter.tick();
+                ply as i32 - WIN
+            }
+            Some(node) if depth <= 0 => self.settle(node, K::STYLE.forcing_plies, ply, alpha, beta),
+            Some(node) => self.node(node, depth, ply, alpha, beta),
         }
     }
 
-    fn node(&mut self, state: &K::State, depth: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
+    fn node(&mut self, node: &Node<K::State>, depth: i32, ply: usize, mut alpha: i32, beta: i32) -> i32 {
         let (game, style, floor) = (self.game, K::STYLE, alpha);
+        let state = &node.state;
         let is_principal = beta - alpha > 1;
         let key = game.key(state);
         let known = self.engine.table.get(key);
@@ -144,11 +139,8 @@ impl<K: Knowledge> Search<'_, K> {
             }
         }
         let may_prune = !is_principal && depth <= PRUNING_DEPTH && !is_proof(beta);
-        if may_prune {
-            let guess = game.evaluate(state, &self.engine.weights);
-            if guess - style.safe_lead * depth >= beta {
-                return guess - style.safe_lead * depth;
-            }
+        if may_prune && node.guess - style.safe_lead * depth >= beta {
+            return node.guess - style.safe_lead * depth;
         }
 
         // The move that was best before is tried before the others are even listed.
@@ -164,7 +156,7 @@ impl<K: Knowledge> Search<'_, K> {
                         break;
                     }
                     if !std::mem::replace(&mut is_listed, true) {
-                        self.list_moves(state, depth, ply, hint);
+                        self.list_moves(node, depth, ply, hint);
                     }
                     match self.take_most_promising(ply) {
                         _ if self.meter.is_spent() => return 0,
@@ -177,7 +169,7 @@ impl<K: Knowledge> Search<'_, K> {
                 // Should time run out now, a move that is not yet refuted is better than one that is.
                 self.found.best = mv;
             }
-            let next = game.after(state, mv);
+            let next = game.child(node, mv, self.engine.evaluator);
             let mut score = alpha + 1;
             if rank > 0 {
                 let cut = i32::from(self.engine.reductions[depth.min(31) as usize][(rank + 1).min(63)]);
@@ -223,18 +215,15 @@ impl<K: Knowledge> Search<'_, K> {
     }
 
     /// Follows forcing moves, which either side may decline in favour of the evaluation.
-    fn settle(&mut self, state: &K::State, plies: i32, ply: usize, alpha: i32, beta: i32) -> i32 {
+    fn settle(&mut self, node: &Node<K::State>, plies: i32, ply: usize, alpha: i32, beta: i32) -> i32 {
         let game = self.game;
         self.meter.tick();
-        let mut best = game.evaluate(state, &self.engine.weights);
+        let mut best = node.guess;
         if best >= beta || plies == 0 {
             return best;
         }
-        for mv in game.forcing_moves(state) {
-            let next = game.after(state, mv);
-            if game.outcome(&next).is_some() {
-                return WIN - ply as i32 - 1;
-            }
+        for mv in game.forcing_moves(&node.state) {
+            let Some(next) = game.child(node, mv, self.engine.evaluator) else { return WIN - ply as i32 - 1 };
             best = best.max(-self.settle(&next, plies - 1, ply + 1, -beta, -alpha.max(best)));
             if best >= beta || self.meter.is_spent() {
                 break;
@@ -243,8 +232,9 @@ impl<K: Knowledge> Search<'_, K> {
         best
     }
 
-    fn list_moves(&mut self, state: &K::State, depth: i32, ply: usize, tried: Option<u16>) {
-        let (game, Engine { weights, history, killers, queue, .. }) = (self.game, &mut *self.engine);
+    fn list_moves(&mut self, node: &Node<K::State>, depth: i32, ply: usize, tried: Option<u16>) {
+        let state = &node.state;
+        let (game, Engine { evaluator, history, killers, queue, .. }) = (self.game, &mut *self.engine);
         let history = &history[game.player(state).index()];
         let row = &mut queue[ply * K::CELLS..][..K::CELLS];
         let entry = |mv: u16, priority: i32| priority * MOST_MOVES as i32 + i32::from(mv);
@@ -258,8 +248,7 @@ impl<K: Knowledge> Search<'_, K> {
                 if self.meter.is_spent() {
                     break;
                 }
-                let next = game.after(state, mv);
-                let guess = if game.outcome(&next).is_some() { -WIN } else { game.evaluate(&next, weights) };
+                let guess = game.child(node, mv, evaluator).map_or(-WIN, |next| next.guess);
                 row[usize::from(mv)] = entry(mv, (history[usize::from(mv)] >> 4) - guess * 4);
             }
         }

@@ -106,6 +106,31 @@ impl<const N: usize> Bits<N> {
         std::iter::from_fn(move || self.pop().map(|cell| cell as u16))
     }
 
+    /// Eight cells in a row from `first` on, as bits. Those outside the set's range are arbitrary.
+    #[inline(always)]
+    pub fn eight_from(&self, first: isize) -> u8 {
+        let word = |at: isize| u128::from(self.0[at.cast_unsigned().min(N - 1)]);
+        ((word((first >> 6) + 1) << 64 | word(first >> 6)) >> (first & 63)) as u8
+    }
+
+    /// Visits a number for each cell, in no set order. Its bit `n` says whether `sets[n]` has the cell.
+    #[inline(always)]
+    pub fn each_number(sets: &[Self; 16], mut visit: impl FnMut(u16)) {
+        for word in 0..N {
+            // Four squares of 16 by 16 bits are transposed at once, by swapping ever smaller blocks.
+            let mut rows: [u64; 16] = std::array::from_fn(|set| sets[set].0[word]);
+            swap_blocks::<8>(&mut rows, 0x00ff_00ff_00ff_00ff);
+            swap_blocks::<4>(&mut rows, 0x0f0f_0f0f_0f0f_0f0f);
+            swap_blocks::<2>(&mut rows, 0x3333_3333_3333_3333);
+            swap_blocks::<1>(&mut rows, 0x5555_5555_5555_5555);
+            for row in rows {
+                for shift in [0, 16, 32, 48] {
+                    visit((row >> shift) as u16);
+                }
+            }
+        }
+    }
+
     /// `hash` with this set mixed in.
     #[inline(always)]
     pub fn mix_into(self, hash: u64) -> u64 {
@@ -113,6 +138,17 @@ impl<const N: usize> Bits<N> {
             let product = u128::from(hash ^ word ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
             product as u64 ^ (product >> 64) as u64
         })
+    }
+}
+
+/// In each square of `2 * SIDE` rows and bits, swaps the two blocks off the diagonal. `low` has the low half of each.
+#[inline(always)]
+fn swap_blocks<const SIDE: usize>(rows: &mut [u64; 16], low: u64) {
+    for pair in 0..8 {
+        let upper = pair / SIDE * 2 * SIDE + pair % SIDE;
+        let differences = (rows[upper] >> SIDE ^ rows[upper + SIDE]) & low;
+        rows[upper] ^= differences << SIDE;
+        rows[upper + SIDE] ^= differences;
     }
 }
 

@@ -12,13 +12,9 @@ use super::{Bits, Model, natively, random_cell};
 pub struct Chains<const N: usize> {
     size: Size,
     pub(crate) all: Bits<N>,
-    pub(crate) corners: Bits<N>,
+    corners: Bits<N>,
     /// The rim without its corners.
-    pub(crate) edges: Bits<N>,
-    /// The sum of the levels of an empty board.
-    pub(crate) empty_levels: u32,
-    /// An orb's share of all that the board can hold, times 2^24.
-    pub(crate) share_of_an_orb: u32,
+    edges: Bits<N>,
     top: Bits<N>,
     bottom: Bits<N>,
     left: Bits<N>,
@@ -41,15 +37,12 @@ impl<const N: usize> Chains<N> {
     pub fn new(size: Size) -> Self {
         let Size { rows, cols } = size;
         let cells = rows * cols;
-        let empty_levels = 2 * (rows + cols) as u32;
         let holding = |orbs| Bits::such_that(cells, |at| capacity(size, (at / cols, at % cols)) == orbs);
         Self {
             size,
             all: Bits::such_that(cells, |_| true),
             corners: holding(2),
             edges: holding(3),
-            empty_levels,
-            share_of_an_orb: (1 << 24) / (3 * cells as u32 - empty_levels),
             top: Bits::such_that(cells, |at| at < cols),
             bottom: Bits::such_that(cells, |at| at / cols == rows - 1),
             left: Bits::such_that(cells, |at| at % cols == 0),
@@ -59,7 +52,7 @@ impl<const N: usize> Chains<N> {
 
     /// The neighbours of `cells` to the south, north, east and west.
     #[inline(always)]
-    fn steps(&self, cells: Bits<N>) -> [Bits<N>; 4] {
+    pub(crate) fn steps(&self, cells: Bits<N>) -> [Bits<N>; 4] {
         let cols = self.size.cols as u32;
         [
             (cells & !self.bottom).forward(cols),
@@ -81,6 +74,12 @@ impl<const N: usize> Chains<N> {
     pub(crate) fn orbs(&self, state: &Orbs<N>, cells: Bits<N>) -> u32 {
         let levels = (state.ones & cells).len() + 2 * (state.twos & cells).len();
         levels - (self.edges & cells).len() - 2 * (self.corners & cells).len()
+    }
+
+    /// The orbs on the board, as a share of all that it can hold at rest.
+    pub(crate) fn fullness(&self, state: &Orbs<N>) -> f32 {
+        let Size { rows, cols } = self.size;
+        self.orbs(state, self.all) as f32 / (3 * rows * cols - 2 * (rows + cols)) as f32
     }
 
     /// Lets `full` overflow until the board is at rest or the opponent has no orb.

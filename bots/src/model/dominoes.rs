@@ -17,10 +17,13 @@ pub struct Dominoes<const N: usize> {
 /// The board as one player sees it. A move is the index of its domino's first cell.
 pub(crate) struct View<const N: usize> {
     pub width: u32,
+    pub height: u32,
     /// The cells that are not the last of their row.
     heads: Bits<N>,
     /// For each move, the cells that it leaves alone in this view and in the opponent's.
     spared: Vec<[Bits<N>; 2]>,
+    /// For each cell, which of its [surroundings](Self::surroundings) are on the board.
+    on_board: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,11 +39,31 @@ impl<const N: usize> View<N> {
     fn new(height: usize, width: usize) -> Self {
         let turned = |at: usize| Bits::one(at % width * height + at / width);
         let spared = |at| [!(Bits::one(at) | Bits::one(at + 1)), !(turned(at) | turned(at + 1))];
+        let on_board = |at: usize| {
+            let (row, col) = (at / width, at % width);
+            let is_on_board = |bit: &usize| {
+                (3..height + 3).contains(&(row + bit / 8)) && (3..width + 3).contains(&(col + bit % 8))
+            };
+            (0..7 * 8).filter(is_on_board).map(|bit| 1 << bit).sum()
+        };
         Self {
             width: width as u32,
+            height: height as u32,
+            on_board: (0..height * width).map(on_board).collect(),
             heads: Bits::such_that(height * width, |at| at % width + 1 < width),
             spared: (0..height * width - 1).map(spared).collect(),
         }
+    }
+
+    /// Those of `cells` that are at most three rows and columns away from the domino `at`: seven rows, a byte each.
+    #[inline(always)]
+    pub fn surroundings(&self, cells: &Bits<N>, at: u16) -> u64 {
+        let mut rows = 0;
+        for row in 0..7 {
+            rows |=
+                u64::from(cells.eight_from(at as isize + (row - 3) * self.width as isize - 3)) << (8 * row);
+        }
+        rows & self.on_board[usize::from(at)]
     }
 
     /// The moves that begin in `first` and end in `second`.

@@ -7,13 +7,13 @@
 pub fn natively<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
-        #[target_feature(enable = "popcnt,bmi1,bmi2,sse4.1")]
+        #[target_feature(enable = "popcnt,bmi1,bmi2,avx2")]
         fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
         use std::arch::is_x86_feature_detected as has;
         static HAS_ALL: std::sync::LazyLock<bool> =
-            std::sync::LazyLock::new(|| has!("popcnt") && has!("bmi1") && has!("bmi2") && has!("sse4.1"));
+            std::sync::LazyLock::new(|| has!("popcnt") && has!("bmi1") && has!("bmi2") && has!("avx2"));
         if *HAS_ALL {
             // SAFETY: the processor has every feature that the function was compiled for.
             return unsafe { with_bit_instructions(work) };

@@ -1,12 +1,13 @@
 //! The bitboards against the rules.
 
-use referee_bots::champion::knowledge::Knowledge;
-use referee_bots::champion::weights::{KNOTS, STAGES};
+use referee_bots::champion::evaluation::Sums;
+use referee_bots::champion::knowledge::{Knowledge, Node};
 use referee_bots::model::{Dominoes, Model, Plain};
 use referee_bots::with_bitboard;
+use referee_learn::{Encoding, Example, Symmetry};
 use referee_protocol::Random;
 use referee_rules::games::{ChainReaction, Domineering};
-use referee_rules::{Game, Outcome, Player, Position, Size};
+use referee_rules::{Board, Game, Outcome, Player, Position, Size};
 
 use crate::{after, random_game, random_position};
 
@@ -23,7 +24,6 @@ fn agrees<K: Knowledge>(model: &K, game: &dyn Game, position: &Position, random:
     for player in [Player::First, Player::Second] {
         assert_eq!(model.material(&state, player), game.material(position, player), "{position:?}");
     }
-    assert!(model.stage(&state) < STAGES);
     let cell = random.below(K::CELLS) as u16;
     assert_eq!(model.is_legal(&state, cell), moves.contains(&cell), "{cell} in {position:?}");
 
@@ -31,6 +31,10 @@ fn agrees<K: Knowledge>(model: &K, game: &dyn Game, position: &Position, random:
     for mv in forcing.chain([moves[random.below(moves.len())]]) {
         let (next, expected) = (model.after(&state, mv), after(game, position, model.notation(&state, mv)));
         assert_eq!(model.outcome(&next), game.outcome(&expected), "{mv} in {position:?}");
+        let child = model.child(&model.root(&state, K::evaluator()), mv, K::evaluator());
+        let afresh = model.outcome(&next).is_none().then(|| model.root(&next, K::evaluator()));
+        let evaluation = |node: Node<K::State>| (node.sums, node.guess);
+        assert_eq!(child.map(evaluation), afresh.map(evaluation), "{mv} in {position:?}");
         assert!(game.outcome(&expected).is_some() || next == model.state(&expected), "{mv} in {position:?}");
     }
 }
@@ -67,18 +71,36 @@ fn playouts_win_as_often_as_those_through_the_rules() {
     }
 }
 
-#[test]
-fn each_feature_has_its_weights() {
-    fn check<K: Knowledge>(model: &K, start: &Position) {
-        let state = model.state(start);
-        assert_eq!(K::WEIGHTS.lines().count(), model.features(&state)[0].as_ref().len());
-        assert!(K::WEIGHTS.lines().all(|line| line.split_whitespace().count() == 1 + 2 * KNOTS));
+fn sums(game: &dyn Game, position: &Position) -> Sums {
+    fn sums_of<K: Knowledge>(model: &K, position: &Position) -> Sums {
+        model.sums(&model.state(position), K::evaluator())
     }
-    let names = |text: &'static str| text.lines().map(|line| line.split(' ').next());
-    assert!(names(include_str!("../../src/champion/playouts.weights")).eq(names(Dominoes::<1>::WEIGHTS)));
-    for game in [&ChainReaction as &dyn Game, &Domineering] {
-        let size = Size::new(4, 4);
-        with_bitboard!(game, size, |model| check(&model, &game.start(size)), else unreachable!());
+    with_bitboard!(game, position.size(), |model| sums_of(&model, position), else unreachable!())
+}
+
+/// Rows become columns, and the players change places.
+fn turned(position: &Position) -> Position {
+    let Size { rows, cols } = position.size();
+    let mut board = Board::new(cols, rows);
+    for (row, col) in (0..rows * cols).map(|at| (at / cols, at % cols)) {
+        board[(col, row)] = -position.board[(row, col)];
+    }
+    Position::new(board, position.player.opponent())
+}
+
+#[test]
+fn the_patterns_of_a_board_are_worth_the_same_in_a_mirror_and_turned() {
+    let mut random = Random::new(5);
+    for encoding in [Encoding::ChainReaction, Encoding::Domineering] {
+        let game = encoding.game();
+        for size in SIZES.map(|(rows, cols)| Size::new(rows, cols)) {
+            let position = random_position(game, size, &mut random);
+            let example = Example { chosen: game.legal(&position)[0], position: position.clone() };
+            let mirrored = Symmetry::ALL.map(|symmetry| example.mirrored(encoding, symmetry).position);
+            for image in mirrored.iter().chain([&turned(&position)]) {
+                assert_eq!(sums(game, image), sums(game, &position), "{position:?}");
+            }
+        }
     }
 }
 
@@ -90,8 +112,7 @@ fn real_moves_are_half_of_each_run_of_empty_cells() {
         let runs = position.board.cells().chunks(size.cols).flat_map(|row| row.split(|&cell| cell != 0));
         let expected: usize = runs.map(|run| run.len() / 2).sum();
         let state = model.state(&position);
-        let horizontal = &model.features(&state)[usize::from(position.player == Player::First)];
-        let real = Dominoes::<3>::WEIGHTS.lines().position(|line| line.starts_with("real ")).unwrap();
-        assert_eq!(horizontal.as_ref()[real] as usize, expected, "{position:?}");
+        let horizontal = &model.counts(&state)[usize::from(position.player == Player::First)];
+        assert_eq!(horizontal.as_ref()[0] as usize, expected, "{position:?}");
     }
 }
