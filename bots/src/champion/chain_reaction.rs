@@ -63,7 +63,7 @@ impl<const N: usize> Knowledge for Chains<N> {
     const PATTERNS: Patterns = PATTERNS;
     const CELLS: usize = 64 * N;
     const STYLE: Style =
-        Style { sorting_depth: 3, safe_lead: 120, breadth: 8, reduction: 70, forcing_plies: 6 };
+        Style { sorting_depth: 3, safe_lead: 150, breadth: 12, reduction: 75, forcing_plies: 7 };
 
     fn evaluator() -> &'static Evaluator {
         &EVALUATOR
