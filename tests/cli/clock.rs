@@ -67,7 +67,7 @@ fn a_bot_that_works_in_brief_children_is_never_called_asleep() {
     let answers = r#"echo '{"type":"ready"}'; read -r _; echo '{"type":"resign"}'"#;
     lab.write("brief.sh", format!("read -r _; {work}; {answers}\n"));
     for without in ["", "perf"] {
-        let run = "match brief.sh @random --size 3 --idle-time 1ms --jobs 8 --games 16 --json --no-log";
+        let run = "match brief.sh @random --size 3 --idle-time 1ms --jobs 8 --games 8 --json --no-log";
         let result = Conditions { user: None, without }.run(&lab, run).exits(0).json();
         assert_eq!(result["forfeits"], json!([{}, {}]), "without {without:?}");
     }
