@@ -1,18 +1,23 @@
-//! The files to which results are written. None of them may destroy a log or somebody's source.
+//! The files to which results are written. None of them may destroy a log, a solution or somebody's source.
 
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use referee_solver::stored::is_solution;
+
 use crate::error::{Context, Error, Result};
 use crate::file::Replacement;
 
-/// Refuses a path for a result where a slip of the hand would destroy a log or somebody's source.
+/// Refuses a path for a result where a slip of the hand would destroy one of those.
 fn require_expendable(path: &Path) -> Result<()> {
-    let is_source = crate::program::is_source(path) && path.exists();
-    let Some(what) =
-        crate::text::is_log(path).then_some("a log").or(is_source.then_some("source or a suite"))
-    else {
+    let what = if crate::text::is_log(path) {
+        "a log"
+    } else if is_solution(path) {
+        "a saved solution"
+    } else if crate::program::is_source(path) && path.exists() {
+        "source or a suite"
+    } else {
         return Ok(());
     };
     Err(Error::input(format!("{} is {what}, and would be overwritten; name another file", path.display())))
@@ -27,6 +32,15 @@ pub fn create_file(path: &Path) -> Result<File> {
 /// Begins a result, which takes the place of the old file only once it is whole: see [`require_expendable`].
 pub fn replace_file(path: &Path) -> Result<Replacement> {
     require_expendable(path)?;
+    replace_anything(path)
+}
+
+/// The same for a solution, which alone may take the place of another.
+pub fn replace_solution(path: &Path) -> Result<Replacement> {
+    if is_solution(path) { replace_anything(path) } else { replace_file(path) }
+}
+
+fn replace_anything(path: &Path) -> Result<Replacement> {
     Replacement::new(path).context(format_args!("cannot write {}", path.display()))
 }
 
@@ -37,9 +51,19 @@ pub fn check_writable(path: &Path) -> Result<()> {
     if is_special { Ok(()) } else { replace_file(path).map(drop) }
 }
 
+/// The same for [`replace_solution`].
+pub fn check_writable_for_solution(path: &Path) -> Result<()> {
+    if is_solution(path) { replace_anything(path).map(drop) } else { check_writable(path) }
+}
+
+/// The files need not exist yet.
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
     let identity = |path| std::fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    one == other || identity(one).is_some_and(|one| Some(one) == identity(other))
+    let is_same = |one, other| identity(one).is_some_and(|one| Some(one) == identity(other));
+    let [folder, other_folder] = [one, other].map(|path| path.with_file_name("."));
+    one == other
+        || is_same(one, other)
+        || (one.file_name() == other.file_name() && is_same(&folder, &other_folder))
 }
 
 /// Writes a finished document to a file: see [`replace_file`].

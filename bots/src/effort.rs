@@ -15,6 +15,8 @@ const HICCUP: Duration = Duration::from_millis(5);
 /// Reading the clock is a system call, so it is done about this often.
 const BETWEEN_READINGS: Duration = Duration::from_micros(60);
 const LONGEST_STRIDE: u64 = 1024;
+/// About what a node of the Domineering solver takes at most.
+const SLOWEST_NODE: Duration = Duration::from_micros(1);
 
 /// The clock of the process that runs a game's rules for this bot.
 static RULES_CLOCK: OnceLock<ClockId> = OnceLock::new();
@@ -151,9 +153,12 @@ impl Meter {
         }
     }
 
-    /// Whether so much work in one piece leaves at least as much for other things.
+    /// Whether so many nodes in one piece leave at least as much for other things.
     pub fn can_spare(&self, work: u64) -> bool {
-        self.is_timed() || 2 * work <= self.checkpoint
+        match &self.timer {
+            Some(timer) => 2 * work as u32 * SLOWEST_NODE <= timer.aim,
+            None => 2 * work <= self.checkpoint,
+        }
     }
 
     pub fn is_timed(&self) -> bool {
@@ -198,6 +203,13 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_short_move_has_no_time_for_a_slice_of_the_solver() {
+        let meter =
+            |millis| Meter::of_time(cpu_time(), Duration::from_millis(millis), Duration::from_secs(1));
+        assert!(!meter(1).can_spare(1000) && meter(3).can_spare(1000));
     }
 
     #[test]

@@ -55,7 +55,7 @@ impl Architecture {
             let (game, plain) = (encoding.game().name(), Self { tactics: false, ..self });
             return Err(format!(
                 "only chain-reaction has tactical planes, not {game}: \
-                 leave out --tactics, or write {plain} for {self}"
+                 add --game chain-reaction, or train {plain} without them"
             ));
         }
         self.checked()

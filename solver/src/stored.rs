@@ -1,6 +1,8 @@
 //! The frame of a saved solution or a checkpoint: two lines of text, little-endian numbers, and a checksum.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take, Write};
+use std::path::Path;
 
 use crate::Error;
 
@@ -147,6 +149,15 @@ impl Reader {
         self.input.read_exact(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+/// Whether a plain file begins as a solution of any format does.
+pub fn is_solution(path: &Path) -> bool {
+    let expected = format!("referee {} ", Kind::Solution.name());
+    let mut start = vec![0; expected.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == expected.as_bytes()
 }
 
 /// Gives the line's length.

@@ -111,10 +111,10 @@ impl Solve {
             if let Some((what, _)) = taken.iter().find(|&&(_, other)| is_this(other)) {
                 return Err(Error::input(format!("{flag} would overwrite {what}; name another file")));
             }
-            destination::check_writable(path)?;
             taken.push(("the solution", Some(path)));
         }
-        Ok(())
+        self.save.as_deref().map_or(Ok(()), destination::check_writable_for_solution)?;
+        self.csv.as_deref().map_or(Ok(()), destination::check_writable)
     }
 
     /// `noun` is what the solver counts.
@@ -240,7 +240,7 @@ fn keep_on_failure(delivered: Result<()>, checkpoint: &Checkpoint, work: Content
 }
 
 fn save(solved: &Solution, subject: &str, path: &Path) -> Result<()> {
-    let replacement = destination::replace_file(path)?;
+    let replacement = destination::replace_solution(path)?;
     let written = solved.write(&mut replacement.file(), subject);
     written.and_then(|()| replacement.finish()).context(format_args!("cannot write {}", path.display()))
 }

@@ -33,7 +33,9 @@ pub fn read_solution<'g>(
             referee_solver::Error::Memory { limit, .. } => {
                 Error::System(format!("{what}: it does not fit in {} of memory", ByteSize(limit as u64)))
             }
-            _ => Error::input(text::plain(&format!("{what}: {why}. `referee solve --save` makes a new one"))),
+            _ => Error::input(text::plain(&format!(
+                "{what}: {why}. It needs a whole file from `referee solve --save`, with the same --game and --size"
+            ))),
         }
     })
 }

@@ -206,7 +206,12 @@ fn a_file_that_is_not_the_solution_is_refused_by_all_who_read_it() {
         .refuses(cause);
     }
     lab.run("solve --size 2 --save games.jsonl").refuses("is a log");
-    lab.run("solve --size 2 --save a --csv a").refuses("--csv would overwrite the solution");
+    for result in ["--html good", "--gif good"] {
+        lab.run(&format!("replay games.jsonl --analyse --solution good {result}"))
+            .refuses("good is a saved solution");
+    }
+    lab.run("solve --size 2 --csv good").refuses("good is a saved solution");
+    lab.run("solve --size 2 --save a --csv ./a").refuses("--csv would overwrite the solution");
     lab.run("solve --size 2 --solution good --csv ./good").refuses("--csv would overwrite the solution");
     lab.run("solve --size 2 --weak --save a").refuses("--save");
     lab.run("solve --size 2 --save /dev/full").exits(4).says("lose, remoteness 4");

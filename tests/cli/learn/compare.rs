@@ -35,7 +35,7 @@ fn tactical_planes_help_to_predict_a_teacher_that_looks_ahead() {
     let error = |row: usize| told["networks"][row]["test_loss"].as_f64().unwrap();
     assert!(error(1) < 0.9 * error(0), "{told}");
 
-    let ran = lab_with_data().run("learn compare small.csv 1x4 1x4t").refuses("write 1x4 for 1x4t");
+    let ran = lab_with_data().run("learn compare small.csv 1x4 1x4t").refuses("train 1x4 without them");
     assert!(!ran.err.contains("epoch"));
 }
 
