@@ -12,6 +12,8 @@ use super::patterns::{Patterns, rearranged};
 use crate::model::chains::Orbs;
 use crate::model::{Bits, Chains};
 
+/// The cells of the largest board that the weights may be trained on.
+const LARGEST_TRAINED: usize = 100;
 const CELL_BITS: usize = 3;
 const PATTERN_CELLS: usize = 5;
 const PATTERNS: Patterns = Patterns { count: 1 << (CELL_BITS * PATTERN_CELLS), least_image, opposite };
@@ -91,12 +93,17 @@ impl<const N: usize> Knowledge for Chains<N> {
                 planes[CELL_BITS * cell + bit] = neighbours[cell - 1];
             }
         }
-        Bits::each_number(&planes, visit);
+        Bits::each_number(&planes, self.cells(), visit);
     }
 
     #[inline(always)]
     fn counts(&self, state: &Orbs<N>) -> [impl AsRef<[u32]>; 2] {
         [self.counts_of(state, state.mine, state.theirs), self.counts_of(state, state.theirs, state.mine)]
+    }
+
+    #[inline(always)]
+    fn surplus(&self) -> f32 {
+        if Self::CELLS <= LARGEST_TRAINED { 0.0 } else { 1.0 - LARGEST_TRAINED as f32 / self.cells() as f32 }
     }
 
     /// One move for each group of ripe cells that captures. Any cell of a group sets off all of it, and

@@ -83,13 +83,23 @@ impl Evaluator {
     }
 
     /// The mover's score. The network's inputs are the sums, and then the pairs of counts.
+    ///
+    /// `surplus` is the share of the board by which it is larger than any that was trained on. So much of each
+    /// pair's mean is taken off, since the network would else take a large board for a crowded one.
     #[inline(always)]
-    pub fn score(&self, sums: Sums, [mine, theirs]: [&[u32]; 2]) -> i32 {
+    pub fn score(&self, sums: Sums, [mine, theirs]: [&[u32]; 2], surplus: f32) -> i32 {
         let mut inputs = [[0; 2]; PAIRS];
         inputs[..CHANNELS].as_flattened_mut().copy_from_slice(&sums.0);
         for count in 0..mine.len() {
             inputs[CHANNELS + count] = [mine[count] as i16, theirs[count] as i16];
         }
-        self.network.run(&inputs[..CHANNELS + mine.len()]).clamp(-LARGEST_GUESS, LARGEST_GUESS)
+        let inputs = &mut inputs[..CHANNELS + mine.len()];
+        if surplus > 0.0 {
+            for pair in inputs.iter_mut() {
+                let excess = ((f32::from(pair[0]) + f32::from(pair[1])) / 2.0 * surplus) as i16;
+                *pair = pair.map(|input| input.wrapping_sub(excess));
+            }
+        }
+        self.network.run(inputs).clamp(-LARGEST_GUESS, LARGEST_GUESS)
     }
 }

@@ -40,6 +40,12 @@ pub trait Knowledge: Model<State: Copy, Move = u16> {
     /// The share of the usual time that a move in this state deserves.
     fn urgency(&self, state: &Self::State) -> f32;
 
+    /// See [`Evaluator::score`].
+    #[inline(always)]
+    fn surplus(&self) -> f32 {
+        0.0
+    }
+
     #[inline(always)]
     fn sums(&self, state: &Self::State, evaluator: &Evaluator) -> Sums {
         let mut sums = Sums::default();
@@ -66,7 +72,7 @@ pub trait Knowledge: Model<State: Copy, Move = u16> {
     #[inline(always)]
     fn node(&self, state: Self::State, sums: Sums, evaluator: &Evaluator) -> Node<Self::State> {
         let [mine, theirs] = self.counts(&state);
-        Node { state, sums, guess: evaluator.score(sums, [mine.as_ref(), theirs.as_ref()]) }
+        Node { state, sums, guess: evaluator.score(sums, [mine.as_ref(), theirs.as_ref()], self.surplus()) }
     }
 
     fn root(&self, state: &Self::State, evaluator: &Evaluator) -> Node<Self::State> {

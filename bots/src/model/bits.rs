@@ -113,10 +113,11 @@ impl<const N: usize> Bits<N> {
         ((word((first >> 6) + 1) << 64 | word(first >> 6)) >> (first & 63)) as u8
     }
 
-    /// Visits a number for each cell, in no set order. Its bit `n` says whether `sets[n]` has the cell.
+    /// Visits a number for each of the first `cells` cells and perhaps some more, in no set order. Its bit `n` says
+    /// whether `sets[n]` has the cell.
     #[inline(always)]
-    pub fn each_number(sets: &[Self; 16], mut visit: impl FnMut(u16)) {
-        for word in 0..N {
+    pub fn each_number(sets: &[Self; 16], cells: usize, mut visit: impl FnMut(u16)) {
+        for word in 0..cells.div_ceil(64).clamp(1, N) {
             // Four squares of 16 by 16 bits are transposed at once, by swapping ever smaller blocks.
             let mut rows: [u64; 16] = std::array::from_fn(|set| sets[set].0[word]);
             swap_blocks::<8>(&mut rows, 0x00ff_00ff_00ff_00ff);

@@ -76,6 +76,11 @@ impl<const N: usize> Chains<N> {
         levels - (self.edges & cells).len() - 2 * (self.corners & cells).len()
     }
 
+    #[inline(always)]
+    pub(crate) fn cells(&self) -> usize {
+        self.size.rows * self.size.cols
+    }
+
     /// The orbs on the board, as a share of all that it can hold at rest.
     pub(crate) fn fullness(&self, state: &Orbs<N>) -> f32 {
         let Size { rows, cols } = self.size;
