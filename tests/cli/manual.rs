@@ -112,5 +112,6 @@ fn the_page_on_making_a_bot_stronger_leads_to_a_proven_gain() {
     lab.shell("git init -q; git config user.name a; git config user.email a@example.com").exits(0);
     follow(&lab, "docs/stronger.md", |_, _| false);
     assert!(lab.read("lost.html").contains("Next mistake"));
-    lab.run("test mybot --filter 'ply 10' --set mybot:env.DEPTH=2").exits(1).says("played [3,2]");
+    let untuned = "--set mybot:env.DEPTH=2 --set mybot:env.ROOM=1 --set mybot:env.SAFE=1";
+    lab.run(&format!("test mybot --filter 'ply 10' {untuned}")).exits(1).says("played [3,2]");
 }
