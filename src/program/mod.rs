@@ -227,11 +227,11 @@ fn add_variables(digest: Hash, variables: &[(String, String)]) -> Hash {
 
 fn built_in(text: &str, base: &Path) -> Result<Prepared> {
     drop(referee_bots::configure(text).map_err(Error::Input)?);
-    let version = referee_bots::version(text).map_err(Error::Input)?;
     // An option may name a file, such as a model.
     let words: Vec<String> = text.split([':', ',']).map(String::from).collect();
     let built_in = referee_bots::built_in(text).ok();
-    let version = built_in.filter(|bot| bot.name == words[0]).map_or(0, |_| version);
+    let is_exact_name = built_in.is_some_and(|bot| bot.name == words[0]);
+    let version = if is_exact_name { referee_bots::version(text).map_err(Error::Input)? } else { 0 };
     let version = Hash::new("built-in").number(version.into()).field(&words[0]);
     let options: Vec<String> = words[1..].to_vec();
     let (digest, own_files) = command::digest_words(version, &options, base)?;
