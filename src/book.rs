@@ -1,4 +1,4 @@
-//! A book of openings, as a file and once it has been checked. `docs/openings.md` describes the format.
+//! A book of openings, as a file and once it has been checked. `docs/reference/openings.md` describes the format.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! One game, whatever the format of its log. `docs/log.md` describes the fields; what a reader can do without is optional.
+//! One game, whatever the format of its log. `docs/reference/log.md` describes the fields; what a reader can do without is optional.
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;

@@ -1,4 +1,4 @@
-//! `--games-csv` and `--moves-csv`. `docs/data.md` describes their columns.
+//! `--games-csv` and `--moves-csv`. `docs/reference/data.md` describes their columns.
 
 use std::path::Path;
 

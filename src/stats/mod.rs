@@ -1,4 +1,4 @@
-//! Ratings, tests and game statistics: pure functions of records. `docs/statistics.md` gives the methods.
+//! Ratings, tests and game statistics: pure functions of records. `docs/reference/statistics.md` gives the methods.
 
 mod components;
 mod conditions;

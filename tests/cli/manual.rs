@@ -66,7 +66,7 @@ pub fn follow(lab: &Lab, page: &str, mut take: impl FnMut(&str, &str) -> bool) {
 fn the_own_game_page_leads_to_a_solved_game_and_a_running_competition() {
     needs!("python3");
     let (lab, mut site) = (Lab::new(), None);
-    follow(&lab, "docs/own-game.md", |language, text| {
+    follow(&lab, "docs/guides/own-game.md", |language, text| {
         match (language, text.strip_prefix("referee serve contest")) {
             ("python", _) => lab.write("treblecross/game.py", text),
             ("markdown", _) => lab.write("treblecross/rules.md", text),
@@ -92,7 +92,7 @@ pub fn replace_strategy(lab: &Lab, function: &str) {
 fn the_first_bot_page_leads_to_beating_grandpa_in_both_seats() {
     needs!("python3");
     let lab = Lab::new();
-    follow(&lab, "docs/first-bot.md", |language, text| {
+    follow(&lab, "docs/guides/first-bot.md", |language, text| {
         if language == "python" {
             replace_strategy(&lab, text);
         }
@@ -110,7 +110,7 @@ fn the_page_on_making_a_bot_stronger_leads_to_a_proven_gain() {
     needs!("c++", "git");
     let lab = Lab::new();
     lab.shell("git init -q; git config user.name a; git config user.email a@example.com").exits(0);
-    follow(&lab, "docs/stronger.md", |_, _| false);
+    follow(&lab, "docs/guides/stronger.md", |_, _| false);
     assert!(lab.read("lost.html").contains("Next mistake"));
     let untuned = "--set mybot:env.DEPTH=2 --set mybot:env.ROOM=1 --set mybot:env.SAFE=1";
     lab.run(&format!("test mybot --filter 'ply 10' {untuned}")).exits(1).says("played [3,2]");

@@ -1,4 +1,4 @@
-//! A solution in a file. `docs/long-solves.md` describes the format, which every later release must read.
+//! A solution in a file. `docs/reference/long-solves.md` describes the format, which every later release must read.
 
 use std::fs::File;
 use std::io::{self, Write};

@@ -1,4 +1,4 @@
-//! A ladder: a budget of games, spent where they tell the most. `docs/ladder.md` gives the method.
+//! A ladder: a budget of games, spent where they tell the most. `docs/reference/ladder.md` gives the method.
 //!
 //! Ratings decide only who plays next. Whether anything is left to play follows from counts of games, so
 //! a restart on the same log comes to the same answer.

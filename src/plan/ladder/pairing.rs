@@ -1,4 +1,4 @@
-//! Whose turn it is on a ladder, and whom it meets. `docs/ladder.md` gives the method.
+//! Whose turn it is on a ladder, and whom it meets. `docs/reference/ladder.md` gives the method.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! A Swiss or a knockout: rounds of ties, each paired from the results before it. `docs/formats.md` has the rules.
+//! A Swiss or a knockout: rounds of ties, each paired from the results before it. `docs/reference/formats.md` has the rules.
 //!
 //! The bracket follows from the outcomes of the games alone, in whichever order they come.
 

@@ -1,4 +1,4 @@
-//! Simultaneous perturbation stochastic approximation. `docs/tuning.md` gives the method.
+//! Simultaneous perturbation stochastic approximation. `docs/reference/tuning.md` gives the method.
 //!
 //! Each step shifts all parameters at once, each up or down at random, and plays that version against the one with the
 //! opposite shifts. The parameters then move a little towards the winner. All sizes are shares of a parameter's range.

@@ -1,4 +1,4 @@
-//! The CPU time of a whole tree of processes. `docs/fairness.md` says what each method cannot see.
+//! The CPU time of a whole tree of processes. `docs/reference/fairness.md` says what each method cannot see.
 //!
 //! Living processes are read by their own CPU clocks, which are exact and leave out the time that a
 //! hypervisor steals, except as `pauses.rs` describes. What those clocks miss is the time of processes that ended

@@ -1,4 +1,4 @@
-//! `tune`. How well it tunes is simulated beside its planner, and measured in `docs/tuning.md`.
+//! `tune`. How well it tunes is simulated beside its planner, and measured in `docs/reference/tuning.md`.
 
 use std::collections::BTreeSet;
 

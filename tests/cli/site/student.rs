@@ -120,7 +120,7 @@ fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_h
     }
     let zip = download(&mut browser, &lab, "#starters [href$='/python.zip']", "mybot-python.zip");
     lab.shell(&format!("python3 -m zipfile -e {zip} .")).exits(0);
-    let tutorial = std::fs::read_to_string(repository("docs/first-bot.md")).unwrap();
+    let tutorial = std::fs::read_to_string(repository("docs/guides/first-bot.md")).unwrap();
     crate::manual::replace_strategy(
         &lab,
         tutorial.split("```python\n").nth(1).unwrap().split("```").next().unwrap(),

@@ -32,7 +32,7 @@ fn hold_term(lab: &Lab) -> Value {
 fn the_teachers_page_leads_to_standings_grades_and_a_backup_that_restores() {
     needs!("python3", "curl");
     let (lab, mut standings) = (Lab::new(), Value::Null);
-    follow(&lab, "docs/teaching.md", |language, text| {
+    follow(&lab, "docs/guides/teaching.md", |language, text| {
         match (language, text.strip_prefix("referee ").unwrap_or(text)) {
             ("sh", serve) if serve.starts_with("serve") => {
                 drop(Server::of(&lab, &mut lab.command(&serve.replace(":8080", ":0"))))

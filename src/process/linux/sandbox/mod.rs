@@ -1,4 +1,4 @@
-//! Confinement of untrusted bots and their builds. `docs/sandbox.md` states the promise.
+//! Confinement of untrusted bots and their builds. `docs/reference/sandbox.md` states the promise.
 //!
 //! Landlock decides which files can be opened, and seccomp closes the ways around it. Namespaces, where
 //! they are allowed, add a private view of the machine, with a scratch folder and a cap on processes that
