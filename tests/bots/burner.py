@@ -72,6 +72,12 @@ def allocate(mib):
         held[-1].write(b"x" * (1 << 20))
 
 
+def copy_and_burn():
+    for part in held:
+        part[:] = b"y" * len(part)
+    burn(1000)
+
+
 def on_turn(turn, number):
     amount = int(AMOUNTS[min(number, len(AMOUNTS) - 1)])
     if HOW in ("itself", "helped-at-start"):
@@ -123,6 +129,15 @@ def on_turn(turn, number):
         for _ in range(4):
             in_child(lambda: None, detached=True)
         burn(50)
+    elif HOW == "memory-and-programs" and amount:
+        allocate(amount)
+        # A child uses its parent's memory until it executes the program, and these steps delay that.
+        steps = [(os.POSIX_SPAWN_DUP2, 2, 9)] * 20_000
+        for _ in range(50):
+            os.waitpid(os.posix_spawn("/bin/true", ["true"], {}, file_actions=steps), 0)
+    elif HOW == "memory-copied" and amount:
+        allocate(amount)
+        in_child(copy_and_burn)
     return None
 
 

@@ -6,8 +6,8 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, SystemTime};
 
 use nix::libc;
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
+use crate::machine::deny_calls;
 use crate::support::{Lab, Ran, eventually};
 
 /// Each ends in the flag that names its result.
@@ -185,13 +185,9 @@ fn a_run_goes_on_in_the_new_log_when_the_old_one_is_replaced() {
 
 /// Runs a test in a thread of its own, in whose child processes `flock` fails with this error.
 fn without_flock(errno: i32, test: impl FnOnce() + Send) {
-    let (calls, failure) = ([(libc::SYS_flock, Vec::new())].into(), SeccompAction::Errno(errno as u32));
-    let machine = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(calls, SeccompAction::Allow, failure, machine).unwrap();
-    let filter = BpfProgram::try_from(filter).unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            seccompiler::apply_filter(&filter).unwrap();
+            deny_calls(&[libc::SYS_flock], errno);
             assert_eq!(tempfile::tempfile().unwrap().lock().unwrap_err().raw_os_error(), Some(errno));
             test();
         });

@@ -7,7 +7,7 @@ use crate::support::needs;
 
 const GAME: &str = "@grandpa --game count-to-ten --sandbox --json --no-log";
 
-fn hoard(conditions: Conditions, how: &str) -> Value {
+pub fn hoard(conditions: Conditions, how: &str) -> Value {
     let game =
         format!("play 'python3 hoarder.py {how}' {GAME} --memory 48MiB --move-time 60s --idle-time 3m");
     conditions.run(&lab_with_bots(), &game).exits(0).json()

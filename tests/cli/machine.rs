@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, Uid};
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use crate::support::{Lab, REFEREE, Ran};
 
@@ -64,6 +65,15 @@ impl Conditions {
     pub fn run(self, lab: &Lab, arguments: &str) -> Ran {
         Ran::of(&mut self.command(lab, arguments))
     }
+}
+
+/// Makes these system calls fail with `errno`, in this thread and in the processes that it starts.
+pub fn deny_calls(calls: &[i64], errno: i32) {
+    let calls = calls.iter().map(|&call| (call, Vec::new())).collect();
+    let architecture = std::env::consts::ARCH.try_into().unwrap();
+    let filter =
+        SeccompFilter::new(calls, SeccompAction::Allow, SeccompAction::Errno(errno as u32), architecture);
+    seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
 }
 
 /// A command in the background, which is killed if the test fails.

@@ -8,6 +8,7 @@ mod by_hand;
 mod check;
 mod clock;
 mod cluster;
+mod container;
 mod debugging;
 mod files;
 mod firefox;

@@ -16,7 +16,7 @@ fn mark(lab: &Lab) -> String {
 }
 
 /// What the intruder gets done.
-fn reach(conditions: Conditions, flags: &str) -> Value {
+pub fn reach(conditions: Conditions, flags: &str) -> Value {
     let (lab, listener) = (lab_with_bots(), TcpListener::bind("127.0.0.1:0").unwrap());
     lab.write("secret.txt", "the solution");
     lab.write("targets.json", "");

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use landlock::{AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -34,6 +35,23 @@ macro_rules! needs {
     };
 }
 pub(crate) use needs;
+
+/// Whether the kernel has Landlock, without which there is no sandbox and no site.
+pub fn has_landlock() -> bool {
+    // The kernel is asked, and not the referee, so that a broken sandbox cannot excuse its own tests.
+    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    ruleset.handle_access(AccessFs::Execute).and_then(Ruleset::create).is_ok()
+}
+
+/// Ends the test, saying so, unless the machine can have a sandbox.
+macro_rules! needs_sandbox {
+    () => {
+        if !$crate::support::has_landlock() {
+            return $crate::support::leave_out("the kernel has no Landlock");
+        }
+    };
+}
+pub(crate) use needs_sandbox;
 
 /// Waits for something that must come, however busy the machine is.
 #[track_caller]

@@ -29,6 +29,8 @@ const SHARED_NAMES: [&str; 3] = ["/dev/zero", "/anon_hugepage", "[anon_shmem:"];
 /// A survey is dear, so it is repeated only when the tree has used this much CPU time, or any and this long ago.
 const SURVEY_CPU: Duration = Duration::from_millis(25);
 const SURVEY_INTERVAL: Duration = Duration::from_millis(250);
+/// Far more CPU time than a child needs to execute a program.
+const SPAWNING_CPU: Duration = Duration::from_millis(100);
 
 /// What a tree holds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -207,7 +209,18 @@ impl Found {
 /// False for a process that uses its parent's address space, as between `vfork` and `exec`.
 fn owns_memory(member: &Member, tree: &Tree) -> bool {
     let parent = tree.members().iter().find(|other| other.pid.as_raw() == member.stat.parent);
-    parent.is_none_or(|parent| !sys::share_memory(member.living_thread, parent.living_thread))
+    let Some(parent) = parent else { return true };
+    // Containers forbid the question, and some kernels are built without it.
+    !sys::share_memory(member.living_thread, parent.living_thread)
+        .unwrap_or_else(|_| is_spawning(member, parent))
+}
+
+/// Whether a child looks like one that is on its way from `vfork` to `exec`. A child with memory of its own can
+/// look like that too, but only until it sleeps, grows or has used [`SPAWNING_CPU`].
+fn is_spawning(child: &Member, parent: &Member) -> bool {
+    let is_as_large = child.stat.resident.abs_diff(parent.stat.resident) <= parent.stat.resident / 8;
+    let is_under_way = !matches!(child.stat.state, b'S' | b'T');
+    !child.stat.has_executed && is_under_way && is_as_large && child.cpu < SPAWNING_CPU
 }
 
 /// The tree's resident memory with each page counted once, and the part of it that is in shared mappings.

@@ -9,12 +9,17 @@ use std::time::Duration;
 use nix::errno::Errno;
 use nix::unistd::{Pid, SysconfVar, sysconf};
 
+/// One of the kernel's flags for a process.
+const PF_FORKNOEXEC: i64 = 0x40;
+
 /// What `/proc/PID/stat` says of a process or a thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stat {
     pub state: u8,
     pub parent: i32,
     pub group: i32,
+    /// Whether it has executed a program since it was forked.
+    pub has_executed: bool,
     /// Page faults of the children that it has waited for: a fine sign that there was one.
     pub reaped_faults: u64,
     /// CPU time of those children, rounded down to clock ticks.
@@ -40,6 +45,7 @@ impl Stat {
             state: fields.first()?.as_bytes()[0],
             parent: field(4)? as i32,
             group: field(5)? as i32,
+            has_executed: field(9)? & PF_FORKNOEXEC == 0,
             reaped_faults: field(11)? as u64,
             reaped_time: ticks((field(16)? + field(17)?) as u64),
             threads: field(20)? as usize,
@@ -141,6 +147,13 @@ pub fn value(text: &str, key: &str) -> Option<u64> {
 /// The [`value`] in a file, if that can be read.
 pub fn keyed(path: impl AsRef<Path>, key: &str) -> Option<u64> {
     value(&text(path).ok()?, key)
+}
+
+/// Whether this process has the capability with this number.
+pub fn has_capability(number: u32) -> bool {
+    let status = text("/proc/self/status").unwrap_or_default();
+    let digits = status.lines().find_map(|line| line.strip_prefix("CapEff:")).unwrap_or_default();
+    u64::from_str_radix(digits.trim(), 16).is_ok_and(|capabilities| capabilities & 1 << number != 0)
 }
 
 /// The numbers of a process's open descriptors.

@@ -51,10 +51,10 @@ pub fn open_task_clock(pid: Pid) -> io::Result<File> {
 }
 
 /// Whether two processes have one address space, as between `vfork` and `exec`.
-pub fn share_memory(one: Pid, other: Pid) -> bool {
+pub fn share_memory(one: Pid, other: Pid) -> io::Result<bool> {
     const KCMP_VM: c_int = 1;
     // SAFETY: the call takes integers only.
-    unsafe { libc::syscall(libc::SYS_kcmp, one.as_raw(), other.as_raw(), KCMP_VM, 0, 0) == 0 }
+    Ok(checked(unsafe { libc::syscall(libc::SYS_kcmp, one.as_raw(), other.as_raw(), KCMP_VM, 0, 0) })? == 0)
 }
 
 /// Reaps a child that has ended, and gives its raw status, which unlike `nix`'s can hold any signal.

@@ -1,5 +1,7 @@
 //! What to tell someone whose program the sandbox has got in the way of.
 
+use nix::unistd::Uid;
+
 use super::{LANDLOCK_RENAMES, Sandbox};
 
 pub const NO_LANDLOCK: &str = "it needs Landlock, which is in Linux 5.13 and later. Where that is switched off, add \
@@ -13,6 +15,8 @@ const NO_SEMAPHORES: &str = "Without user namespaces there is no private /dev/sh
     no locks or pools, and only a bot's first process can read /proc/self";
 const NO_SHARED_MEMORY: &str =
     "This container does not let the referee count shared anonymous mappings, so they are denied";
+const BOTS_RUN_AS_ROOT: &str = "Bots cannot become other users here, and the kernel never limits the number of \
+    root's processes. For a competition, run the referee as an ordinary user";
 const CARGO_SECRETS: &str = "Without user namespaces, a build cannot read a cargo configuration that holds a secret. \
     Move tokens to cargo's credentials.toml, and passwords and [env] out of the file";
 const NO_NETWORK: &str = "A build has no network, so run `cargo fetch` in the bot's folder first";
@@ -33,13 +37,14 @@ const DENIALS: [&str; 9] = [
 ];
 
 impl Sandbox {
-    /// What ordinary programs cannot do in this machine's sandbox, though they could in another's.
+    /// The ways in which this machine's sandbox is weaker or stricter than another's.
     pub fn shortcomings(&self) -> Vec<String> {
         let features = self.features;
         let all = [
             (features.landlock < LANDLOCK_RENAMES).then(|| NO_RENAMES.into()),
             (!features.namespaces).then(|| format!("{NO_SEMAPHORES}. {ALLOW_NAMESPACES}")),
             (!features.gate).then(|| NO_SHARED_MEMORY.into()),
+            (Uid::current().is_root() && !features.own_user).then(|| BOTS_RUN_AS_ROOT.into()),
         ];
         all.into_iter().flatten().collect()
     }

@@ -27,7 +27,7 @@ pub use tracer::Tracer;
 pub use watched::{Watched, folder_size};
 
 use super::machine::OWN_PROGRAM;
-use super::{is_ruled_out, shortage, sys};
+use super::{is_ruled_out, procfs, shortage, sys};
 use crate::error::{Error, Result};
 use crate::process::{ClockMethod, Host, Launch, Process};
 
@@ -71,9 +71,16 @@ impl Features {
 
     fn is_possible(self) -> bool {
         (!self.namespaces || !is_ruled_out("namespaces"))
-            && (!self.own_user || Uid::effective().is_root())
+            && (!self.own_user || can_inspect_other_users())
             && if self.gate { !is_ruled_out("gate") } else { !self.needs_signal_guard() }
     }
+}
+
+/// Whether we may read another user's mappings and descriptors, which root in a container usually may not. Without
+/// that, the memory of a bot that is a user of its own cannot be counted.
+fn can_inspect_other_users() -> bool {
+    const CAP_SYS_PTRACE: u32 = 19;
+    Uid::effective().is_root() && procfs::has_capability(CAP_SYS_PTRACE)
 }
 
 /// A way to confine programs that has been seen to work on this machine.
