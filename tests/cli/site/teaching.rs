@@ -1,4 +1,4 @@
-//! The manual's page for teachers, followed block by block.
+//! The manual's pages on teaching and on hosting the site, followed block by block.
 
 use super::*;
 use crate::manual::follow;
@@ -39,11 +39,12 @@ fn the_teachers_page_leads_to_standings_grades_and_a_backup_that_restores() {
             }
             // The starter does not earn all points.
             ("sh", test) if test.starts_with("test") => drop(lab.shell(text).exits(1)),
-            ("toml", _) if text.contains("[[match]]") => lab.write("suite.toml", text),
+            ("toml", _) if text.contains("[[match]]") => {
+                standings = hold_term(&lab);
+                lab.write("suite.toml", text);
+            }
             ("toml", _) => lab.write("contest/competition.toml", text),
             ("csv", _) => lab.write("class.csv", text),
-            ("nginx", _) => standings = hold_term(&lab),
-            ("ini", _) => {}
             _ => return false,
         }
         true
@@ -51,6 +52,7 @@ fn the_teachers_page_leads_to_standings_grades_and_a_backup_that_restores() {
     assert_eq!(standings["competition"]["title"], "Games 101");
     assert!(lab.read("grades.csv").lines().nth(1).unwrap().starts_with("Li Wei,"));
 
+    follow(&lab, "docs/guides/host-the-site.md", |language, _| matches!(language, "ini" | "nginx"));
     lab.shell("rm -r contest mygame && cp -a backup/* .").exits(0);
     let server = serve(&lab);
     assert_eq!(server.ranks(&RANKED)["groups"], standings["groups"]);
