@@ -248,7 +248,7 @@ class Bridge:
             state = self.states[history[:known]].clone() if known else self.game.new_initial_state()
             for ply in range(known, len(history)):
                 legal, step = self.movers(state), history[ply]
-                moves = dict(zip(legal, step))  # noqa: B905 (Python 3.9 has no `strict`)
+                moves = dict(zip(legal, step))
                 fits = len(step) == len(legal) > 0 and all(moves[seat] in legal[seat] for seat in legal)
                 if not fits:
                     raise Refusal(f"step {ply + 1} of the position, {list(step)}, is not legal")

@@ -29,7 +29,7 @@ def evaluate(game: str, board: Board, player: int) -> float:
     """Return what `player` has, less what the opponent has. Higher is better."""
     if game == "chain-reaction":
         return player * _orbs_value(board)
-    columns = list(zip(*board, strict=True))
+    columns = list(zip(*board))
     return player * (_dominoes_value(columns) - _dominoes_value(board))
 
 
@@ -59,10 +59,10 @@ def _dominoes_value(lines: Sequence[Sequence[int]]) -> float:
     wall = [1] * len(lines[0])
     walled = [wall, *lines, wall]
     moves = room = safe = 0
-    for before, line, behind in zip(walled, lines, walled[2:], strict=False):
+    for before, line, behind in zip(walled, lines, walled[2:]):
         # How many cells in a row are empty, and how many are also out of the other player's reach.
         empty = sheltered = 0
-        for one_side, cell, other_side in zip(before, line, behind, strict=True):
+        for one_side, cell, other_side in zip(before, line, behind):
             if cell:
                 empty = sheltered = 0
                 continue

@@ -118,5 +118,5 @@ def _lay_domino(board: Board, player: int, move: Move) -> None:
 
 def _room(board: Board, player: int) -> int:
     """Count the dominoes that `player` could lay if the opponent never moved again."""
-    lines = zip(*board, strict=True) if player == 1 else board
+    lines = zip(*board) if player == 1 else board
     return sum("".join("x" if cell else "." for cell in line).count("..") for line in lines)

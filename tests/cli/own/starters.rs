@@ -1,7 +1,7 @@
 //! What `new-game` writes, and what `new --game` writes for such games.
 
 use super::moves;
-use crate::support::{Lab, needs};
+use crate::support::{Lab, leave_out, needs};
 
 /// Both templates pass the checks, and can be played in the sandbox.
 fn templates_work(language: &str) {
@@ -73,4 +73,25 @@ starters! {
 fn a_language_without_a_starter_for_protocol_2_names_those_that_have_one() {
     needs!("python3");
     Lab::new().bring("examples/poker").run("new go bot --game poker").refuses("starters for that in python");
+}
+
+#[test]
+fn all_python_starters_and_examples_run_on_python_3_9() {
+    if std::env::var_os("OLD_PYTHON").is_none() {
+        return leave_out("OLD_PYTHON names no installation of Python 3.9");
+    }
+    let script = "PATH=$OLD_PYTHON/bin:$PATH
+        python3 --version
+        referee new python searcher
+        sed -i 's/^USE_SEARCH = False/USE_SEARCH = True/' searcher/bot.py
+        for game in chain-reaction domineering; do
+            referee match searcher @random --game $game --size 4 --games 2 --set searcher:env.DEPTH=2 --max-forfeits 0
+        done
+        referee new-game python board
+        referee new-game python general --kind general
+        for game in board general examples/othello examples/poker examples/trails; do
+            referee new python $game-bot --game $game
+            referee match $game-bot @random --game $game --games 1 --max-forfeits 0
+        done";
+    Lab::new().bring("examples").shell(script).exits(0).says("Python 3.9");
 }

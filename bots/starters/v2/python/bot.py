@@ -6,6 +6,8 @@ print() is safe anywhere. The site shows its text beside a practice game, and
 `referee play` shows it if you add --show-stderr.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 from protocol import Move, Turn, play
