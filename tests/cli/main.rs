@@ -10,6 +10,7 @@ mod clock;
 mod cluster;
 mod container;
 mod debugging;
+mod docs;
 mod files;
 mod firefox;
 mod formats;

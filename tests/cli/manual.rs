@@ -4,7 +4,7 @@ use crate::site::Server;
 use crate::support::{Lab, needs, repository};
 
 /// The command, and all commands below it.
-fn commands(lab: &Lab, command: &str) -> Vec<String> {
+pub fn commands(lab: &Lab, command: &str) -> Vec<String> {
     let help = lab
         .run(&format!("{command} --help"))
         .exits(0)
@@ -96,8 +96,7 @@ fn the_first_bot_page_leads_to_beating_grandpa_in_both_seats() {
         if language == "python" {
             replace_strategy(&lab, text);
         }
-        // The binary under test stands in for the installed one.
-        language == "python" || text == "cargo install --locked --path .\n"
+        language == "python"
     });
     for (bots, side) in [("mybot @grandpa", 1), ("@grandpa mybot", -1)] {
         let result = &lab.run(&format!("play {bots} --json")).json()["result"];
@@ -114,4 +113,31 @@ fn the_page_on_making_a_bot_stronger_leads_to_a_proven_gain() {
     assert!(lab.read("lost.html").contains("Next mistake"));
     let untuned = "--set mybot:env.DEPTH=2 --set mybot:env.ROOM=1 --set mybot:env.SAFE=1";
     lab.run(&format!("test mybot --filter 'ply 10' {untuned}")).exits(1).says("played [3,2]");
+}
+
+#[test]
+fn the_page_on_debugging_can_be_followed() {
+    needs!("python3");
+    follow(&Lab::new(), "docs/guides/debug-a-bot.md", |_, _| false);
+}
+
+#[test]
+fn the_pages_on_comparing_and_watching_can_be_followed() {
+    needs!("python3");
+    for page in ["docs/guides/compare-bots.md", "docs/guides/watch-a-game.md"] {
+        follow(&Lab::new(), page, |_, _| false);
+    }
+}
+
+#[test]
+fn the_pages_on_solving_and_training_can_be_followed() {
+    for page in ["docs/guides/solve-a-game.md", "docs/guides/train-a-network.md"] {
+        follow(&Lab::new(), page, |_, _| false);
+    }
+}
+
+#[test]
+fn the_page_on_clusters_can_be_followed_on_one_machine() {
+    // The `console` blocks need other machines. `.ci/slurm` tries those commands.
+    follow(&Lab::new(), "docs/guides/cluster.md", |language, _| language == "console");
 }

@@ -36,7 +36,7 @@ struct Tensor {
 }
 
 impl Network {
-    /// The model that is built in. `docs/reference/learning.md` has the commands that make it.
+    /// The model that is built in. `docs/reference/models.md` has the commands that make it.
     pub fn shipped(encoding: Encoding) -> Self {
         let bytes: &[u8] = match encoding {
             Encoding::Domineering => include_bytes!("../../models/domineering.safetensors"),

@@ -1,7 +1,7 @@
 //! The matrix product on which all layers rest, compiled once for each set of vector instructions.
 //!
 //! The matrices are a few kilobytes each, so they are multiplied where they lie. A general library first
-//! copies them into packed panels: `docs/reference/learning.md` says what that costs.
+//! copies them into packed panels: `docs/reference/models.md` says what that costs.
 #![allow(unsafe_code)]
 
 use super::vector::{Instructions, Portable};

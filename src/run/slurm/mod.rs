@@ -1,7 +1,7 @@
 //! Has a planner's games played through Slurm. Slurm does the scheduling; we submit, gather and submit again.
 //!
 //! What the planner offers at one time is a batch. It has a folder of its own, which the nodes must share, and is
-//! played by a job array with a task for each shard. `docs/guides/cluster.md` lists the files.
+//! played by a job array with a task for each shard. `docs/reference/shards.md` lists the files.
 
 mod batch;
 mod files;

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::manual::{follow, replace_strategy};
 use crate::support::{Lab, Ran, leave_out, needs};
 
 /// Runs a script with that environment's Python.
@@ -94,4 +95,19 @@ fn without_the_package_the_message_says_how_to_install_it() {
     needs!("python3");
     let script = "python3 -m venv --without-pip bare; PATH=$PWD/bare/bin:$PATH referee play @random @random --game openspiel:chess";
     Lab::new().shell(script).refuses("pip install open_spiel");
+}
+
+#[test]
+fn the_guide_leads_to_a_bot_that_wins_at_poker() {
+    let Some(lab) = lab() else { return };
+    let mut printed = String::new();
+    follow(&lab, "docs/guides/openspiel.md", |language, text| {
+        match language {
+            "python" => replace_strategy(&lab, text),
+            "sh" if text.starts_with("pip install") => {}
+            "sh" => printed = shell(&lab, text).exits(0).out,
+            _ => assert!(printed.contains(text), "{text}\n{printed}"),
+        }
+        true
+    });
 }

@@ -1,4 +1,4 @@
-//! The manual's pages on teaching and on hosting the site, followed block by block.
+//! The manual's guides for teachers and organisers, followed block by block.
 
 use super::*;
 use crate::manual::follow;
@@ -58,4 +58,49 @@ fn the_teachers_page_leads_to_standings_grades_and_a_backup_that_restores() {
     assert_eq!(server.ranks(&RANKED)["groups"], standings["groups"]);
     assert_eq!(server.mine(&token_of_li_wei(&lab))["entry"]["status"], "qualified");
     assert_eq!(lab.read("contest/games.jsonl"), lab.read("backup/contest/games.jsonl"));
+}
+
+#[test]
+fn the_guide_to_a_first_competition_leads_to_an_upload_and_saved_results() {
+    needs!("python3", "curl");
+    let (lab, mut site) = (Lab::new(), None);
+    follow(&lab, "docs/guides/run-a-competition.md", |language, text| {
+        match (language, &site) {
+            ("sh", None) if text.starts_with("referee serve") => {
+                site =
+                    Some(Server::of(&lab, &mut lab.command(&text["referee".len()..].replace(":8080", ":0"))));
+            }
+            ("sh", Some(site)) if text.contains("curl") => {
+                lab.shell(&text.replace("127.0.0.1:8080", &site.address)).exits(0).says("waiting");
+                site.ranks(&["ada", "alan", "grace"]);
+            }
+            ("sh", Some(site)) if text.contains("contest/bots/alan") => {
+                lab.shell(text).exits(0);
+                site.ranks(&["ada", "alan"]);
+            }
+            ("toml", Some(site)) => {
+                lab.write("contest/competition.toml", [text, &lab.read("contest/competition.toml")].concat());
+                eventually("the title", || site.get("/").contains("My first competition"));
+            }
+            _ => return false,
+        }
+        true
+    });
+    assert_eq!(lab.read("results.csv").lines().count(), 4);
+}
+
+#[test]
+fn the_guide_to_grading_leads_to_a_grade_sheet() {
+    needs!("python3");
+    let (lab, mut printed) = (Lab::new(), String::new());
+    follow(&lab, "docs/guides/grade-a-class.md", |language, text| {
+        match language {
+            "toml" => lab.write("suite.toml", text),
+            "sh" if text.starts_with("referee test") => printed = lab.shell(text).exits(1).out,
+            "text" => text.lines().for_each(|line| assert!(printed.contains(line), "{line}\n{printed}")),
+            _ => return false,
+        }
+        true
+    });
+    assert_eq!(lab.read("grades.csv").lines().count(), 4);
 }
