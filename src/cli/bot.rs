@@ -10,10 +10,11 @@ use crate::output::say;
 use crate::own::consulted;
 use crate::view;
 
-/// Run a built-in bot on stdin and stdout, or list them
+/// List the built-in bots, or run one on stdin and stdout
 #[derive(Args)]
 #[command(after_help = "Examples:\n  referee bot\n  referee bot sister")]
 pub struct BotCommand {
+    /// The built-in bot to run. Leave it out to list them all
     #[arg(value_name = "NAME[:OPTIONS]")]
     name: Option<String>,
 }

@@ -28,21 +28,22 @@ const SHOWN_FILES: usize = 20;
   referee check mybot --game domineering --move-time 100ms --sandbox
   referee check --game mygame
 
-Without --game, a bot is tried in both chain-reaction and domineering. Without a bot, the game itself is
-tested by random play. The exit code is 1 if a check fails.")]
+Without --game, the bot is checked in both chain-reaction and domineering. Without a bot, the game itself is
+checked by playing random moves. The exit code is 1 if a check fails.")]
 pub struct CheckCommand {
-    #[arg(value_name = "BOT", required_unless_present = "game", help = format!("The bot, as {BOT}"))]
+    #[arg(value_name = "BOT", required_unless_present = "game", help = format!("Your bot. {BOT}"))]
     bot: Option<String>,
 
-    /// Without a bot: the number of random games [default: 200, or as many as 5 seconds allow]
+    /// The number of random games to play when you check a game [default: 200, or as many as fit in 5
+    /// seconds]
     #[arg(long, value_name = "N", conflicts_with = "bot", value_parser = clap::value_parser!(u32).range(1..))]
     games: Option<u32>,
 
-    /// Decides the positions and every random number
+    /// The seed from which the test positions and all random numbers are made
     #[arg(long, value_name = "N", value_parser = units::seed, default_value = "0")]
     seed: u64,
 
-    /// For the bot: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// Change a setting of the bot. KEY=VALUE is move-time=TIME, args=WORDS or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE", requires = "bot")]
     set: Vec<String>,
 

@@ -16,7 +16,7 @@ use crate::process::{ClockMethod, Sandbox, machine, ulimit};
 use crate::settings::Settings;
 use crate::text;
 
-/// Tell how this machine lets bots be timed and confined
+/// Show how well this machine can time bots and run the sandbox
 #[derive(Args)]
 #[command(after_help = "Example:\n  referee doctor")]
 pub struct Doctor {

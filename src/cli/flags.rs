@@ -11,12 +11,13 @@ use crate::settings::Settings;
 use crate::units;
 
 /// How a bot is named, for `--help`.
-pub const BOT: &str = "[NAME=]WHAT: a @built-in, a folder with a bot.toml, a source file, a program, a command line or git:REV:PATH";
+pub const BOT: &str = "A bot is a built-in such as @random, a folder with a bot.toml, a source file, a program, a command \
+     line in quotes, or git:REV:PATH. Put NAME= in front of it to choose its name";
 
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Output")]
 pub struct Style {
-    /// Print JSON on stdout, and nothing else
+    /// Print only JSON on stdout
     #[arg(long)]
     pub json: bool,
 
@@ -37,7 +38,8 @@ pub fn jobs() -> RangedU64ValueParser<usize> {
 }
 
 pub fn game_name(text: &str) -> Result<String, String> {
-    let game = games::by_name(text).map_err(|why| format!("{why}. This takes only built-in games"))?;
+    let game =
+        games::by_name(text).map_err(|why| format!("{why}. This command takes only built-in games"))?;
     Ok(game.name().into())
 }
 
@@ -49,22 +51,24 @@ fn any_game(text: &str) -> Result<String, String> {
 #[derive(Args)]
 #[command(next_help_heading = "The game")]
 pub struct RulesFlags {
-    #[arg(long, value_name = "WHAT", value_parser = any_game, help = game_help())]
+    #[arg(long, value_name = "GAME", value_parser = any_game, help = game_help())]
     game: Option<String>,
 
-    /// The board, such as 9x6; 8 means 8x8. Your own game gets it as the options rows and cols [default: the game's own]
+    /// The size of the board, such as 9x6. 8 means 8x8. Your own game gets it as the options `rows` and
+    /// `cols` [default: the game's usual size]
     #[arg(long, value_name = "ROWSxCOLS")]
     size: Option<Size>,
 
-    /// An option for your own game; VALUE is JSON, or else text. May be repeated
+    /// Pass an option to your own game. VALUE is read as JSON if possible, and otherwise as text. May be
+    /// repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = units::option)]
     option: Vec<(String, Value)>,
 
-    /// The number of seats in your own game [default: the game's own]
+    /// The number of players in your own game [default: the game's usual number]
     #[arg(long, value_name = "N")]
     seats: Option<usize>,
 
-    /// CPU time in which your own game must answer [default: 10s]
+    /// The CPU time that your own game may use for each answer [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds)]
     game_time: Option<u64>,
 }
@@ -72,7 +76,11 @@ pub struct RulesFlags {
 fn game_help() -> String {
     let names: Vec<_> = games::ALL.iter().map(|game| game.name()).collect();
     let own = "a folder with a game.toml, a source file, a program, a command line or openspiel:NAME";
-    format!("One of {}; or your own: {own} [default: {}]", names.join(", "), names[0])
+    format!(
+        "The game. The built-in games are {}. Your own game is {own} [default: {}]",
+        names.join(", "),
+        names[0]
+    )
 }
 
 impl RulesFlags {
@@ -91,14 +99,15 @@ impl RulesFlags {
 /// For the commands that play logged games again.
 #[derive(Args)]
 #[command(mut_arg("seats", |flag| flag.hide(true)))]
-#[command(mut_arg("game", |flag| flag.help("Replay games of your own with this program [default: the one that played them, if you have run it here]")))]
-#[command(mut_arg("size", |flag| flag.help("Override the logged options rows and cols")))]
-#[command(mut_arg("option", |flag| flag.help("Override a logged option; may be repeated")))]
+#[command(mut_arg("game", |flag| flag.help("The program of your own game, which is needed to replay it [default: the program that was used in the \
+     logged games, if you have run it on this machine]")))]
+#[command(mut_arg("size", |flag| flag.help("Override the options `rows` and `cols` in the log")))]
+#[command(mut_arg("option", |flag| flag.help("Override an option in the log. May be repeated")))]
 pub struct ReplayFlags {
     #[command(flatten)]
     rules: RulesFlags,
 
-    /// Confine the program that --game names
+    /// Run the program that --game names in the sandbox
     #[arg(long, requires = "game")]
     sandbox: bool,
 }
@@ -119,7 +128,7 @@ pub struct GameFlags {
     #[command(flatten)]
     rules: RulesFlags,
 
-    /// Begin from the position in this JSON file, such as {"board": [[0, 1], [-1, 0]], "player": 1}
+    /// Start from the position in this JSON file, such as {"board": [[0, 1], [-1, 0]], "player": 1}
     #[arg(long, value_name = "FILE")]
     position: Option<PathBuf>,
 }
@@ -135,47 +144,52 @@ pub struct SettingsFlags {
     #[command(flatten)]
     board: GameFlags,
 
-    /// Random moves that the referee plays first [default: the game's own where sets are played, else 0]
+    /// Start each game with this many random plies, so that the games differ. A ply is one move by one player
+    /// [default: the game's usual number when games are played in pairs or sets, otherwise 0]
     #[arg(long, value_name = "N")]
     opening_plies: Option<usize>,
 
-    /// Take the openings from this book, which `referee openings` makes, instead of drawing them
+    /// Take the first moves of each game from this opening book, instead of choosing them at random. `referee
+    /// openings` makes a book
     #[arg(long, value_name = "FILE", conflicts_with = "opening_plies")]
     openings: Option<PathBuf>,
 
-    /// End a game level after this many plies [default: none; 2000 in dodgem; 10000 in your own game, unless it says]
+    /// End a game as a draw after this many plies. A ply is one move by one player [default: no limit; 2000
+    /// in dodgem; 10000 in your own game, unless it sets a limit]
     #[arg(long, value_name = "N")]
     max_plies: Option<usize>,
 
-    /// CPU time a move, such as 50ms or 0.5s [default: 1s]
+    /// The CPU time that a bot is given for each move, such as 50ms or 0.5s [default: 1s]
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
     move_time: Option<u64>,
 
-    /// Do not carry unused time over to the next move
+    /// Turn off credit. Credit is the time that a bot did not use on earlier moves, and that it may normally
+    /// spend later in the game
     #[arg(long, help_heading = "Limits")]
     no_credit: bool,
 
-    /// CPU time from launch to `ready` [default: 10s]
+    /// The CPU time that a bot may use to start, until it answers `ready` [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
     start_time: Option<u64>,
 
-    /// Time that one reply may spend asleep [default: 5s]
+    /// How long a bot may sleep or wait, without computing, before it answers [default: 5s]
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
     idle_time: Option<u64>,
 
-    /// Memory of all of a bot's processes together [default: 1GiB]
+    /// The memory that all of a bot's processes may use together [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = units::bytes, help_heading = "Limits")]
     memory: Option<u64>,
 
-    /// Confine the bots, your own game and their builds: own files only, no network, a cap on processes
+    /// Run the bots, your own game and their builds in the sandbox. There they see only their own files, have
+    /// no network, and can start only a limited number of processes
     #[arg(long, help_heading = "Limits")]
     sandbox: bool,
 
-    /// CPU time of a build in the sandbox [default: 2m]
+    /// The CPU time that a build may use in the sandbox [default: 2m]
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds, help_heading = "Limits")]
     build_time: Option<u64>,
 
-    /// Keep what each bot prints to stderr in this folder: a file for each game, of up to 1 MiB
+    /// Save what each bot prints to stderr in this folder. Each game gets a file of up to 1 MiB
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     stderr_dir: Option<PathBuf>,
 }
@@ -202,11 +216,12 @@ impl SettingsFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct LogFlags {
-    /// The log to which games are appended [default: games.jsonl; none in `test` and `check`]
+    /// The log, which is the file to which every finished game is added [default: games.jsonl; no log in
+    /// `test` and `check`]
     #[arg(long, value_name = "FILE", overrides_with = "no_log")]
     log: Option<PathBuf>,
 
-    /// Log nothing
+    /// Do not write a log
     #[arg(long)]
     no_log: bool,
 }

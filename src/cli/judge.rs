@@ -13,15 +13,17 @@ pub struct JudgeFlags {
     #[arg(long, value_name = "BOT")]
     judge: Option<String>,
 
-    /// The judge's CPU time for one position [default: 200ms; @champion as the default judge counts nodes instead]
+    /// The CPU time that the judge may use for one position [default: 200ms; if @champion is the judge by
+    /// default, it searches a fixed number of positions instead]
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds)]
     judge_time: Option<u64>,
 
-    /// For the judge, whose NAME may be *: args=WORDS or env.VARIABLE=VALUE
+    /// Change a setting of the judge. NAME is its name or *, and KEY=VALUE is args=WORDS or
+    /// env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE", requires = "judge")]
     set: Vec<String>,
 
-    /// Positions that are judged at once [default: one for each core]
+    /// How many positions to judge at the same time [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 }

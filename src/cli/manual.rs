@@ -8,12 +8,13 @@ use super::Exit;
 use crate::error::{Context, Result};
 use crate::output::say_bytes;
 
-/// Print a shell's completion script
+/// Print a script that lets your shell complete referee's commands
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  referee completions bash > ~/.local/share/bash-completion/completions/referee"
 )]
 pub struct Completions {
+    /// The shell that you use
     shell: Shell,
 }
 

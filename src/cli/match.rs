@@ -22,42 +22,51 @@ use crate::view;
 /// An SPRT without `--games` gives up after so many pairs in a row that repeat earlier ones.
 const MOST_REPEATS: u64 = 50;
 
-/// Play pairs of games between two bots, and tell which is stronger
+/// Play many games between two bots, and report which is stronger
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee match mybot.py @sister --games 200 --move-time 50ms
   referee match new=./bot old=./bot-v1 --sprt 0,20
 
-Exit codes with --sprt: 0 if ELO1 is accepted, 1 if ELO0 is, 3 if --games is reached first or the games only repeat.")]
+The result is given in Elo, a scale for differences in strength. A bot that is 100 Elo stronger than its \
+opponent scores about 64% of the points.
+
+With --sprt, the exit code is 0 if ELO1 is accepted and 1 if ELO0 is accepted. It is 3 if there is no decision, \
+because --games was reached or the same games keep repeating.")]
 pub struct Match {
-    #[arg(value_name = "A", help = format!("The bot from whose side the result is told, as {BOT}"))]
+    #[arg(value_name = "A", help = format!("The first bot. The result is reported from its point of view. {BOT}"))]
     first: String,
 
-    /// Its opponent, whose copies take all other seats
+    /// The opponent. In a game with more than two seats, copies of it take all other seats
     #[arg(value_name = "B")]
     second: String,
 
-    /// How many games, in pairs with sides swapped, or in whole sets if there are more seats [default: 100; no limit with --sprt]
+    /// How many games to play. They are played in pairs: a pair is two games with the same opening, in which
+    /// the bots swap sides. With more than two seats they are played in sets, which have one game for each
+    /// seat [default: 100; no limit with --sprt]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
     games: Option<u32>,
 
-    /// Play until it is clear whether A is ELO0 or ELO1 stronger
+    /// Stop as soon as there are enough games to decide whether A is ELO0 or ELO1 Elo stronger than B. This
+    /// is an SPRT (sequential probability ratio test). For example, 0,20 decides between "no stronger" and
+    /// "20 Elo stronger"
     #[arg(long, value_name = "ELO0,ELO1", value_parser = hypotheses, allow_hyphen_values = true)]
     sprt: Option<(f64, f64)>,
 
-    /// The risk of accepting ELO1 where ELO0 is true [default: 0.05]
+    /// The risk that the SPRT accepts ELO1 although ELO0 is true [default: 0.05]
     #[arg(long, value_name = "P", value_parser = risk, requires = "sprt")]
     alpha: Option<f64>,
 
-    /// The risk of accepting ELO0 where ELO1 is true [default: 0.05]
+    /// The risk that the SPRT accepts ELO0 although ELO1 is true [default: 0.05]
     #[arg(long, value_name = "P", value_parser = risk, requires = "sprt")]
     beta: Option<f64>,
 
-    /// Stop with code 1 at one forfeit more than this [default: none; 10 with --sprt]
+    /// Stop with exit code 1 if there are more forfeits than this. A bot forfeits a game by crashing,
+    /// exceeding a limit, breaking the protocol or making an illegal move [default: no limit; 10 with --sprt]
     #[arg(long, value_name = "N")]
     max_forfeits: Option<u64>,
 
-    /// Write a web page with the score, and the SPRT's LLR, game by game
+    /// Write a web page with charts of how the score and the SPRT changed from game to game
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     html: Option<PathBuf>,
 

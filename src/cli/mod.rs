@@ -44,15 +44,21 @@ use crate::text;
 /// For a bot that declines.
 const GAME_HINT: &str = "To play another game or on another board, add --game NAME or --size ROWSxCOLS.";
 
-/// Pits game-playing programs against each other, fairly, under a CPU clock
+/// Plays games between programs, called bots, and gives each the same CPU time
 #[derive(Parser)]
 #[command(name = "referee", version, args_override_self = true, max_term_width = 110)]
-#[command(after_help = "Example:\n  referee play @random @sister")]
+#[command(after_help = "Examples, in the order of your first steps:
+  referee play @random @sister    Watch two built-in bots play a game
+  referee new python mybot        Write a working bot into the folder mybot
+  referee check mybot             Check that your bot follows the protocol
+  referee match mybot @grandpa    Find out which of two bots is stronger
+
+`referee COMMAND --help` explains a command. `referee bot` lists the built-in bots.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 
-    /// Print diagnostics on stderr
+    /// Print details of what the referee is doing to stderr
     #[arg(short, long, global = true, help_heading = "Output")]
     verbose: bool,
 }
@@ -168,7 +174,7 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
     let tip = match (command.to_str(), error.kind(), argument.as_str()) {
         (Some("tournament"), ErrorKind::UnknownArgument, "--games") => {
             error.remove(ContextKind::SuggestedArg);
-            "--rounds N plays N pairs of games between each two bots"
+            "use --rounds N, with which every bot plays N pairs of games against every other"
         }
         (Some("match" | "check" | "tune"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
             r#"a bot that is a command line needs quotes around it, as in "perl bot.pl""#
@@ -177,7 +183,7 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
             "`referee replay games.jsonl --gif FILE` draws the last game"
         }
         (Some("solve"), ErrorKind::UnknownArgument, word) if !word.starts_with('-') => {
-            "name the game and the size by flags, as in: referee solve --game domineering --size 4x4"
+            "give the game and the size with flags, as in: referee solve --game domineering --size 4x4"
         }
         (Some("test"), ErrorKind::MissingRequiredArgument, _) => {
             "--bot takes all the words after it, so name the suite first: referee test @family --bot mybot"

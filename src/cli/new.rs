@@ -27,7 +27,7 @@ const ALIASES: [(&str, &str); 7] = [
     ("go", "golang"),
 ];
 
-/// Write a working bot to begin from
+/// Write a small working bot for you to edit
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  referee new python mybot\n  referee new java mybot --game mygame\n  referee play mybot @grandpa"

@@ -14,14 +14,14 @@ use crate::output::say;
 use crate::program::path_argument;
 use crate::text::plain;
 
-/// Write a working game, to turn into your own
+/// Write a small working game for you to turn into your own
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee new-game python mygame
   referee new-game rust cards --kind general
   referee check --game mygame")]
 pub struct NewGame {
-    /// The language of the rules. Bots may be in any other
+    /// The language in which you write the rules. Bots may use any language
     #[arg(value_name = "LANGUAGE", value_parser = languages(), ignore_case = true)]
     language: String,
 
@@ -35,9 +35,9 @@ pub struct NewGame {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Kind {
-    /// Two players in turn on a board of numbers, with no chance and nothing hidden
+    /// Two players take turns on a board of numbers, with no chance and no hidden information
     Board,
-    /// Any number of seats, chance, secrets, moves at once and scores
+    /// Any number of players, with chance, hidden information, simultaneous moves and scores
     General,
 }
 

@@ -20,30 +20,32 @@ use crate::settings::Settings;
 use crate::text::{count, plain, shell_line};
 use crate::{interrupt, units};
 
-/// Make a book of distinct openings that leave both players about the same chance
+/// Make a file of openings that give both players about the same chance
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee openings --out book.jsonl
   referee openings --game domineering --size 8 --count 200 --out book.jsonl
   referee match new=mybot old=git:HEAD:mybot --openings book.jsonl --sprt 0,20")]
 #[command(mut_arg("judge", |flag| flag.help(
-    "The bot whose `score` says which openings are balanced [default: @champion in the two main games, else @mcts]"
+    "The bot that judges which openings are balanced. It must report a `score` with each move [default: \
+     @champion in chain-reaction and domineering, otherwise @mcts]"
 )))]
 pub struct Openings {
     /// The new file to write the book to
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 
-    /// How many openings to keep. Five times as many are judged
+    /// How many openings to keep. Five times as many are tried
     #[arg(long, value_name = "N", default_value_t = 500)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_OPENINGS as u64))]
     count: usize,
 
-    /// The length of each opening [default: as in a match, and at least 2]
+    /// The length of each opening in plies. A ply is one move by one player [default: the same as in a match,
+    /// and at least 2]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
     opening_plies: Option<usize>,
 
-    /// Decides which openings are tried [default: drawn, and printed]
+    /// The seed that decides which openings are tried [default: chosen at random, and printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 

@@ -12,11 +12,11 @@ use crate::output::say;
 use crate::program::project;
 use crate::text;
 
-/// Put a bot's folder in a zip, to hand it in
+/// Pack a bot's folder into a zip file that you can hand in
 #[derive(Args)]
 #[command(after_help = "Examples:\n  referee pack mybot\n  referee play mybot.zip @grandpa")]
 pub struct Pack {
-    /// The folder, which has a bot.toml
+    /// The bot's folder, which must have a bot.toml
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 

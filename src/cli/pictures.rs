@@ -18,7 +18,7 @@ const MAX_PAGE: usize = 64 << 20;
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct PictureFlags {
-    /// Write a page that plays the game in a browser, and needs no network
+    /// Write a web page that replays the game. It works offline
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 

@@ -30,18 +30,19 @@ use crate::{interrupt, own, text, units};
   referee play @human @random @random --game examples/poker
   referee play mybot.py @sister --from games.jsonl --ply 40 --no-clock --show-stderr")]
 pub struct Play {
-    #[arg(value_name = "BOT", required = true, help = format!("A bot for each seat, player 1 first, each as {BOT}"))]
+    #[arg(value_name = "BOT", required = true, help = format!("One bot for each player, starting with player 1. Use @human to play yourself. {BOT}"))]
     bots: Vec<String>,
 
-    /// Decides every random number [default: drawn, and printed]
+    /// The seed from which all random numbers are made [default: chosen at random, and printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// For one bot, or with * for all: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// Change a setting of the bot NAME, or of all bots if NAME is *. KEY=VALUE is move-time=TIME, args=WORDS
+    /// or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 
-    /// Make the moves of @human in a browser, on a page whose link is printed
+    /// Make your moves as @human in a browser. The link to the page is printed
     #[arg(long)]
     browser: bool,
 
@@ -65,27 +66,27 @@ pub struct Play {
 #[derive(Args)]
 #[command(next_help_heading = "Debugging")]
 struct Debugging {
-    /// Go on from a game in this log, with its settings and random numbers
+    /// Continue a game from this log, with the same settings and random numbers
     #[arg(long, value_name = "LOG", conflicts_with_all = ["game", "size", "option", "seats", "position", "seed", "opening_plies", "openings"])]
     from: Option<PathBuf>,
 
-    /// The game whose id begins like this [default: the last game]
+    /// Choose the game whose id starts with this text [default: the last game]
     #[arg(long, requires = "from")]
     id: Option<String>,
 
-    /// The first ply that the bots play anew, counted from 0 [default: the one at which a bot forfeited]
+    /// Let the bots play again from this ply, counted from 0 [default: the ply at which a bot forfeited]
     #[arg(long, value_name = "N", requires = "from")]
     ply: Option<usize>,
 
-    /// Enforce no limit of time or memory, for a bot that sits in a debugger
+    /// Turn off the time and memory limits, so that you can pause a bot in a debugger
     #[arg(long)]
     no_clock: bool,
 
-    /// Record every line to and from the bots
+    /// Write every line that is sent to or from the bots to this file
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
 
-    /// Show what the bots and your own game write to stderr, as it comes
+    /// Show what the bots and your own game print to stderr while they run
     #[arg(long)]
     show_stderr: bool,
 }

@@ -21,37 +21,41 @@ use crate::{destination, text, units};
   referee report games.jsonl
   referee report games.jsonl --latest --bot mybot --csv results.csv
   referee report games.jsonl --games-csv games.csv --moves-csv moves.csv
-  referee report contest --html site")]
+  referee report contest --html site
+
+The standings show Elo, a scale for differences in strength. A bot that is 100 Elo stronger than its opponent \
+scores about 64% of the points.")]
 pub struct Report {
-    /// A log, or the folder of a competition for the games that its site counts
+    /// A log file, or a competition's folder. For a folder, the report has the games that count on its site
     #[arg(value_name = "LOG", required_unless_present = "csv")]
     logs: Vec<PathBuf>,
 
-    /// Only games in which all bots are at their latest version
+    /// Count only games in which every bot is its latest version. Versions are told apart by their digest,
+    /// which is a fingerprint of a bot's files
     #[arg(long)]
     latest: bool,
 
-    /// Only the games of this bot; may be repeated
+    /// Count only the games of this bot. May be repeated
     #[arg(long, value_name = "NAME")]
     bot: Vec<String>,
 
-    /// Only the games of the run with this seed
+    /// Count only the games of the run with this seed
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// Write a row for each bot as CSV, to this file or to stdout
+    /// Write a CSV table with a row for each bot, to this file or to stdout
     #[arg(long, value_name = "FILE", conflicts_with = "json", help_heading = "Output")]
     csv: Option<Option<PathBuf>>,
 
-    /// Write a table with a row for each game
+    /// Write a CSV table with a row for each game
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     games_csv: Option<PathBuf>,
 
-    /// Write a table with a row for each move, and a column for each key of the bots' `info`
+    /// Write a CSV table with a row for each move, and a column for each key in the bots' `info`
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     moves_csv: Option<PathBuf>,
 
-    /// Write the pages of `serve` to this folder, as static files for any web host
+    /// Write the results to this folder as a static web site, with the same pages as `serve`
     #[arg(long, value_name = "DIR", conflicts_with_all = ["csv", "json"], help_heading = "Output")]
     html: Option<PathBuf>,
 

@@ -18,23 +18,25 @@ use crate::{destination, text, units};
 #[derive(Args)]
 #[command(next_help_heading = "The run")]
 pub struct RunFlags {
-    /// Decides every opening, deal and random number [default: drawn, and printed]
+    /// The seed from which all openings, deals and random numbers are made [default: chosen at random, and
+    /// printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// Take the seed of the log's last game with these bots and settings, and play what is missing
+    /// Resume the log's last run with these bots and settings, and play only the games that are missing
     #[arg(long, conflicts_with = "no_log")]
     resume: bool,
 
-    /// Games at once [default: one for each core, if their bots' memory fits]
+    /// How many games to play at the same time [default: one for each core, if there is enough memory]
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 
-    /// Start a new process for every game, even of a bot that offers `reuse`
+    /// Start a new process for every game, even if the bot offers to play several games (`reuse`)
     #[arg(long)]
     fresh: bool,
 
-    /// For one bot, or with * for all: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// Change a setting of the bot NAME, or of all bots if NAME is *. KEY=VALUE is move-time=TIME, args=WORDS
+    /// or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 
@@ -78,11 +80,11 @@ impl RunFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Many machines")]
 pub struct ClusterFlags {
-    /// Play only part K of N of the run
+    /// Split the run into N parts, called shards, and play only part K
     #[arg(long, value_name = "K/N", requires = "seed")]
     shard: Option<Shard>,
 
-    /// Submit the run to Slurm as arrays of up to N shards, and gather their games in the log
+    /// Play the run on a Slurm cluster, as job arrays of up to N shards, and collect their games in the log
     #[arg(long, value_name = "N", conflicts_with_all = ["shard", "no_log"], value_parser = jobs())]
     slurm: Option<usize>,
 

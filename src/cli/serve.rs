@@ -18,49 +18,54 @@ use crate::site::competition::config::{self, Flags, MOST_ROUNDS, ScheduleKind};
 use crate::site::{Competition, server};
 use crate::{interrupt, units};
 
-/// Run a competition between the bots in DIR/bots/, in the sandbox, with a web site
+/// Run a competition with a web site, between the bots in DIR/bots/
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee serve contest --move-time 100ms
   referee serve contest --listen 0.0.0.0:8080 --qualify @family --close 2027-01-31T23:59+01:00
 
-The first start writes its flags to DIR/competition.toml, so later starts need none. That file has more settings, \
-such as a title, house bots and a final. A flag overrides it.")]
+The first start saves its flags in DIR/competition.toml, so later starts need no flags. That file has more \
+settings, such as a title, house bots and a final. A flag overrides the file. Entries always run in the sandbox.")]
 #[command(mut_arg("sandbox", |flag| flag.hide(true)))]
 pub struct Serve {
-    /// The competition's folder, which is made if need be
+    /// The competition's folder. It is created if it does not exist
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
-    /// Where the site answers; port 0 is any free one
+    /// The address and port of the site. Port 0 chooses a free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
 
-    /// Who plays whom: round-robin, ladder or auto [default: auto, which is a ladder past 40 entrants]
+    /// Who plays whom: round-robin, ladder or auto. In a round robin, everybody plays everybody. A ladder
+    /// needs far fewer games [default: auto, which switches to a ladder above 40 entrants]
     #[arg(long, value_name = "HOW")]
     schedule: Option<ScheduleKind>,
 
-    /// Play a round robin, with so many sets of games between each two entrants. A set has a game for each seat [default: 1]
+    /// Play a round robin in which every entrant plays this many sets against every other. A set has one game
+    /// for each seat [default: 1]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_ROUNDS as u64))]
     rounds: Option<usize>,
 
-    /// A suite that an entry must pass, or `none` [default: in a board game, beat @grandpa once as each player; in any other, do not forfeit]
+    /// A suite (a file of tests) that an entry must pass, or `none` [default: in a board game, an entry must
+    /// beat @grandpa once as each player; in other games, it must not forfeit]
     #[arg(long, value_name = "SUITE")]
     qualify: Option<String>,
 
-    /// The deadline, such as 2027-01-31T23:59+01:00. It is remembered across restarts [default: none]
+    /// The deadline for entries, such as 2027-01-31T23:59+01:00. It is remembered after a restart [default:
+    /// none]
     #[arg(long, value_name = "TIME", value_parser = units::instant)]
     close: Option<SystemTime>,
 
-    /// Decides every opening and random number [default: drawn at the first start, and kept]
+    /// The seed from which all openings and random numbers are made [default: chosen at random at the first
+    /// start, and then kept]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// Games at once [default: one for each core, if their bots' memory fits]
+    /// How many games to play at the same time [default: one for each core, if there is enough memory]
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 
-    /// Start a new process for every game, even of a bot that offers `reuse`
+    /// Start a new process for every game, even if the bot offers to play several games (`reuse`)
     #[arg(long)]
     fresh: bool,
 

@@ -24,24 +24,29 @@ use crate::solving::{self, Checkpoint, SolverStatus, explain};
 use crate::view::solution;
 use crate::{interrupt, units};
 
-/// Find who wins with perfect play, how soon, and by which moves
+/// Calculate who wins with perfect play, how soon, and with which moves
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee solve --game tic-tac-toe
   referee solve --size 3x3 --csv positions.csv
   referee solve --size 3x3 --save 3x3.solution
   referee solve --game domineering --size 8x8 --weak
-  referee solve --game mygame --size 4x4")]
+  referee solve --game mygame --size 4x4
+
+The value of a position is win, lose, tie or draw, for the player who is to move. The value is `tie` if perfect \
+play ends the game without a winner, and `draw` if it never ends. The remoteness is the number of plies until the \
+game ends. A ply is one move by one player.")]
 pub struct Solve {
-    /// Only who wins, and a best move: reaches much larger boards, in games without cycles
+    /// Find only who wins and one best move. This can solve much larger boards, but only in games whose
+    /// positions cannot repeat
     #[arg(long)]
     weak: bool,
 
-    /// Write every position, with its value and remoteness, to this file
+    /// Write every position to this file, with its value and its remoteness
     #[arg(long, value_name = "FILE", conflicts_with = "weak")]
     csv: Option<PathBuf>,
 
-    /// Keep the solution in this file, for --solution and for the bot @perfect:solution=FILE
+    /// Save the solution in this file, for --solution and for the bot @perfect:solution=FILE
     #[arg(long, value_name = "FILE", conflicts_with = "weak")]
     save: Option<PathBuf>,
 
@@ -49,7 +54,7 @@ pub struct Solve {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["weak", "save", "fresh"])]
     solution: Option<PathBuf>,
 
-    /// Begin anew, even if the work of an unfinished solve was kept
+    /// Start from the beginning, even if the progress of an unfinished solve was saved
     #[arg(long)]
     fresh: bool,
 
@@ -57,7 +62,8 @@ pub struct Solve {
     #[arg(long, value_name = "SIZE", value_parser = units::bytes)]
     max_memory: Option<u64>,
 
-    /// Threads, and processes of your own game; with --weak only Domineering uses more than one [default: one for each core]
+    /// How many threads to use, and how many processes of your own game. With --weak, only Domineering uses
+    /// more than one [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
 

@@ -24,7 +24,7 @@ use crate::text::{self, count, plain};
 use crate::view;
 use crate::{interrupt, units};
 
-/// Run regression suites, or grade a class
+/// Run a file of tests on a bot, or grade a class
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee test suite.toml --junit report.xml
@@ -34,18 +34,20 @@ use crate::{interrupt, units};
 
 Flags override a suite's settings. The exit code is 1 if a case fails.")]
 pub struct Test {
-    /// A suite's TOML file, a folder with a suite.toml, or @family for the course's four rounds
+    /// A suite, which is a file of tests called cases. Give a TOML file, a folder with a suite.toml, or
+    /// @family for four built-in games against @grandpa and @sister
     #[arg(value_name = "SUITE", required = true)]
     suites: Vec<String>,
 
-    #[arg(long = "bot", value_name = "BOT", num_args = 1.., help = format!("Test these instead of the suite's bot, each as {BOT}"))]
+    #[arg(long = "bot", value_name = "BOT", num_args = 1.., help = format!("Test these bots instead of the one that the suite names. {BOT}"))]
     bots: Vec<String>,
 
-    /// Grade a class: a folder or an archive with each student's bot in it, such as Moodle exports
+    /// Grade a class. PATH is a folder or an archive with each student's bot in it, such as an export from
+    /// Moodle
     #[arg(long, value_name = "PATH", conflicts_with_all = ["bots", "bless", "set"])]
     submissions: Option<PathBuf>,
 
-    /// Of the submissions, test only this student's
+    /// Test only this student's submission
     #[arg(
         long,
         value_name = "NAME",
@@ -55,31 +57,32 @@ pub struct Test {
     )]
     student: Option<String>,
 
-    /// Run only the case of this name, or else those whose names contain it
+    /// Run only the case with this name. If there is none, run the cases whose names contain this text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     filter: Option<String>,
 
-    /// Record anew the games of replay cases that the bot no longer plays as logged
+    /// Record the games of replay cases again, if the bot no longer plays the logged moves
     #[arg(long)]
     bless: bool,
 
-    /// Games at once [default: one for each core, if their bots' memory fits]
+    /// How many games to play at the same time [default: one for each core, if there is enough memory]
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 
-    /// For one bot under test, or with * for all: move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// Change a setting of the tested bot NAME, or of all tested bots if NAME is *. KEY=VALUE is
+    /// move-time=TIME, args=WORDS or env.VARIABLE=VALUE
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 
-    /// Decides every opening and random number [default: the suite's, or 0]
+    /// The seed from which all openings and random numbers are made [default: the suite's seed, or 0]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// The forfeits that a match case allows the bot under test [default: the suite's, or 0]
+    /// How many games the tested bot may forfeit in a match case [default: the suite's setting, or 0]
     #[arg(long, value_name = "N")]
     max_forfeits: Option<usize>,
 
-    /// Start a new process for every game, even of a bot that offers `reuse`
+    /// Start a new process for every game, even if the bot offers to play several games (`reuse`)
     #[arg(long)]
     fresh: bool,
 
@@ -90,7 +93,7 @@ pub struct Test {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     junit: Option<PathBuf>,
 
-    /// Write a grade sheet: a row for each bot
+    /// Write a CSV grade sheet with a row for each bot
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     csv: Option<PathBuf>,
 

@@ -12,7 +12,7 @@ use crate::site::competition::class_list::{self, Student};
 use crate::site::competition::{Folder, tokens};
 use crate::text::{self, count};
 
-/// Make the tokens with which entrants upload to `serve`, or the organiser's
+/// Make the tokens (passwords) with which entrants and the organiser sign in to the site
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee token contest ada grace > tokens.txt
@@ -27,19 +27,21 @@ pub struct Token {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
-    /// An entrant, whose token is printed on a line. An earlier token of the same name stops working
+    /// The entrants to make tokens for. Each token is printed on its own line. An entrant's earlier token
+    /// stops working
     #[arg(value_name = "NAME", value_parser = tokens::parse_name)]
     names: Vec<String>,
 
-    /// Print CSV with tokens for a class list that has a column Name, and perhaps Team. Earlier tokens stay
+    /// Make tokens for a class list, and print them as CSV. The list is a CSV file with a column Name and an
+    /// optional column Team. Earlier tokens keep working
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
 
-    /// With --roster: make new tokens also for those who have one, which ends the earlier ones
+    /// With --roster, also make new tokens for those who already have one. Their earlier tokens stop working
     #[arg(long, conflicts_with_all = ["names", "organiser"])]
     renew: bool,
 
-    /// Print a token for the organiser's page. An earlier one stops working
+    /// Print a token for the organiser's page. The organiser's earlier token stops working
     #[arg(long)]
     organiser: bool,
 }

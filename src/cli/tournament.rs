@@ -18,17 +18,22 @@ use crate::text;
 use crate::view::bracket;
 use crate::view::standings::{self, Failed};
 
-/// Play a round robin, a Swiss or a knockout, and rank the bots
+/// Play a tournament between several bots, and rank them
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee tournament mybot.py @sister @grandpa @random --rounds 10
   referee tournament submissions/*/Exercise08.hs --sandbox --move-time 100ms
-  referee tournament @mcts @sister @grandpa @random --format knockout --html final.html")]
+  referee tournament @mcts @sister @grandpa @random --format knockout --html final.html
+
+The standings show Elo, a scale for differences in strength. A bot that is 100 Elo stronger than its opponent \
+scores about 64% of the points.")]
 pub struct Tournament {
-    #[arg(value_name = "BOT", required = true, help = format!("Two or more bots, each as {BOT}"))]
+    #[arg(value_name = "BOT", required = true, help = format!("Two or more bots. {BOT}"))]
     bots: Vec<String>,
 
-    /// Who meets whom. A Swiss and a knockout seed the bots in the order given, the best first
+    /// Who plays whom. In a round robin, every bot plays every other. In a Swiss, each round pairs bots with
+    /// similar results. In a knockout, the loser leaves. For a Swiss or a knockout, list the strongest bot
+    /// first
     #[arg(long, value_enum, default_value_t = Format::RoundRobin)]
     format: Format,
 
@@ -36,11 +41,14 @@ pub struct Tournament {
     #[arg(long)]
     gauntlet: bool,
 
-    /// Sets of games that two bots play when they meet. A set has a game for each seat
+    /// How many pairs of games two bots play when they meet. A pair is two games with the same opening, in
+    /// which the bots swap sides. With more than two seats, this counts sets, which have one game for each
+    /// seat
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     rounds: u32,
 
-    /// How many opponents each bot meets in a Swiss [default: log2 of the bots plus 2, at most half the bots]
+    /// How many opponents each bot meets in a Swiss [default: 2 more than log2 of the number of bots, but at
+    /// most half the number of bots]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     swiss_rounds: Option<u16>,
 

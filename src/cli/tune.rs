@@ -25,29 +25,32 @@ const MOST_PARAMETERS: usize = 200;
 const MATCH_PART: u32 = 5;
 const FEWEST_MATCH_GAMES: u32 = 200;
 
-/// Find better values for the environment variables that a bot reads, by letting it play itself
+/// Find better values for a bot's parameters, by letting it play against itself
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee tune mybot --param CORNER=1.0:0:5 --param THREAT=0.5:0:3 --move-time 20ms
   referee tune mybot --param MARGIN=100:0:400 --games 20000 --set '*:env.DEPTH=3' --html tuning.html")]
-#[command(mut_arg("log", |flag| flag.help("The log to which games are appended [default: tune.jsonl]")))]
+#[command(mut_arg("log", |flag| flag.help("The log, which is the file to which every finished game is added [default: tune.jsonl]")))]
 pub struct Tune {
-    #[arg(value_name = "BOT", help = format!("The bot, as {BOT}"))]
+    #[arg(value_name = "BOT", help = format!("Your bot. {BOT}"))]
     bot: String,
 
-    /// A variable, its present value and its range. If all three numbers are whole, so are its values. May be repeated
+    /// An environment variable that the bot reads, with its current value and its range. If all three numbers
+    /// are integers, only integers are tried. May be repeated
     #[arg(long = "param", value_name = "NAME=START:MIN:MAX", required = true)]
     parameters: Vec<Parameter>,
 
-    /// How many games to tune with, in pairs
+    /// How many games to play while tuning. They are played in pairs: a pair is two games with the same
+    /// opening, in which the bots swap sides
     #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(2..=1_000_000_000))]
     games: u32,
 
-    /// The games of the match between the result and the start that follows [default: a fifth of --games, at least 200]
+    /// How many games to play afterwards, to test the tuned values against the starting values [default: a
+    /// fifth of --games, and at least 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
     match_games: Option<u32>,
 
-    /// Write a web page with the path of each parameter
+    /// Write a web page with a chart of how each parameter changed
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     html: Option<PathBuf>,
 

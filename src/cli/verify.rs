@@ -12,10 +12,11 @@ use crate::log::{Logged, Reader, Replayer};
 use crate::output::{note, say, say_json};
 use crate::text;
 
-/// Replay every game of some logs, and name each that is not what its record says
+/// Check every game in a log against the rules, and list those that are invalid
 #[derive(Args)]
 #[command(after_help = "Examples:\n  referee verify games.jsonl\n  referee verify games.jsonl --game mygame")]
 pub struct Verify {
+    /// The log files to check
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
 

@@ -19,7 +19,7 @@ use crate::output::{say, say_json};
 use crate::settings::Settings;
 use crate::{text, view};
 
-/// Train several architectures on the same split, and let each play the teacher
+/// Train networks of several shapes on the same data, and let each play against the teacher
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee learn compare games.csv
@@ -29,18 +29,19 @@ pub struct Compare {
     #[command(flatten)]
     training: TrainingFlags,
 
-    /// LAYERSxPLANES, then k5 for 5x5 kernels, then r for residual layers, then t for the planes of `train --tactics`
+    /// The shapes of the networks, each as LAYERSxPLANES. Add k5 for 5x5 kernels, then r for residual layers,
+    /// then t for the extra inputs of `train --tactics`
     #[arg(value_name = "ARCHITECTURE", default_values = ["1x32", "3x32", "8x32r", "5x64"])]
     architectures: Vec<Architecture>,
 
-    #[arg(long, value_name = "BOT", default_value = teacher::DEFAULT, help = format!("Who made the data, as {BOT}"))]
+    #[arg(long, value_name = "BOT", default_value = teacher::DEFAULT, help = format!("The bot that made the data. {BOT}"))]
     teacher: String,
 
-    /// Games of each network against the teacher; with 0, the teacher is left out
+    /// How many games each network plays against the teacher. With 0, the teacher is not used
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(..=100_000_000))]
     games: u32,
 
-    /// Keep the models in this folder, as ARCHITECTURE.safetensors
+    /// Save the models in this folder, as ARCHITECTURE.safetensors
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 

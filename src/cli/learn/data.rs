@@ -20,15 +20,15 @@ use crate::view::standings::has_many_repeats;
 const OF_SELF_PLAY: [&str; 7] =
     ["games", "teacher", "seed", "position", "opening_plies", "openings", "max_plies"];
 
-/// Write the positions and moves of games as examples to learn from, a line each
+/// Write training examples, each of which is a position and the move that was played in it
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee learn data --games 1000 --out games.csv
   referee learn data --game chain-reaction --teacher mybot.py --opening-plies 4 --out mine.csv
   referee learn data --from games.jsonl --out games.csv")]
 #[command(mut_arg("game", |arg| arg.help(GAME_HELP)))]
-#[command(mut_arg("size", |arg| arg.help("The board, such as 6x8 [default: 8x8; 9x6 in chain-reaction]")))]
-#[command(mut_arg("opening_plies", |arg| arg.help("Random moves before each game, which are no examples [default: 0]")))]
+#[command(mut_arg("size", |arg| arg.help("The size of the board, such as 6x8 [default: 8x8; 9x6 in chain-reaction]")))]
+#[command(mut_arg("opening_plies", |arg| arg.help("Start each game with this many random moves. They are not used as examples [default: 0]")))]
 pub struct Data {
     /// The CSV file to write
     #[arg(long, value_name = "FILE")]
@@ -38,18 +38,18 @@ pub struct Data {
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     games: u32,
 
-    #[arg(long, value_name = "BOT", default_value = teacher::DEFAULT, help = format!("Whose moves to learn, as {BOT}"))]
+    #[arg(long, value_name = "BOT", default_value = teacher::DEFAULT, help = format!("The bot whose moves are to be learnt. {BOT}"))]
     teacher: String,
 
-    /// Take the games of these logs instead of playing any
+    /// Use the games in these logs instead of playing new ones
     #[arg(long, value_name = "LOG", num_args = 1.., action = clap::ArgAction::Append, conflicts_with_all = OF_SELF_PLAY)]
     from: Vec<PathBuf>,
 
-    /// Decides every opening and random number [default: drawn, and printed]
+    /// The seed from which all openings and random numbers are made [default: chosen at random, and printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// Games at once [default: one for each core, if their bots' memory fits]
+    /// How many games to play at the same time [default: one for each core, if there is enough memory]
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 

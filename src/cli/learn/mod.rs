@@ -17,11 +17,11 @@ use crate::learning::training::{self, Training};
 use crate::settings::Settings;
 use crate::units;
 
-const GAME_HELP: &str = "domineering or chain-reaction [default: domineering]";
+const GAME_HELP: &str = "The game: domineering or chain-reaction [default: domineering]";
 const SIZE_OF_DATA_HELP: &str =
-    "The board of the data, such as 6x8 [default: square, or 9x6 in chain-reaction]";
+    "The size of the board in the data, such as 6x8 [default: square, or 9x6 in chain-reaction]";
 
-/// Make data sets from games, and train policy networks on them
+/// Make training data from games, and train neural networks that choose moves
 #[derive(Args)]
 #[command(after_help = "Example:
   referee learn data --games 1000 --out games.csv
@@ -51,19 +51,20 @@ impl Learn {
 
 #[derive(Args)]
 struct TrainingFlags {
-    /// Examples, as `referee learn data` writes them. The last tenth is the test set
+    /// The examples that `referee learn data` wrote. The last tenth is used only for testing
     #[arg(value_name = "DATA.csv")]
     data: PathBuf,
 
-    /// Passes over the training examples, each in its four symmetries
+    /// How many times to go through the training examples. Each is used in its four symmetries
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=10_000))]
     epochs: u16,
 
-    /// Decides the first weights, the order of the examples and all else [default: drawn, and printed]
+    /// The seed for the first weights, the order of the examples and all other random choices [default:
+    /// chosen at random, and printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// Cores to use, which does not change the result [default: all; training uses 8 at most]
+    /// How many cores to use. This does not change the result [default: all; training uses at most 8]
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 }

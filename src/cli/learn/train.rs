@@ -18,13 +18,13 @@ use crate::output::{say, say_json};
 use crate::settings::Settings;
 use crate::text::plain;
 
-/// Train a policy network on examples. Ctrl-C keeps the best model so far
+/// Train a neural network to predict the moves in the data. Ctrl-C keeps the best model so far
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee learn train games.csv --out model.safetensors
   referee learn train mine.csv --game chain-reaction --planes 32 --residual --tactics --out mine.safetensors")]
 pub struct Train {
-    /// The model to write: the network of the epoch with the lowest test error
+    /// The file for the model. It gets the network from the epoch with the lowest test error
     #[arg(long, value_name = "MODEL.safetensors")]
     out: PathBuf,
 
@@ -41,11 +41,11 @@ pub struct Train {
     #[arg(long, value_name = "ROWSxCOLS", help = SIZE_OF_DATA_HELP, help_heading = "The game")]
     size: Option<Size>,
 
-    /// Hidden layers
+    /// The number of hidden layers
     #[arg(long, value_name = "N", default_value_t = Architecture::DEFAULT.layers, help_heading = "The network")]
     layers: usize,
 
-    /// Planes in each hidden layer
+    /// The number of planes (channels) in each hidden layer
     #[arg(long, value_name = "N", default_value_t = Architecture::DEFAULT.planes, help_heading = "The network")]
     planes: usize,
 
@@ -53,7 +53,7 @@ pub struct Train {
     #[arg(long, value_name = "N", default_value_t = Architecture::DEFAULT.kernel, help_heading = "The network")]
     kernel: usize,
 
-    /// Add each hidden layer's input to its output, but for the first
+    /// Add each hidden layer's input to its output, except in the first layer
     #[arg(long, help_heading = "The network")]
     residual: bool,
 

@@ -28,7 +28,7 @@ use crate::{interrupt, text, units};
 /// So many of a log's bots are named in a message.
 const NAMED_BOTS: usize = 20;
 
-/// Show a logged game or a course link again, replayed under the rules
+/// Show a game from a log or a course link again, and check its moves against the rules
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee replay games.jsonl
@@ -38,46 +38,49 @@ const NAMED_BOTS: usize = 20;
   referee replay games.jsonl --lost-by mybot --analyse --html game.html
   referee replay games.jsonl --id 5f0c --ply 40 --case >> mybot/suite.toml")]
 #[command(mut_arg("judge", |flag| flag.requires("analyse").help(
-    "The bot whose `score` judges every ply, or `none` [default: @champion in the two main games]"
+    "The bot that judges every move, or `none`. It must report a `score` with each move [default: \
+     @champion in chain-reaction and domineering]"
 )))]
 #[command(mut_arg("judge_time", |flag| flag.requires("analyse")), mut_arg("jobs", |flag| flag.requires("analyse")))]
 pub struct ReplayCommand {
-    /// A log, or a course link
+    /// A log file, or a course link, which has a Chain Reaction game encoded after #i
     source: String,
 
-    /// The game whose id begins like this [default: the last game]
+    /// Choose the game whose id starts with this text [default: the last game]
     #[arg(long, conflicts_with_all = ["all", "list", "lost_by", "forfeits"])]
     id: Option<String>,
 
-    /// Every game of the log
+    /// Show every game in the log
     #[arg(long)]
     all: bool,
 
-    /// Print a line for each game, with its id; with --quiet, only the id
+    /// Print one line for each game, with its id. With --quiet, print only the id
     #[arg(long, conflicts_with_all = ["analyse", "html", "gif"])]
     list: bool,
 
-    /// Only games that this bot lost
+    /// Choose only games that this bot lost
     #[arg(long, value_name = "NAME")]
     lost_by: Option<String>,
 
-    /// Only games with a forfeit; with --lost-by, a forfeit of that bot
+    /// Choose only games in which a bot forfeited. With --lost-by, it must be that bot
     #[arg(long)]
     forfeits: bool,
 
-    /// Print the position before this ply, counted from 0, as JSON for --position
+    /// Print the position before this ply, as JSON for --position. A ply is one move by one player, and plies
+    /// are counted from 0
     #[arg(long, value_name = "N", conflicts_with_all = ["all", "list", "analyse", "html", "gif"])]
     ply: Option<usize>,
 
-    /// Print that position as a case for a suite, in which the move that was played fails
+    /// With --ply, print the position as a test case for a suite. A bot fails the case if it repeats the move
+    /// that was played
     #[arg(long, requires = "ply", conflicts_with = "json")]
     case: bool,
 
-    /// Mark the mistakes: those that the solver proves, and those that a judge sees
+    /// Mark the mistakes that the solver can prove, and those that a strong bot (the judge) finds likely
     #[arg(long, alias = "analyze", help_heading = "Analysis")]
     analyse: bool,
 
-    /// The solver's time for one game
+    /// The time that the solver may use for one game
     #[arg(long, value_name = "TIME", value_parser = units::milliseconds)]
     #[arg(default_value = "5s", requires = "analyse", help_heading = "Analysis")]
     analyse_time: u64,
