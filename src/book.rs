@@ -120,7 +120,7 @@ impl Book {
             }
         }
         if openings.is_empty() {
-            return Err(Error::input(format!("{file} holds no opening; `referee openings` makes a book")));
+            return Err(Error::input(format!("{file} has no openings; `referee openings` makes a book")));
         }
         Ok(Self::new(openings))
     }
@@ -175,7 +175,7 @@ fn play(
                 Some(legal) => moves.push(legal),
                 None if has_board && chosen.on_board().is_none() => {
                     return Ok(Err(format!(
-                        "{chosen} is no move; each line is a list of moves, such as [[0,1],[3,4]]"
+                        "{chosen} is not a move; each line is a list of moves, such as [[0,1],[3,4]]"
                     )));
                 }
                 None => {

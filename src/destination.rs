@@ -86,7 +86,7 @@ impl Destination {
             return refuse("the data, and would be overwritten");
         }
         if path.to_string_lossy().ends_with('/') || (path.exists() && !path.is_file()) {
-            return refuse("no plain file");
+            return refuse("not a plain file");
         }
         check_writable(&path)?;
         Ok(Self { target: path.canonicalize().unwrap_or_else(|_| path.clone()), path })
@@ -105,7 +105,7 @@ pub fn write_folder(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
     if !taken.is_empty() {
         let (folder, taken) = (folder.display(), taken.join(", "));
         return Err(Error::input(format!(
-            "{folder} already holds {taken}, so nothing was written; name a new folder"
+            "{folder} already contains {taken}, so nothing was written; name a new folder"
         )));
     }
     // The deepest first, so that a file in the way of a folder is met before anything is written.

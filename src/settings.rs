@@ -189,7 +189,7 @@ impl Settings {
             }
             return game.checked_start(self.size.unwrap_or(game.sizes().default)).map_err(Error::Input);
         };
-        let position = read_position(game, path)?;
+        let position = read_position(game, path, self.game.is_some())?;
         match self.size.filter(|&size| size != position.size() && position.size().rows > 0) {
             Some(size) => {
                 Err(Error::input(format!("--size is {size}, but {} is {}", path.display(), position.size())))
@@ -252,10 +252,15 @@ impl Settings {
     }
 }
 
-fn read_position(game: &'static dyn Game, path: &Path) -> Result<Position> {
+fn read_position(game: &'static dyn Game, path: &Path, is_game_named: bool) -> Result<Position> {
     let text = text::read_file(path)?;
     position_from(game, &text).map_err(|error| match error {
-        Error::Input(why) => Error::input(format!("{}: {why}", path.display())),
+        Error::Input(why) if is_game_named => Error::input(format!("{}: {why}", path.display())),
+        Error::Input(why) => Error::input(format!(
+            "{}: {why}\nIt was read as a position of {}. If it is from another game, add --game NAME.",
+            path.display(),
+            game.name()
+        )),
         other => other,
     })
 }

@@ -62,7 +62,7 @@ pub fn error_at(file: &str, text: &str, offset: usize, why: impl Display) -> Err
 
 /// For an error about this text: the cause that nobody can see, if it has it.
 pub fn odd_space_hint(text: &str) -> &'static str {
-    let hint = " (it holds a no-break space, as copied text does; type a plain space instead)";
+    let hint = " (it contains a no-break space, as copied text often does; type a plain space instead)";
     if text.contains('\u{a0}') { hint } else { "" }
 }
 

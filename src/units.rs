@@ -12,8 +12,9 @@ pub const SEED_LIMIT: u64 = 1 << 53;
 
 /// `50ms`, `0.5s`, `2m`: a whole number of milliseconds.
 pub fn milliseconds(text: &str) -> Result<u64, String> {
-    let time = humantime::parse_duration(&text.trim().to_lowercase())
-        .map_err(|_| format!("{text:?} is no time; write a number and a unit, such as 50ms, 1s or 0.5s"))?;
+    let time = humantime::parse_duration(&text.trim().to_lowercase()).map_err(|_| {
+        format!("{text:?} is not a time; write a number and a unit, such as 50ms, 1s or 0.5s")
+    })?;
     if time.subsec_nanos() % 1_000_000 != 0 || !(1..=MAX_MS).contains(&time.as_millis()) {
         return Err("a time is a whole number of milliseconds, from 1ms to 7 days".into());
     }
@@ -24,7 +25,9 @@ pub fn milliseconds(text: &str) -> Result<u64, String> {
 pub fn bytes(text: &str) -> Result<u64, String> {
     match text.trim().parse::<ByteSize>() {
         Ok(ByteSize(bytes @ MIN_BYTES..SEED_LIMIT)) => Ok(bytes),
-        _ => Err(format!("{text:?} is no amount of memory from 8MiB up; write one such as 512MiB or 2GiB")),
+        _ => Err(format!(
+            "{text:?} is not an amount of memory of at least 8MiB; write one such as 512MiB or 2GiB"
+        )),
     }
 }
 

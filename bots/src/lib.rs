@@ -16,5 +16,6 @@ mod simple;
 mod sister;
 pub mod starters;
 
+pub use perfect::UNUSABLE_SOLUTION;
 pub use registry::{BUILT_INS, BuiltIn, Factory, Reach, built_in, configure, configure_for, version};
 pub use simple::Simple;

@@ -104,6 +104,9 @@ impl Bot for Tabulated {
     }
 }
 
+/// How `@perfect` begins to say that it declines a game because of its file.
+pub const UNUSABLE_SOLUTION: &str = "it cannot use the solution";
+
 /// A solution that `solve --save` wrote. It is read before the first game.
 pub struct SolutionFile {
     path: String,
@@ -153,11 +156,11 @@ impl SolutionFile {
         if roots.iter().any(|root| solution.score(root).is_some()) {
             return Ok(());
         }
-        Err(self.excuse("it was solved from a position that does not lead to this game's first one"))
+        Err(self.excuse("it does not cover the position at which this game starts"))
     }
 
     fn excuse(&self, why: &str) -> String {
-        format!("it cannot use the solution {:?}: {why}", self.path)
+        format!("{UNUSABLE_SOLUTION} {:?}: {why}", self.path)
     }
 }
 

@@ -65,7 +65,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "random",
         version: 1,
         reach: Reach::Listed(Simple::Random),
-        about: "plays any legal move",
+        about: "plays a random legal move",
         options: &[],
         factory: |_| Ok(Box::new(|_| Ok(Box::new(Simple::Random)))),
     },
@@ -97,7 +97,8 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "ucb",
         version: 1,
         reach: Reach::Searchable,
-        about: "as many random games in all, most of them after the promising moves (playouts=100, c=0.5)",
+        about: "like @flat-mc, but plays most of its random games after the promising moves (playouts=100, \
+             c=0.5)",
         options: &["playouts", "c"],
         factory: |options| flat(options, Sharing::Ucb(options.number("c", 0.0..=100.0)?.unwrap_or(0.5))),
     },
@@ -116,7 +117,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "mcts",
         version: 2,
         reach: Reach::Searchable,
-        about: "Monte Carlo tree search, by the clock or with playouts=N",
+        about: "Monte Carlo tree search, limited by the clock or by playouts=N",
         options: &["playouts"],
         factory: |options| {
             let playouts = options.number("playouts", 1..=MOST_PLAYOUTS)?;
@@ -127,7 +128,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "champion",
         version: 3,
         reach: Reach::BuiltInGames,
-        about: "the strongest engine, by the clock or with nodes=N (Chain Reaction and Domineering)",
+        about: "the strongest bot, limited by the clock or by nodes=N (Chain Reaction and Domineering)",
         options: &["nodes"],
         factory: |options| {
             let nodes = options.number("nodes", 1..=1_000_000_000_000)?;
@@ -145,7 +146,8 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "net",
         version: 2,
         reach: Reach::BuiltInGames,
-        about: "a policy network, built in or model=FILE; searches with playouts=N (Chain Reaction and Domineering)",
+        about: "a neural network, built in or from model=FILE; playouts=N adds a search (Chain Reaction and \
+             Domineering)",
         options: &["model", "playouts"],
         factory: |options| {
             net::factory(options.text("model"), options.number("playouts", 1..=MOST_PLAYOUTS)?)
@@ -155,7 +157,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "perfect",
         version: 1,
         reach: Reach::Searchable,
-        about: "wins as fast and loses as slowly as possible, on boards that it can solve during start-up or with solution=FILE",
+        about: "plays perfectly, if it can solve the board while it starts or is given solution=FILE",
         options: &["solution"],
         factory: |options| {
             if let Some(path) = options.text("solution") {

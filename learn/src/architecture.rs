@@ -42,7 +42,7 @@ impl Architecture {
         }
         if (layers - 1) * (planes * kernel).pow(2) > MAX_WEIGHTS {
             return Err(format!(
-                "{self} has over {} million weights: take fewer layers or planes, or a smaller kernel",
+                "{self} has over {} million weights: use fewer layers or planes, or a smaller kernel",
                 MAX_WEIGHTS / 1_000_000
             ));
         }

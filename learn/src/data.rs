@@ -49,7 +49,7 @@ pub fn read_examples(
         previous = byte;
     }
     if reader.examples.is_empty() {
-        return Err("it holds no examples, which are lines of 0s and 1s".into());
+        return Err("it has no examples; an example is a line of 0s and 1s".into());
     }
     Ok(reader.examples)
 }
@@ -125,7 +125,7 @@ fn size_of_line(encoding: Encoding, length: usize) -> Result<Size, String> {
         let advice = if length.is_multiple_of(planes) {
             "give --size ROWSxCOLS, or --game if the file is of another game"
         } else {
-            "is the line cut short, or has it a column of row numbers?"
+            "is the line cut short, or does it have a column of row numbers?"
         };
         format!("its {length} values are not the {planes} planes of {game} on a square board: {advice}")
     })

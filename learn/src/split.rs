@@ -21,7 +21,7 @@ impl<'a> Split<'a> {
         let cut = (1..examples.len())
             .filter(|&at| filled(at) <= filled(at - 1))
             .min_by_key(|at| (at * 10).abs_diff(examples.len() * 9))
-            .ok_or("it holds only one game, and the test set needs another: add more games")?;
+            .ok_or("it has only one game, and the test set needs another: add more games")?;
         let (train, test) = examples.split_at(cut);
         Ok(Self { encoding, train, test })
     }

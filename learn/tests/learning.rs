@@ -333,13 +333,13 @@ fn a_wrong_model_file_is_refused_with_its_cause() {
         bytes
     };
     let cases = [
-        (bytes[..bytes.len() - 1].to_vec(), "not a whole safetensors file"),
-        (Vec::new(), "not a whole safetensors file"),
+        (bytes[..bytes.len() - 1].to_vec(), "not a complete safetensors file"),
+        (Vec::new(), "not a complete safetensors file"),
         (changed("referee", "referer"), "lacks the entry \"referee\""),
         (changed(r#"format\":1"#, r#"format\":3"#), "it has format 3"),
         (changed("domineering", "tic-tac-toe"), "not tic-tac-toe"),
         (changed(r#"layers\":2"#, r#"layers\":3"#), "no tensor hidden.2.weight"),
-        (changed(r#"layers\":2"#, r#"layers\":1"#), "\"hidden.1.bias\", which is no part of 1x8"),
+        (changed(r#"layers\":2"#, r#"layers\":1"#), "\"hidden.1.bias\", which is not part of 1x8"),
         (changed(r#"layers\":2"#, r#"layers\":0"#), "1 to 64 layers"),
         (changed(r#"planes\":8"#, r#"planes\":9"#), "[8, 3, 3, 3], but 2x9 needs [9, 3, 3, 3]"),
         (changed("F32", "I32"), "save it as float32"),

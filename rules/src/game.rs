@@ -173,7 +173,7 @@ impl dyn Game + '_ {
         self.check(&position)?;
         match self.outcome(&position) {
             None => Ok(position),
-            Some(Outcome::Tie) => Err("the game is already over: it is a tie".into()),
+            Some(Outcome::Tie) => Err("the game is already over: it is a draw".into()),
             Some(Outcome::Won(winner)) => Err(format!("the game is already over: player {winner} has won")),
         }
     }

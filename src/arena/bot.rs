@@ -142,7 +142,7 @@ impl Bot {
         if !self.process.is_alive() {
             return Ok(());
         } else if let Err(fault) = self.settle()? {
-            self.fault.get_or_insert(fault.during("its opponent was asked"));
+            self.fault.get_or_insert(fault.during("it was not its turn"));
         }
         self.set_limits(self.budget_us)
     }
@@ -189,7 +189,7 @@ impl Bot {
         if self.fault.is_none()
             && let Some(unasked) = self.next_message(observer)?
         {
-            let objection = || self.objection("nobody asked for: a turn gets one answer");
+            let objection = || self.objection("was not expected: a bot must answer each turn exactly once");
             self.fault = Some(unasked.err().unwrap_or_else(objection));
         }
         Ok(())
@@ -232,7 +232,7 @@ impl Bot {
         self.process.kill();
         self.reusable = false;
         self.fault.get_or_insert(match (self.is_asked, fault.reason) {
-            (false, _) => fault.during("its opponent was asked"),
+            (false, _) => fault.during("it was not its turn"),
             (true, reason::STALLED) if self.process.stdin.blocked().is_some() => fault.for_not_reading(),
             (true, reason::STALLED) => fault.with_stall_hint(self.process.stdout.take_all()),
             (true, _) => fault,

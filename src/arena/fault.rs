@@ -12,7 +12,7 @@ const QUOTED: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub reason: &'static str,
-    /// Goes on from "it": "used 2 s of CPU time".
+    /// Goes on from "it": "slept for 5 s".
     detail: String,
     when: Option<&'static str>,
     /// Further sentences on what to do.
@@ -40,7 +40,7 @@ impl Fault {
     }
 
     pub fn endless_line(line: &[u8]) -> Self {
-        Self::protocol(line, &format!("goes on for more than {} MiB without a newline", MAX_LINE >> 20))
+        Self::protocol(line, &format!("is longer than {} MiB and has no newline", MAX_LINE >> 20))
     }
 
     pub fn illegal_move(attempted: Value, why: &str) -> Self {
@@ -89,7 +89,7 @@ impl Fault {
             "Does it flush stdout after each line?"
         } else {
             self.evidence.line = Some(text::excerpt(unfinished_line, QUOTED));
-            "It began a line: does it end each with a newline, and flush stdout?"
+            "It began a line but did not finish it. Does it end each line with a newline, and flush stdout?"
         };
         self
     }

@@ -14,6 +14,7 @@ use crate::game::{
 use crate::json;
 use crate::log::{Record, Turn};
 use crate::plan::Fixture;
+use crate::text;
 
 /// The random numbers that come with a turn.
 const FIRST_NUMBERS: usize = 8;
@@ -167,7 +168,11 @@ impl<'a> GameLoop<'a> {
         }
         for &seat in asked {
             if let Some(Err(fault)) = self.accounts[seat].answer.take_if(|answer| answer.is_err()) {
-                self.forfeit(seat, fault, observer)?;
+                let credit = self.accounts[seat].credit.saved_us();
+                let advice = credit.filter(|&us| us > 0 && fault.reason == reason::TIMEOUT).map(|us| {
+                    format!("Its time included {} of credit, saved on earlier moves.", text::micros(us))
+                });
+                self.forfeit(seat, fault.with_advice(advice), observer)?;
             }
         }
         Ok(())
@@ -210,7 +215,9 @@ impl<'a> GameLoop<'a> {
         if let (Message::Ready { .. } | Message::Unsupported { .. }, Some(bot)) =
             (&message, self.seats[seat].bot())
         {
-            return Ok(Err(bot.objection(r#"does not answer a turn: that takes {"type":"move","move":…}"#)));
+            return Ok(Err(
+                bot.objection(r#"is not an answer to a turn. The answer must be {"type":"move","move":…}"#)
+            ));
         }
         let times = match self.seats[seat].settle()? {
             Ok(times) => times,
@@ -223,7 +230,10 @@ impl<'a> GameLoop<'a> {
             bot.allow(Some(credit.budget_us()))?;
         }
         if info.is_none() {
-            observer(Event::Warning(seat, "its `info` is over 4 KiB or 32 levels, and is logged as null"))?;
+            observer(Event::Warning(
+                seat,
+                "its `info` is larger than 4 KiB or nested more than 32 levels deep, so it is logged as null",
+            ))?;
         }
         Ok(match chosen {
             Ok(chosen) => match self.game.legal(seat).find(&chosen) {

@@ -130,10 +130,10 @@ impl Human {
 
 fn listed(legal: Legal, most: usize) -> String {
     if legal.is_unlisted() {
-        return "The game lists no moves, and an illegal one forfeits. Type yours as JSON.".into();
+        return "The game does not list its legal moves. Type your move as JSON. If it is illegal, you forfeit.".into();
     }
     let mut moves: Vec<_> = (0..legal.count().min(most)).map(|index| legal.get(index).to_string()).collect();
-    moves.extend((legal.count() > most).then(|| "and more, which ? lists".into()));
+    moves.extend((legal.count() > most).then(|| "and more (type ? to see them all)".into()));
     format!("Legal moves: {}", moves.join(", "))
 }
 

@@ -124,7 +124,7 @@ fn read_move(raw: &RawValue) -> Option<Result<Action, Unplayable>> {
 
 /// It is written anew, so that a game never gets JSON that readers disagree on, such as a key twice.
 pub fn read_any_move(raw: Option<&RawValue>) -> Result<Action, Unplayable> {
-    let text = raw.ok_or_else(|| (Value::Null, "no bot may play null, or leave `move` out"))?.get();
+    let text = raw.ok_or_else(|| (Value::Null, "`move` must not be null or missing"))?.get();
     let unplayable = |why| Box::new((crate::text::excerpt(text.as_bytes(), 100).into(), why));
     let value: Value = serde_json::from_str(text).map_err(|_| {
         unplayable("it is nested too deeply, or has a number or a character that is out of range")

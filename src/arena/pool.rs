@@ -61,7 +61,7 @@ impl Pool<'_> {
         let (possible, why) =
             (by_descriptors, "files may be open (ulimit -n)").min((by_tasks, "threads may run (ulimit -u)"));
         if possible < wanted {
-            note!("warning: playing {possible} at once instead of {wanted}, since few {why}");
+            note!("warning: playing {possible} at once instead of {wanted}, because too few {why}");
         }
         Ok(Self::new(possible.min(wanted)))
     }

@@ -242,7 +242,8 @@ fn take_ready(
         }
         Ok(_) => {
             let protocol = if bot.protocol == Protocol::Two { r#","protocol":2"# } else { "" };
-            let why = format!(r#"does not answer `start`: that takes {{"type":"ready"{protocol}}}"#);
+            let why =
+                format!(r#"is not an answer to `start`. The answer must be {{"type":"ready"{protocol}}}"#);
             return Ok(Err(NotReady::Fault(bot.objection(&why))));
         }
         Err(fault) => return Ok(Err(NotReady::Fault(fault))),
@@ -277,7 +278,8 @@ fn require_reach(bot: &Entrant, setup: &Setup) -> Result<(), Unfit> {
         Reach::Searchable if !game.is_searchable => Err(declines(
             bot,
             setup,
-            "it searches, so it needs two seats that take turns, no chance and no secrets, `legal` and a `position`",
+            "it searches, so it needs a game in which two seats take turns, with no chance and no hidden \
+             information. The game must also give `legal` and a `position`",
         )),
         _ => Ok(()),
     }

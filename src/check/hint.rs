@@ -30,9 +30,12 @@ fn for_crash(check: Check, trial: &Trial, forfeit: &Forfeit) -> String {
     }
     let status = forfeit.evidence.as_ref().and_then(|evidence| evidence.status.as_ref()?.as_str());
     let mut hint = match (stderr.trim().is_empty(), status) {
-        (true, Some("exit code 0")) => "It must go on reading lines, and answering them, until its stdin ends.",
-        (true, _) => "The bot has ended without a word on stderr. Have it print its errors there, or run it in a debugger.",
-        (false, _) => "The bot has crashed, and its stderr should say where. Mend that error first.",
+        (true, Some("exit code 0")) => "It must keep reading and answering lines until its stdin ends.",
+        (true, _) => {
+            "The bot ended without printing anything to stderr. Make it print its errors there, or run it \
+             in a debugger."
+        }
+        (false, _) => "The bot has crashed, and its stderr should say where. Fix that error first.",
     }
     .to_owned();
     if !matches!(check, Check::StartUp | Check::Answers) {
@@ -47,7 +50,8 @@ fn for_crash(check: Check, trial: &Trial, forfeit: &Forfeit) -> String {
 
 fn why_left_out(subject: &str) -> String {
     format!(
-        "{subject} not in the copy of its folder that it runs in. A .gitignore or `files` in bot.toml leaves it out, \
-         and so do a leading dot and the ending .log. List all that the bot needs under `files`."
+        "{subject} not in the copy of its folder that it runs in. A file is left out if a .gitignore names \
+         it, if `files` in bot.toml does not, or if its name starts with a dot or ends in .log. List every \
+         file that the bot needs under `files`."
     )
 }

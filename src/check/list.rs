@@ -49,14 +49,14 @@ impl Check {
                 r#"Read the line of type "start", and answer with the line {"type":"ready","protocol":2}. Print nothing else on stdout."#
             }
             Self::Answers if !has_board => {
-                r#"Answer each "turn" with one line, {"type":"move","move":…}, whose move is in `legal` if the turn has that. Debug text belongs on stderr."#
+                r#"Answer each "turn" with one line, {"type":"move","move":…}, and choose the move from `legal` if the turn has that field. Debug text belongs on stderr."#
             }
             Self::BothPlayers if !has_board => {
                 "Take your seat from `seat`. Seats count from 0, and yours may be any of them."
             }
             Self::LatePositions if !has_board => {
-                "Take all that you need from `view`, since the referee may have made the earlier moves for you. There may be \
-                 just one legal move."
+                "Read the state of the game from `view`, because the referee may have made the earlier \
+                 moves for you. There may be just one legal move."
             }
             Self::StartUp => {
                 r#"Read the line of type "start", and answer with the line {"type":"ready"}. Print nothing else on stdout."#
@@ -66,7 +66,7 @@ impl Check {
                  fflush(stdout), hFlush stdout."
             }
             Self::Answers => {
-                r#"Answer each "turn" with one line, {"type":"move","move":[0,0]}, whose move is in `legal`; rows and columns count from 0. Debug text belongs on stderr."#
+                r#"Answer each "turn" with one line, {"type":"move","move":[0,0]}, and choose the move from `legal`. Rows and columns count from 0. Debug text belongs on stderr."#
             }
             Self::BothPlayers => {
                 "Rows and columns count from 0. `player` is 1 or -1, and a cell is yours if it has that sign. `last` is null before the first move."
@@ -82,7 +82,8 @@ impl Check {
                 r#"Parse each line as JSON, take the fields that you know by name, and skip a line whose "type" you do not know."#
             }
             Self::EndOfInput => {
-                "Exit when stdin ends, and stop any threads. The referee has to wait for it and kill it."
+                "Exit when stdin ends, and stop any threads. Otherwise the referee has to wait for the bot \
+                 and then kill it."
             }
             Self::Reuse => {
                 r#"After "end", print nothing, forget the game and answer the next "start", which may be for another side, size or game. Or do not offer `reuse`."#

@@ -165,7 +165,7 @@ pub fn in_sandbox(spec: &Spec, games: &[Setup], seed: u64) -> Result<Option<Resu
 
 /// A short game as each player of each game. Gives those that went well.
 fn first_moves(checker: &mut Checker, games: &[Setup], findings: &mut Findings) -> Result<Vec<Trial>> {
-    let (mut pairs, mut told, mut declined) = (Vec::new(), Vec::new(), None);
+    let (mut pairs, mut told, mut declined) = (Vec::new(), Vec::new(), Vec::new());
     for setup in games {
         let sides = Scenario::whole_games(setup, checker.seed);
         match Unfit::apart(
@@ -176,12 +176,15 @@ fn first_moves(checker: &mut Checker, games: &[Setup], findings: &mut Findings) 
                 told.push(format!("plays {}", setup.title()));
             }
             Err(unfit) => {
-                declined = Some(unfit);
+                declined.push(unfit);
                 told.push(format!("declines {}", setup.game.name()));
             }
         }
     }
-    if let Some(unfit) = declined.filter(|_| pairs.is_empty()) {
+    declined.dedup_by(|one, other| one.detail == other.detail);
+    let in_all_games =
+        |one: Unfit, next: Unfit| Unfit { detail: format!("{}\nAlso, {}", one.detail, next.detail), ..one };
+    if let Some(unfit) = declined.into_iter().reduce(in_all_games).filter(|_| pairs.is_empty()) {
         return Err(unfit.into());
     }
 
@@ -209,7 +212,7 @@ fn first_moves(checker: &mut Checker, games: &[Setup], findings: &mut Findings) 
         good.extend(pair.into_iter().filter(|trial| findings.judge(check, trial)));
     }
     if good.iter().any(|trial| trial.seen.lingered) {
-        findings.fail(Check::EndOfInput, Finding::new(false, "it goes on running after its stdin is closed"));
+        findings.fail(Check::EndOfInput, Finding::new(false, "it keeps running after its stdin is closed"));
     }
     Ok(good)
 }
@@ -250,7 +253,7 @@ fn plays_alike_when_reused(checker: &mut Checker, good: &[Trial], findings: &mut
     for trial in good.iter().cycle().take(good.len().max(2)) {
         let again = checker.play_at(&mut table, &trial.scenario)?;
         if again.seen.was_replaced {
-            let detail = format!("its process did not answer a further `start`, {}", again.place());
+            let detail = format!("its process did not answer the next `start`, {}", again.place());
             findings.fail(Check::Reuse, Finding::new(false, detail));
         }
         is_alike &= !findings.judge(Check::Reuse, &again) || again.record.moves == trial.record.moves;

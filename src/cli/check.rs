@@ -84,9 +84,9 @@ impl CheckCommand {
         if let Some(used) = findings.pondered {
             let (used, pause) = (text::duration(used), text::duration(check::PAUSE));
             note!(
-                "warning: it keeps computing on its opponent's turn: {used} of CPU time while it waited for {pause}. \
-                 That time comes out of its next move's budget, so it can lose on time against a slow opponent. \
-                 Wait in a blocking read of stdin, and let no thread run on after a move."
+                "warning: it keeps computing on its opponent's turn: {used} of CPU time while it waited \
+                 for {pause}. That time comes out of its next move's budget, so it can lose on time against \
+                 a slow opponent. Wait with a blocking read of stdin, and stop all threads after each move."
             );
         }
         let is_worth_trying = findings.passed() && games[0].host.sandbox.is_none();
@@ -161,23 +161,33 @@ fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
     if let Some(times) = times(findings, move_ms) {
         let [mean, most] = times.map(|(us, share)| format!("{:.1}% ({})", share * 100.0, text::micros(us)));
         let budget = text::duration(Duration::from_millis(move_ms));
-        facts
-            .push(format!("Of its budget of {budget} a move it uses {mean} on average, and {most} at most."));
+        facts.push(format!(
+            "Its move time is {budget}. It uses {mean} of that on average, and {most} at most."
+        ));
     }
     if findings.cpu_us.iter().any(|&us| us > move_ms * 1000) {
         facts.push(
-            "More than 100% is allowed, since a move may use the credit that earlier moves have saved. \
-             With --no-credit, such a move loses."
+            "More than 100% is allowed, because a bot may spend its credit, which is the time that it did \
+             not use on earlier moves. With --no-credit, such a move loses."
                 .into(),
         );
     }
-    facts.extend(findings.repeated.map(|(is_same, moves)| match is_same {
-        true => format!("It is deterministic: with the same numbers it repeated all of {}.", count(moves as u64, "move")),
-        false => "It is not deterministic: with the same numbers it plays otherwise, so a seed does not repeat its games.".into(),
+    facts.extend(findings.repeated.map(|(is_same, moves)| {
+        match is_same {
+            true => format!(
+                "It is deterministic: with the same random numbers it repeated all of its {}.",
+                count(moves as u64, "move")
+            ),
+            false => {
+                "It is not deterministic: with the same random numbers it plays different moves, so the same \
+             seed will not repeat its games."
+                    .into()
+            }
+        }
     }));
     if findings.remembers {
         facts.push(
-            "A reused process plays otherwise than a new one, so only --fresh repeats its games.".into(),
+            "A reused process plays differently from a new one, so only --fresh repeats its games.".into(),
         );
     }
     let here = std::env::current_dir().unwrap_or_default();
@@ -188,7 +198,8 @@ fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
     );
     if !files.is_empty() {
         facts.push(format!(
-            "Its own files, which make its digest and which the sandbox lets it read: {}",
+            "The sandbox lets it read its own files, and their fingerprint (the digest) identifies its \
+             version. Its own files: {}",
             files.join(", ")
         ));
     }

@@ -82,6 +82,6 @@ fn facts(
         let scores: Vec<_> = mean_scores.iter().map(|&score| figure(score)).collect();
         facts.push(format!("The mean score, seat by seat, is {}.", listed(&scores)));
     }
-    facts.push(format!("The rules make {plies_a_second} plies a second."));
+    facts.push(format!("The game's program plays {plies_a_second} plies a second."));
     facts.join("\n")
 }

@@ -50,14 +50,17 @@ impl Doctor {
             return Ok(Exit::Done);
         }
         let sees = match clock {
-            ClockMethod::Perf => "Every process and thread of a bot is counted, living or dead.",
+            ClockMethod::Perf => {
+                "Every process and thread of a bot is counted, including those that have ended."
+            }
             ClockMethod::Proc if sandbox.as_ref().is_ok_and(Sandbox::traces) => {
-                "Perf events are denied. In the sandbox every process is counted all the same; outside it,\n         \
-                 brief children that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` mends that."
+                "Perf events are denied. In the sandbox every process is still counted; outside it,\n         \
+                 brief children that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` fixes that."
             }
             ClockMethod::Proc => {
                 "Perf events are denied, so children that have ended count in steps of 10 ms,\n         \
-                 and brief ones that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` mends that."
+                 and brief ones that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` \
+                 fixes that."
             }
         };
         say!("clock    {}. {sees}", clock.name())?;
@@ -85,7 +88,8 @@ impl Doctor {
             say!("limits   none that a bot is likely to meet.")?;
         } else {
             say!(
-                "limits   Bots inherit these. If one seems to have failed by them, the run stops with code 4."
+                "limits   Bots inherit these. If a bot seems to have failed because of them, the run stops \
+                 with exit code 4."
             )?;
             tight.iter().try_for_each(|limit| say!("         {limit}."))?;
         }

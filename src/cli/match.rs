@@ -91,7 +91,7 @@ fn risk(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|&risk| risk > 0.0 && risk < 0.5)
-        .ok_or("a risk lies between 0 and 0.5, such as 0.05")
+        .ok_or("a risk must be between 0 and 0.5, such as 0.05")
 }
 
 impl Scorer for MatchScore {
@@ -155,7 +155,8 @@ impl Match {
         })?;
         if score.only_repeats() {
             note!(
-                "Stopped, since {MOST_REPEATS} pairs in a row repeated earlier ones. Raise --opening-plies, or use a larger book."
+                "Stopped, because {MOST_REPEATS} pairs in a row repeated earlier ones. Raise \
+                 --opening-plies, or use a larger book."
             );
         }
         if score.has_too_many_forfeits() {

@@ -35,7 +35,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Exit;
 use tracing::Level;
 
-use crate::error::{Cause, Error, Result};
+use crate::error::{Cause, Error, Result, Unfit};
 use crate::output::note;
 use crate::process::machine;
 use crate::run::slurm;
@@ -43,6 +43,11 @@ use crate::text;
 
 /// For a bot that declines.
 const GAME_HINT: &str = "To play another game or on another board, add --game NAME or --size ROWSxCOLS.";
+
+/// Another game is no remedy for a file that `@perfect` cannot use.
+fn needs_game_hint(unfit: &Unfit) -> bool {
+    unfit.cause == Cause::Declines && !unfit.detail.contains(referee_bots::UNUSABLE_SOLUTION)
+}
 
 /// Plays games between programs, called bots, and gives each the same CPU time
 #[derive(Parser)]
@@ -95,7 +100,7 @@ pub fn main() -> ExitCode {
             let lines: Vec<_> = error.to_string().lines().map(|line| text::shortened(line, 1000)).collect();
             note!("error: {}", text::plain_lines(&lines.join("\n"), ""));
         }
-        if matches!(&error, Error::Unfit(unfit) if unfit.cause == Cause::Declines) {
+        if matches!(&error, Error::Unfit(unfit) if needs_game_hint(unfit)) {
             note!("{GAME_HINT}");
         }
         Exit::of(&error)

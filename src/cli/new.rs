@@ -98,7 +98,7 @@ impl New {
                 STARTERS.iter().filter_map(|starter| starters::for_own_game(starter.language, false));
             let languages: Vec<_> = languages.map(|starter| starter.language.into()).collect();
             Error::input(format!(
-                "{} is no board game, so its bots speak protocol 2. There are starters for that in {}",
+                "{} is not a board game, so its bots speak protocol 2. There are starters for that in {}",
                 setup.game.name(),
                 listed(&languages)
             ))

@@ -97,8 +97,11 @@ impl Openings {
             say_json(&OpeningsJson { openings, plies, candidates, judge: &judge, imbalance, seed })?;
         } else if !is_same_file(&self.out, "/dev/stdout".as_ref()) {
             let [low, high] = [0.5 - imbalance, 0.5 + imbalance].map(|chance| (100.0 * chance).round());
-            say!("Kept {kept} of {length}, out of {candidates} that were drawn with seed {seed}.")?;
-            say!("By {}, each leaves a player a chance of {low}% to {high}%.", plain(&judge))?;
+            say!("Kept {kept} of {length}, out of {candidates} that were tried with seed {seed}.")?;
+            say!(
+                "According to {}, each gives a player a winning chance of {low}% to {high}%.",
+                plain(&judge)
+            )?;
             say!("To use them, add: --openings {}", plain(&shell_line(&[path_argument(&self.out)])))?;
         }
         Ok(Exit::Done)

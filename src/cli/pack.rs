@@ -34,7 +34,7 @@ impl Pack {
         });
         if !folder.is_dir() {
             return Err(Error::input(format!(
-                "{} is no folder; a single file needs no zip",
+                "{} is not a folder; a single file does not need a zip",
                 self.folder.display()
             )));
         }

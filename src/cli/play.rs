@@ -241,7 +241,7 @@ impl Play {
         let first_forfeit = record.result.out().first().and_then(|forfeit| forfeit.ply);
         let kept = self.debugging.ply.or(first_forfeit).unwrap_or(record.plies());
         let replay = Mismatch::apart(Replayer::before_ply(record, kept))?
-            .map_err(|mismatch| Error::input(format!("that game is not as recorded: {mismatch}")))?;
+            .map_err(|mismatch| Error::input(format!("the record of that game is invalid: {mismatch}")))?;
         let settings = self.settings.read().or(&Settings::as_in(record));
         let setup = settings.setup_from(settings.host()?, replay.game, replay.start.clone())?;
         let is_over = matches!(replay.state.status(), Status::Over(_));

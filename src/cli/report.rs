@@ -103,7 +103,7 @@ impl Report {
         };
         if let Some(name) = self.bot.iter().find(|name| !is_known(name)) {
             return Err(Error::input(format!(
-                "no game of a bot named {name} is found; leave out --bot to see the names"
+                "no game has a bot named {name}; leave out --bot to see the names"
             )));
         }
         let has_tables = tables.is_wanted();

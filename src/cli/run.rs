@@ -141,7 +141,7 @@ pub fn conclude(
         let flags = seed.into_iter().flatten().chain((!run.resume).then(|| "--resume".into()));
         let end_of_flags = words.iter().position(|word| word == "--").unwrap_or(words.len());
         words.splice(end_of_flags..end_of_flags, flags);
-        note!("Stopped. Every finished game is in the log. To go on:\n  {}", text::shell_line(&words));
+        note!("Stopped. Every finished game is in the log. To resume:\n  {}", text::shell_line(&words));
     }
     match played {
         Ok(()) => tell(false),

@@ -182,7 +182,7 @@ impl Solve {
         drop(limits);
         if solved.score(position).is_none() {
             return Err(Error::input(format!(
-                "{} was solved from a position that does not lead to this one; solve it without --solution",
+                "{} does not cover this position; solve it without --solution",
                 path.display()
             )));
         }

@@ -208,7 +208,10 @@ impl Test {
     fn open_submissions(&self, path: &Path) -> Result<Submissions> {
         let mut submissions = Submissions::open(path)?;
         for file in &submissions.left_out {
-            note!("warning: {} is left out, since it is no folder, archive or source file", plain(file));
+            note!(
+                "warning: {} is left out, because it is not a folder, an archive or a source file",
+                plain(file)
+            );
         }
         if let Some(name) = &self.student {
             let all: Vec<_> = submissions.students.iter().map(|student| student.name.clone()).collect();

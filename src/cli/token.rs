@@ -50,7 +50,10 @@ impl Token {
     pub fn run(self) -> Result<Exit> {
         let students = self.roster.as_deref().map(class_list::read).transpose()?;
         if !self.folder.exists() {
-            note!("warning: there is no competition in {} yet, so it is made", self.folder.display());
+            note!(
+                "warning: there is no competition in {} yet, so a new one is created",
+                self.folder.display()
+            );
         }
         let folder = Folder::make(&self.folder)?;
         if let Some(students) = students {

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::flags::{BOT, Style};
 use super::run::{ClusterFlags, RunFlags, check_page, conclude, write_page};
-use super::{Exit, GAME_HINT};
-use crate::error::{Cause, Error, Result, Unfit};
+use super::{Exit, GAME_HINT, needs_game_hint};
+use crate::error::{Error, Result, Unfit};
 use crate::log::Record;
 use crate::output::{note, say, say_json};
 use crate::plan::{Bracket, Rounds};
@@ -119,7 +119,8 @@ impl Tournament {
                 "a Swiss or a knockout has no --shard, since each round needs all earlier results; use --slurm",
             ),
             Format::Swiss if swiss_rounds.is_some_and(|rounds| rounds > most) => refuse(&format!(
-                "{} bots have all met after {}; lower --swiss-rounds, or raise --rounds for longer ties",
+                "{} bots have all met after {}; lower --swiss-rounds, or raise --rounds for more games in \
+                 each meeting",
                 self.bots.len(),
                 text::count(most as u64, "round")
             )),
@@ -150,7 +151,7 @@ impl Tournament {
             }
             if self.style.json { say_json(&result) } else { tell(&result, &conditions, self.style) }
         })?;
-        if self.style.is_chatty() && runner.plan.failed().iter().any(|unfit| unfit.cause == Cause::Declines) {
+        if self.style.is_chatty() && runner.plan.failed().iter().any(needs_game_hint) {
             note!("{GAME_HINT}");
         }
         Ok(Exit::Done)

@@ -165,7 +165,7 @@ fn result(run: &Run, tuning: &Tuning, scores: &Scores, interrupted: bool) -> Str
     }
     let totals = &scores.last_match.totals;
     if totals.games > 0 {
-        lines.push("The tuned values against the start, in new games:".into());
+        lines.push("The tuned values against the starting values, in new games:".into());
         lines.push(view::match_score::summary(&FINALISTS.map(String::from), totals, &tuning.schedule.setup));
         lines.push(String::new());
     }
@@ -177,8 +177,7 @@ fn result(run: &Run, tuning: &Tuning, scores: &Scores, interrupted: bool) -> Str
         lines.push("The run is not over, so these values are not tested.".into());
     } else if !tuning.has_seen_a_lead() {
         lines.push(
-            "No gain: no change of the values ever changed a result. Does the bot read these variables?"
-                .into(),
+            "No gain: changing the values never changed a result. Does the bot read these variables?".into(),
         );
     } else if totals.games == 0 {
         lines.push(format!("These values are not tested. To try them, add:\n  {flags}"));
@@ -187,7 +186,8 @@ fn result(run: &Run, tuning: &Tuning, scores: &Scores, interrupted: bool) -> Str
         lines.push(format!("The tuned values are stronger. Write them into the bot, or add:\n  {flags}"));
     } else {
         lines.push(
-            "No gain is shown, so keep the values that you have. More --games can find a smaller gain."
+            "No gain was found, so keep the values that you have. With more --games, a smaller gain can be \
+             found."
                 .into(),
         );
     }

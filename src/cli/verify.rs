@@ -70,7 +70,7 @@ impl Verify {
             }
         }
         if !self.style.json {
-            let outcome = if wrong == 0 { "no mismatch".into() } else { format!("{wrong} not as recorded") };
+            let outcome = if wrong == 0 { "no mismatch".into() } else { format!("{wrong} invalid") };
             say!("Replayed {}: {outcome}.", text::count(games, "game"))?;
         }
         if unreadable > 0 {

@@ -75,7 +75,7 @@ fn follow(game: &mut dyn GameState, mut moves: &[Action]) -> Result<()> {
 
 impl Opening {
     pub fn went_otherwise() -> Error {
-        let hint = "All chance must follow from the seed; `referee check --game` tests that";
-        Error::Game(format!("the game went otherwise when its opening was played again. {hint}"))
+        let hint = "Every random choice must come from the seed; `referee check --game` tests that";
+        Error::Game(format!("the game behaved differently when its opening was played again. {hint}"))
     }
 }

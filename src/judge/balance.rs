@@ -67,7 +67,7 @@ pub fn balanced_openings(
         };
         return Err(Error::input(format!(
             "{} finds none of {} of {} balanced. On a small board, a strong judge already sees who wins; \
-             try {weaker}, or other --opening-plies",
+             try {weaker}, or a different --opening-plies",
             judge.bot.name,
             count(candidates.len() as u64, "opening"),
             count(plies as u64, "ply"),

@@ -37,7 +37,10 @@ pub fn from_self_play<'a>(
     let seed = settings.seed.map_or_else(draw_seed, Ok)?;
     let teacher = Teacher::prepare(teacher, &settings, seed, quiet)?;
     if teacher.bot.own_files.iter().any(|file| is_same_file(file, out)) {
-        return Err(Error::input(format!("{} is the teacher's; name another file", out.display())));
+        return Err(Error::input(format!(
+            "{} is one of the teacher's files; name another file",
+            out.display()
+        )));
     }
     if !quiet {
         note!("Seed {seed}.");
@@ -49,7 +52,7 @@ pub fn from_self_play<'a>(
 
 pub fn from_logs<'a>(out: &'a Path, logs: &[PathBuf], settings: &Settings) -> Result<DataSet<'a>> {
     if logs.iter().any(|log| is_same_file(log, out)) {
-        return Err(Error::input(format!("{} is read from; name another file", out.display())));
+        return Err(Error::input(format!("{} is an input file; name another file", out.display())));
     }
     let preferred = encoding_of(settings.game.as_deref())?;
     let (mut variants, mut seen, mut total) = (BTreeMap::<Variant, Vec<Record>>::new(), Seen::default(), 0);
@@ -90,13 +93,13 @@ pub fn from_logs<'a>(out: &'a Path, logs: &[PathBuf], settings: &Settings) -> Re
 fn choose(found: Vec<Variant>, usual: Variant) -> Result<Variant> {
     match found[..] {
         [] => Err(Error::input(
-            "the logs hold no game of domineering or chain-reaction that fits --game and --size",
+            "the logs have no game of domineering or chain-reaction that fits --game and --size",
         )),
         [only] => Ok(only),
         _ if found.contains(&usual) => Ok(usual),
         _ => {
             let variants: Vec<_> = found.iter().map(|(game, size)| format!("{game} {size}")).collect();
-            Err(Error::input(format!("the logs hold {}: choose with --game and --size", variants.join(", "))))
+            Err(Error::input(format!("the logs have {}: choose with --game and --size", variants.join(", "))))
         }
     }
 }

@@ -34,7 +34,8 @@ impl Teacher {
         let spec = Spec::parse(bot, Path::new("."));
         if matches!(spec.kind, BotKind::Human) {
             return Err(Error::input(
-                "@human teaches by `referee play`, and then `referee learn data --from LOG`",
+                "to be the teacher yourself, play games with `referee play`, and then run `referee learn \
+                 data --from LOG`",
             ));
         }
         let pool = Pool::fitting(settings.jobs, &setup)?;

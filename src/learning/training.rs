@@ -41,7 +41,7 @@ pub fn read(data: &Path, encoding: Encoding, size: Option<Size>) -> Result<Vec<E
     size.map(|size| encoding.game().checked_start(size)).transpose().map_err(Error::Input)?;
     let file = File::open(data).context(format_args!("cannot read {}", data.display()))?;
     if text::is_log(data) {
-        return Err(wrong(data, "it is a log; make examples of it with `referee learn data --from`"));
+        return Err(wrong(data, "it is a log; turn it into examples with `referee learn data --from`"));
     }
     read_examples(BufReader::new(text::decoded(file)), encoding, size).map_err(|why| wrong(data, why))
 }
@@ -129,5 +129,5 @@ impl<'a> Training<'a> {
 pub fn best<'a>(trainer: &'a Trainer) -> Result<&'a (Epoch, referee_learn::Network)> {
     trainer
         .best()
-        .ok_or_else(|| Error::input("the training diverged: take fewer layers, or make them residual"))
+        .ok_or_else(|| Error::input("the training diverged: use fewer layers, or make them residual"))
 }

@@ -22,7 +22,7 @@ pub fn check(record: &Record, game: &'static dyn Game, state: &dyn GameState) ->
     }
     if record.board.as_ref().zip(state.board()).is_some_and(|(board, (position, _))| *board != position.board)
     {
-        return Err("the moves lead to another board than the recorded one".into());
+        return Err("the moves do not lead to the recorded board".into());
     }
     match (&record.own, OwnGame::of(game)) {
         _ if record.is_unfinished => return Ok(()),
@@ -91,7 +91,9 @@ fn check_places(
         if out[..at].iter().any(|earlier| earlier.seat == seat) || !(was_asked || ply == record.opening) {
             return Err(format!("seat {seat} cannot have forfeited at ply {ply}"));
         } else if ranking.is_decided(seats, at + 1) && ply < plies {
-            return Err(format!("the forfeit of seat {seat} ends the game at ply {ply}, yet it goes on"));
+            return Err(format!(
+                "the forfeit of seat {seat} ends the game at ply {ply}, but the record continues"
+            ));
         }
     }
     for (turn, chosen) in own.turns.iter().zip(&record.moves).filter(|(turn, _)| turn.ply >= record.opening) {

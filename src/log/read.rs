@@ -134,8 +134,9 @@ impl Reader {
                 let start = text::plain(&text::excerpt(part, 40));
                 let why = text::plain(&text::shortened(&error.to_string(), 300))
                     .replace("at line 1 column", "at column");
-                Err(self
-                    .error(format!("`{start}` is no game record ({why}); a log has one JSON object a line")))
+                Err(self.error(format!(
+                    "`{start}` is not a game record ({why}); a log has one JSON object on each line"
+                )))
             }
         }
     }

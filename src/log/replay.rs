@@ -111,7 +111,7 @@ impl<'a> Replayer<'a> {
                 let who = seat_name(record.has_board(), seat);
                 return wrong(
                     number,
-                    format!("{who} used {used} µs of a budget of {budget} µs, yet played on"),
+                    format!("{who} used {used} µs of a budget of {budget} µs, but did not forfeit"),
                 );
             }
             credit.spend(used);

@@ -50,14 +50,14 @@ pub fn find(path: &Path, prefix: Option<&str>) -> Result<Logged> {
             Some(first) => {
                 let lines = format!("lines {} and {}", first.line, logged.line);
                 return Err(Error::input(format!(
-                    "{log}: the ids on {lines} both begin with {prefix}; give more of it"
+                    "{log}: the ids on {lines} both begin with {prefix}; give more of the id"
                 )));
             }
         }
     }
     found.ok_or_else(|| match prefix {
-        Some(prefix) => Error::input(format!("{log} holds no game whose id begins with {prefix}")),
-        None => Error::input(format!("{log} holds no game")),
+        Some(prefix) => Error::input(format!("{log} has no game whose id begins with {prefix}")),
+        None => Error::input(format!("{log} has no games")),
     })
 }
 

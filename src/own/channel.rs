@@ -166,7 +166,7 @@ impl Channel for Metered {
                     }
                     _ => "",
                 };
-                return Err(Error::Game(format!("It {breach}, and did not answer.{advice}")));
+                return Err(Error::Game(format!("It did not answer: it {breach}.{advice}")));
             }
         }
         Ok(())

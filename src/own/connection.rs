@@ -81,7 +81,7 @@ impl Connection {
             Ok(Answer::Error(detail)) => {
                 Err(Error::input(format!("the game refuses its settings: {detail}")))
             }
-            Ok(_) => Err(connection.objection("does not answer `setup`")),
+            Ok(_) => Err(connection.objection("is not an answer to `setup`")),
             Err(why) => Err(connection.objection(&why)),
         }
     }
@@ -101,7 +101,7 @@ impl Connection {
             Answer::Error(detail) if position.is_some() => {
                 Err(Error::input(format!("the game refuses this position: {detail}")))
             }
-            _ => Err(self.objection("does not answer `new`: that takes a `state`")),
+            _ => Err(self.objection("is not an answer to `new`. The answer must be a `state`")),
         }
     }
 
@@ -119,7 +119,7 @@ impl Connection {
         match self.answer()? {
             Answer::State(state) => Ok(Ok(state)),
             Answer::Illegal(refusal) => Ok(Err(refusal)),
-            _ => Err(self.objection("does not answer `step`: that takes a `state`")),
+            _ => Err(self.objection("is not an answer to `step`. The answer must be a `state`")),
         }
     }
 
@@ -151,7 +151,7 @@ impl Connection {
         match self.answer()? {
             Answer::State(state) if state.is_searchable() => Ok(state),
             Answer::State(_) => Err(self.objection(
-                "no search can go on from: that takes one seat to move, `legal` and a `position`",
+                "a search cannot use. A search needs exactly one seat to move, `legal` and a `position`",
             )),
             _ => Err(self.objection("refuses a move or a position that the game itself has given")),
         }
@@ -192,7 +192,7 @@ impl Connection {
             return Ok(());
         }
         self.heard = unasked.split(|&byte| byte == b'\n').next().unwrap_or_default().into();
-        Err(self.objection("nobody asked for: a line gets one answer"))
+        Err(self.objection("was not expected: a game must answer each line exactly once"))
     }
 
     /// The line that it was last asked.

@@ -112,7 +112,11 @@ impl v2::Bot for Searcher {
         let chosen = spelled.map_or_else(|| serde_json::to_value(chosen), |json| serde_json::from_str(json));
         let chosen = json::normalised(chosen.unwrap_or_default());
         if !turn.legal.iter().flatten().any(|legal| json::normalised(legal.clone()) == chosen) {
-            fail("begun at a `position` of its own, it lists other moves than it did there in play".into());
+            fail(
+                "when it starts from one of its own positions, it lists different moves than it did there \
+                 during play"
+                    .into(),
+            );
         }
         v2::Answer::play_with_info(chosen, info)
     }

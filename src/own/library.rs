@@ -92,8 +92,9 @@ pub fn of_record(name: &str, digest: &str, options: &Options, seats: usize) -> R
                 Some(program) => program,
                 None => GameProgram::recall(digest)?.map(Arc::new).ok_or_else(|| {
                     Error::input(format!(
-                        "to replay {shown}, name its program with --game: you have not run this version of it here, \
-                         or its files have changed. After `referee verify LOG --game WHAT`, every command finds it"
+                        "to replay {shown}, name its program with --game: you have not run this version of \
+                         it here, or its files have changed. After `referee verify LOG --game GAME`, every \
+                         command finds it"
                     ))
                 })?,
             };

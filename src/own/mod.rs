@@ -165,7 +165,7 @@ impl OwnGame {
         drop(idle);
         let (mut connection, facts) = Connection::open(&self.launcher, &self.request)?;
         if facts != self.facts {
-            return Err(connection.fault("It answered the same `setup` otherwise than the first time."));
+            return Err(connection.fault("It gave two different answers to the same `setup`."));
         }
         Ok(connection)
     }

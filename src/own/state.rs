@@ -67,7 +67,7 @@ impl OwnState {
         self.asked.extend(self.state.asks.iter().map(|ask| ask.seat));
         let opened = &self.protocol1.opened;
         if self.state.board.as_ref().is_some_and(|now| now.size() != referee_rules::Size::of(opened)) {
-            return Err(self.connection().objection("has a board of another size than before"));
+            return Err(self.connection().objection("changes the size of the board"));
         }
         if self.state.ending.is_some() { self.connection().require_silence() } else { Ok(()) }
     }

@@ -159,8 +159,10 @@ pub fn parse(line: &[u8], expecting: Expecting) -> Result<Answer, String> {
         ("illegal", Expecting::State(_)) => {
             Ok(Answer::Illegal(Refusal { seat: fields.seat.ok_or("names no `seat`")?, detail }))
         }
-        (_, Expecting::Game { .. }) => Err(r#"does not answer `setup`: that takes {"type":"game",…}"#.into()),
-        (_, Expecting::State(_)) => Err(r#"is not the {"type":"state",…} that was due"#.into()),
+        (_, Expecting::Game { .. }) => {
+            Err(r#"is not an answer to `setup`. The answer must be {"type":"game",…}"#.into())
+        }
+        (_, Expecting::State(_)) => Err(r#"is not the {"type":"state",…} that was expected"#.into()),
     }
 }
 
@@ -196,7 +198,9 @@ impl State {
             (Some(scores), true) => {
                 let scores = scores.into_iter().collect::<Option<_>>();
                 Some(Ending::Rules {
-                    scores: scores.ok_or("has a null score, as NaN becomes. A score is a finite number")?,
+                    scores: scores.ok_or(
+                        "has a null score, which may have been NaN. A score must be a finite number",
+                    )?,
                     detail,
                 })
             }

@@ -33,7 +33,7 @@ pub struct Fixture {
 pub fn draw_seed() -> Result<u64> {
     getrandom::u64()
         .map(|bits| bits % SEED_LIMIT)
-        .map_err(|error| Error::System(format!("cannot draw a seed: {error}")))
+        .map_err(|error| Error::System(format!("cannot make a random seed: {error}")))
 }
 
 impl Fixture {

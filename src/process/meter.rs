@@ -68,12 +68,13 @@ impl fmt::Display for Breach {
         let time = text::duration;
         match *self {
             Self::Cpu { used, limit, ref parts } => {
-                write!(f, "used {} of CPU time, with {} allowed", time(used), time(limit))?;
+                // It is stopped at the limit, so `used` would make it seem to have missed by a hair.
+                write!(f, "used more than the {} of CPU time that it was allowed", time(limit))?;
                 division(used, parts).map_or(Ok(()), |division| write!(f, ": {division}"))
             }
             Self::Idle { limit } => write!(f, "slept for {}", time(limit)),
             Self::Memory { used, limit } => {
-                write!(f, "held {} of memory, with {} allowed", ByteSize(used.total()), ByteSize(limit))?;
+                write!(f, "used {} of memory, but the limit is {}", ByteSize(used.total()), ByteSize(limit))?;
                 if used.elsewhere > used.total() / 10 {
                     let kinds = "shared mappings at their full size, swap, page tables or kernel buffers";
                     write!(f, "; {} of it was in {kinds}", ByteSize(used.elsewhere))?;

@@ -45,8 +45,8 @@ impl Room {
             return Ok(());
         }
         Err(Error::input(format!(
-            "the archive holds more than {} files or {} once unpacked; leave out build output and data that the \
-             bot does not read",
+            "the archive has more than {} files or {} once unpacked; leave out build output and data that \
+             the bot does not read",
             self.files,
             ByteSize(self.bytes)
         )))
@@ -87,9 +87,9 @@ impl Member {
         let path: PathBuf = written.components().filter(|part| *part != Component::CurDir).collect();
         let is_inside = path.components().all(|part| matches!(part, Component::Normal(_)));
         if !is_inside || name.get(1..3).is_some_and(|drive| [":/", ":\\"].contains(&drive)) {
-            return Err(refusal(name, "leaves the archive; pack the project from inside its folder"));
+            return Err(refusal(name, "points outside the archive; pack the project from inside its folder"));
         } else if path.components().count() > DEEPEST_PATH {
-            return Err(refusal(name, &format!("lies more than {DEEPEST_PATH} folders deep")));
+            return Err(refusal(name, &format!("is more than {DEEPEST_PATH} folders deep")));
         }
         Ok(Self { path, kind: if name.ends_with('\\') { Kind::Folder } else { kind }, bytes })
     }
@@ -135,7 +135,7 @@ impl<R: Read + Seek> Archive<R> {
             }
         }
         if files.is_empty() {
-            return Err(Error::input("the archive holds no file"));
+            return Err(Error::input("the archive has no files"));
         }
         Ok(Self { bytes, format, files })
     }
@@ -153,7 +153,9 @@ impl<R: Read + Seek> Archive<R> {
             let name = text::plain(&text::quoted(&member.path.to_string_lossy()));
             match copied.context(format_args!("cannot unpack {name}"))? == member.bytes {
                 true => Ok(()),
-                false => Err(Error::input(format!("{DAMAGED}: {name} has another size than it says"))),
+                false => Err(Error::input(format!(
+                    "{DAMAGED}: {name} does not have the size that the archive gives for it"
+                ))),
             }
         })
     }

@@ -112,13 +112,13 @@ pub fn require_executable(path: &Path, shown: &str) -> Result<()> {
         ));
     }
     if first_line.starts_with(b"\xef\xbb\xbf#!") {
-        return refuse("a byte-order mark stands before its #! line; save it as UTF-8 without one");
+        return refuse("there is a byte-order mark before its #! line; save it as UTF-8 without one");
     }
     let Some(line) = first_line.strip_prefix(b"#!") else {
         return if start.starts_with(b"\x7fELF") {
             Ok(())
         } else {
-            refuse("it is no Linux program, and has no #! line")
+            refuse("it is not a Linux program, and has no #! line")
         };
     };
     if line.ends_with(b"\r") {

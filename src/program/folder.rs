@@ -176,7 +176,8 @@ fn list(root: &Path, manifest_name: &str, globs: Option<&[String]>, confined: bo
         names.push(name.to_owned());
         if names.len() > MAX_FILES || bytes > MAX_BYTES {
             return Err(Error::input(format!(
-                "the folder holds more than {MAX_FILES} files or {} MiB; list those that it needs under `files` in {manifest_name}",
+                "the folder has more than {MAX_FILES} files or {} MiB; list those that it needs under \
+                 `files` in {manifest_name}",
                 MAX_BYTES >> 20
             )));
         }
@@ -198,8 +199,8 @@ fn cannot_list<T>(error: ignore::Error) -> Result<T> {
 fn require_inside(root: &Path, name: &Path, confined: bool) -> Result<()> {
     if confined && !root.join(name).canonicalize().is_ok_and(|real| real.starts_with(root)) {
         return Err(Error::input(format!(
-            "{} is a link that leaves the bot's folder, and the sandbox lets a bot have only its own files; \
-             put a copy in place of the link, or remove it",
+            "{} is a link that points outside the bot's folder, and the sandbox lets a bot have only its \
+             own files; put a copy in place of the link, or remove it",
             name.display()
         )));
     }

@@ -64,8 +64,8 @@ impl GameProgram {
         let unbuilt = if program.build.is_some() { Vec::new() } else { own_files };
         if stray_import(&unbuilt).is_some() && !builder.quiet {
             note!(
-                "warning: the game imports a file beside it, whose edits go unnoticed and which the sandbox hides. \
-                 A game of several files is a folder with a {GAME_MANIFEST}"
+                "warning: the game imports a file beside it. The referee does not notice changes to that \
+                 file, and the sandbox hides it. A game of several files is a folder with a {GAME_MANIFEST}"
             );
         }
         let digest = Hash::new("game program").field(digest.hex()).hex();

@@ -80,7 +80,8 @@ impl Repository {
             listing.lines().filter_map(|line| line.split_whitespace().nth(3)?.parse::<u64>().ok()).sum();
         if listing.lines().count() > MAX_FILES || bytes > MAX_BYTES {
             return Err(Error::input(format!(
-                "in that commit its folder holds more than {MAX_FILES} files or {} MiB; give the bot a folder of its own",
+                "in that commit its folder has more than {MAX_FILES} files or {} MiB; give the bot a \
+                 folder of its own",
                 MAX_BYTES >> 20
             )));
         }

@@ -85,7 +85,8 @@ impl Program {
         match self.stamps.iter().find(|stamp| stamp.has_changed()) {
             None => Ok(()),
             Some(stamp) => Err(Error::System(format!(
-                "{} was changed in mid-run. Name a folder with a {manifest_name} to go on editing during a run",
+                "{} was changed during the run. To keep editing during a run, use a folder with a \
+                 {manifest_name}",
                 stamp.path.display()
             ))),
         }
@@ -141,7 +142,7 @@ impl Entrant {
         if let Some(sandbox) = &builder.host.sandbox {
             own_files.iter().try_for_each(|file| sandbox.require_hidden(file))?;
             if let Some(stray) = stray_import(&own_files).filter(|_| !builder.quiet) {
-                note!("warning: the sandbox hides all else, and {stray}");
+                note!("warning: in the sandbox a bot sees only its own files, and {stray}");
             }
         }
         let digest = add_variables(digest.field(arguments.hex()), &spec.env);

@@ -84,7 +84,7 @@ fn prepare_archive(path: &Path, format: Format, builder: &Builder) -> Result<Pre
     let file = std::path::absolute(path).context("cannot find the current folder")?;
     let found = find(&unpacked.files())?;
     if archive::format_of(&found).is_some() && found.is_file() {
-        return Err(Error::input(format!("{} holds only another archive; use that one", path.display())));
+        return Err(Error::input(format!("{} contains only another archive; use that one", path.display())));
     }
     let prepared = prepare_copy(unpacked, &found, path, file.clone(), builder)?;
     Ok(Prepared { own_files: vec![file], ..prepared })

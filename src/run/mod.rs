@@ -223,13 +223,13 @@ impl Run {
         }
         let advice = match (find(&|_| true)?, &self.pairing) {
             (None, _) => "leave out --resume".into(),
-            (_, Pairing::Tuning(_)) => "a tuning goes on only with the same --param and --games".into(),
+            (_, Pairing::Tuning(_)) => "tuning can be resumed only with the same --param and --games".into(),
             (Some(seed), _) => {
                 format!("to add bots to the log's last run and keep its games, give --seed {seed} instead")
             }
         };
         let why =
-            "there is nothing to resume: the log has no game of a run with just these bots and settings";
+            "there is nothing to resume: the log has no game of a run with exactly these bots and settings";
         Err(Error::input(format!("{why}; {advice}")))
     }
 }
@@ -290,8 +290,8 @@ impl Runner<'_> {
         let changed = changed.iter().map(|name| format!("\n{name} has changed."));
         let failed = self.plan.failed().into_iter().map(|unfit| format!("\n{unfit}"));
         Error::input(format!(
-            "this tournament cannot be resumed, since its bots are no longer those that it began with. \
-             Restore them, or leave out --resume to begin anew.{}",
+            "this tournament cannot be resumed, because its bots have changed since it began. Restore \
+             them, or leave out --resume to start again.{}",
             String::from_iter(changed.chain(failed))
         ))
     }
@@ -317,7 +317,7 @@ impl Runner<'_> {
         if skipped == 0 {
             return;
         }
-        note!("Skipping {} that the log already holds.", text::count(skipped, "game"));
+        note!("Skipping {} that the log already has.", text::count(skipped, "game"));
         if self.specs.iter().any(|spec| !matches!(spec.kind, BotKind::BuiltIn(_))) {
             note!(
                 "warning: they are skipped even if an environment variable that a bot reads has changed. \

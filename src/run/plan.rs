@@ -105,7 +105,7 @@ impl Plan {
         let names: Vec<_> = rounds.failed().iter().map(|unfit| text::plain(&unfit.name)).collect();
         if !names.is_empty() && !quiet {
             note!(
-                "{shown} says that {} failed earlier in this tournament, which stands.",
+                "{shown} says that {} failed earlier in this tournament, and that still counts.",
                 text::listed(&names)
             );
         }
@@ -118,7 +118,9 @@ impl Plan {
             Self::RoundRobin(plan) => plan.mark_finished(Slot::planned(fixture)),
             Self::Rounds { rounds, .. } => rounds.set_aside(fixture),
             Self::Tuning(_) => {
-                return Err(Error::System("a tuning cannot go on without one of its games".into()));
+                return Err(Error::System(
+                    "tuning cannot continue, because one of its games could not be played".into(),
+                ));
             }
         }
         self.store_failures()

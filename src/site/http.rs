@@ -101,7 +101,7 @@ impl Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         tracing::warn!("a request failed: {}", text::plain(&error.to_string()));
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the site is in trouble; try again later")
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the site had an error; try again later")
     }
 }
 

@@ -84,7 +84,7 @@ impl Checkpoint {
     pub fn leave(self) {
         self.wait_for_disk();
         if self.is_saved.get() && !self.quiet {
-            note!("The work is kept, and the same command goes on from it.");
+            note!("The progress is saved. Run the same command to resume.");
         }
     }
 
@@ -137,7 +137,10 @@ impl Checkpoint {
     fn warn(&self, why: &dyn std::fmt::Display) {
         self.is_saved.set(false);
         if !self.has_warned.replace(true) {
-            note!("warning: the latest work of this solve is not kept: {}", text::plain(&why.to_string()));
+            note!(
+                "warning: the latest progress of this solve is not saved: {}",
+                text::plain(&why.to_string())
+            );
         }
     }
 }
@@ -147,11 +150,11 @@ impl referee_solver::Checkpoint for Checkpoint {
         let path = cache::path(FOLDER).ok().filter(|_| !self.is_fresh)?.join(&self.name);
         let reader = self.open(&path).unwrap_or_else(|why| {
             let why = text::plain(&format!("{}: {why}", path.display()));
-            note!("warning: the solve begins anew, since it cannot use the checkpoint {why}");
+            note!("warning: the solve starts again, because it cannot use the checkpoint {why}");
             None
         })?;
         if !self.quiet {
-            note!("Going on from the work of an earlier run; --fresh begins anew.");
+            note!("Resuming an earlier run. To start from the beginning, add --fresh.");
         }
         Some(reader)
     }

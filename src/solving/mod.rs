@@ -29,7 +29,7 @@ pub fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
         Cycles { game } => Error::input(format!("positions of {game} can repeat; solve it without --weak")),
         Memory { limit, positions } => {
             let weak = match game.default_max_plies() {
-                None => "--weak finds only who wins, but reaches further",
+                None => "--weak finds only who wins, but can solve larger boards",
                 Some(_) => "--weak cannot help, since its positions can repeat",
             };
             Error::System(format!(
@@ -39,7 +39,9 @@ pub fn explain(game: &dyn Game, why: referee_solver::Error) -> Error {
                 ByteSize(limit as u64),
             ))
         }
-        File(why) => Error::System(format!("cannot read the checkpoint: {why}; --fresh begins anew")),
+        File(why) => {
+            Error::System(format!("cannot read the checkpoint: {why}; --fresh starts from the beginning"))
+        }
         Rules(bug) => bug.into(),
     }
 }

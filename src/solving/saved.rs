@@ -34,7 +34,8 @@ pub fn read_solution<'g>(
                 Error::System(format!("{what}: it does not fit in {} of memory", ByteSize(limit as u64)))
             }
             _ => Error::input(text::plain(&format!(
-                "{what}: {why}. It needs a whole file from `referee solve --save`, with the same --game and --size"
+                "{what}: {why}. It needs a complete file from `referee solve --save`, with the same --game \
+                 and --size"
             ))),
         }
     })

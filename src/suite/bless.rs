@@ -89,7 +89,7 @@ impl Suite {
             }
         }
         Err(Error::input(format!(
-            "{}: the logged opponent {} is not to be found; name it with `against` in the replay case",
+            "{}: the logged opponent {} cannot be found; name it with `against` in the replay case",
             self.name, logged.name
         )))
     }

@@ -19,7 +19,7 @@ fn before(record: &Record, ply: usize) -> Result<(Replayer<'_>, Position)> {
         )));
     }
     let position = replayer.state.position().ok_or_else(|| {
-        let advice = format!("`referee play BOT... --from LOG --ply {ply}` goes on from there");
+        let advice = format!("`referee play BOT... --from LOG --ply {ply}` continues from there");
         Error::input(format!("{} gives no positions; {advice}", replayer.game.name()))
     })?;
     Ok((replayer, position))
@@ -80,7 +80,7 @@ fn own_game_lines(game: &OwnGame, position: &Position, program: Option<&str>) ->
     let from_board = game.position_with(position.board.clone(), position.player);
     if !from_board.is_ok_and(|from_board| key(&from_board) == key(position)) {
         return Err(Error::input(format!(
-            r#"this position holds more than its board and its player; {advice}, which a case names as position = "FILE""#
+            r#"this position has more than its board and its player; {advice}, which a case names as position = "FILE""#
         )));
     }
     let options = game.request.options.iter().filter(|(key, _)| !["rows", "cols"].contains(&key.as_str()));

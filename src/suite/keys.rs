@@ -78,7 +78,9 @@ impl<'a> Keys<'a> {
 
     /// A whole number that is not negative.
     pub fn count(&self, key: &str) -> Result<Option<usize>> {
-        self.flag(key, |word| word.parse().map_err(|_| format!("{word:?} is no whole number from 0 up")))
+        self.flag(key, |word| {
+            word.parse().map_err(|_| format!("{word:?} is not a whole number of 0 or more"))
+        })
     }
 
     pub fn player(&self) -> Result<Option<Player>> {

@@ -46,10 +46,11 @@ impl MatchCase {
         }
         let share = |word: &str| {
             let share = word.parse().ok().filter(|share| (0.0..=1.0).contains(share));
-            share.ok_or("it is a share of the points from 0 to 1, such as 0.8")
+            share.ok_or("it must be a share of the points from 0 to 1, such as 0.8")
         };
-        let number =
-            |word: &str| word.parse().ok().filter(|score: &f64| score.is_finite()).ok_or("it is a number");
+        let number = |word: &str| {
+            word.parse().ok().filter(|score: &f64| score.is_finite()).ok_or("it must be a number")
+        };
         let (min_score, min_mean_score) =
             (keys.flag("min-score", share)?, keys.flag("min-mean-score", number)?);
         let only_seat = keys.count("seat")?.or(keys.player()?.map(|player| player.index()));
@@ -199,9 +200,13 @@ impl MatchCase {
             (forfeits(true), forfeits(false), self.settings.max_forfeits.unwrap_or(0));
         let mut result = self.scoring(games);
         if let Some((_, first)) = forfeited.first() {
-            let forfeits = count(forfeited.len() as u64, "forfeit");
+            let forfeits = count(forfeited.len() as u64, "game");
+            let limit = match allowed {
+                0 => "no forfeit is allowed".into(),
+                _ => format!("the limit is {}", count(allowed as u64, "forfeit")),
+            };
             result.summary +=
-                &format!("; {forfeits} of {allowed} allowed, the first its own ({})", first.reason);
+                &format!("; it forfeited {forfeits} (first reason: {}), and {limit}", first.reason);
         }
         if let Some((_, first)) = gifts.first() {
             result.summary +=

@@ -9,7 +9,7 @@ const MOST_POINTS: f64 = 1e6;
 pub fn read(keys: &Keys) -> Result<Option<f64>> {
     keys.flag("points", |word| {
         let points = word.parse().ok().filter(|points| (0.0..=MOST_POINTS).contains(points));
-        points.ok_or(format!("it is a number from 0 to {MOST_POINTS}, such as 2.5"))
+        points.ok_or(format!("it must be a number from 0 to {MOST_POINTS}, such as 2.5"))
     })
 }
 

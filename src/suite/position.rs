@@ -119,7 +119,7 @@ fn start(keys: &Keys, settings: &Settings) -> Result<(&'static dyn Game, Positio
         None => (game, game.position(board, player).map_err(Error::Input)),
     };
     let start = start.map_err(|error| match error {
-        Error::Input(why) => keys.wrong("board", format!("this is no {} position: {why}", game.name())),
+        Error::Input(why) => keys.wrong("board", format!("this is not a {} position: {why}", game.name())),
         other => other,
     })?;
     match settings.size.filter(|&size| size != start.size() && keys.value("size").is_some()) {
@@ -144,7 +144,7 @@ fn legal_moves(keys: &Keys, key: &str, setup: &Setup) -> Result<Vec<Move>> {
         None => Ok(moves),
         Some(&chosen) => {
             let why = setup.game.why_illegal(&setup.start, chosen);
-            Err(keys.wrong(key, format!("`{key}` holds {chosen}, which is illegal: {why}")))
+            Err(keys.wrong(key, format!("`{key}` contains {chosen}, which is illegal: {why}")))
         }
     }
 }

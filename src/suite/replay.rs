@@ -65,10 +65,8 @@ impl ReplayCase {
         (case.games, names) = keys.blame("log", case.read_games(&shared.builder.host))?;
         if case.games.is_empty() {
             let (log, names) = (case.log.display(), Vec::from_iter(names).join(", "));
-            let others = if names.is_empty() { "it holds no game".into() } else { format!("it has {names}") };
-            return Err(
-                keys.wrong("as", format!("{log} holds no turn of a bot named {}; {others}", case.name))
-            );
+            let others = if names.is_empty() { "it has no games".into() } else { format!("it has {names}") };
+            return Err(keys.wrong("as", format!("{log} has no move by a bot named {}; {others}", case.name)));
         }
         Ok(case)
     }
@@ -162,7 +160,7 @@ impl Recorded {
         let mut mover = seat_name(self.setup.has_board(), self.seat);
         mover[..1].make_ascii_uppercase();
         Some(CaseResult {
-            story: format!("{mover} is to move in {place}:\n{scene}If the change is meant, use --bless."),
+            story: format!("{mover} is to move in {place}:\n{scene}If the change is intended, use --bless."),
             ..CaseResult::new(false, format!("{done} at ply {ply}, expected {expected}"))
         })
     }

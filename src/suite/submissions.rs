@@ -88,7 +88,7 @@ impl Submissions {
         let (found, left_out) = find_all(&folder, &scratch.path().join("gathered"))?;
         if found.is_empty() {
             return Err(Error::input(format!(
-                "{} holds no submission; each student's is a folder, an archive or a source file in it",
+                "{} has no submissions; each must be a folder, an archive or a source file in it",
                 path.display()
             )));
         }
@@ -129,7 +129,7 @@ impl Submission {
 fn unpack(path: &Path, folder: PathBuf) -> Result<PathBuf> {
     let file = File::open(path).context(format_args!("cannot read {}", path.display()))?;
     let format = archive::format_of(path)
-        .ok_or_else(|| Error::input(format!("{} is no folder, .zip or .tar.gz", path.display())))?;
+        .ok_or_else(|| Error::input(format!("{} is not a folder, a .zip or a .tar.gz", path.display())))?;
     match Archive::check(BufReader::new(file), format, ROOM_OF_A_CLASS).and_then(|all| all.unpack(&folder)) {
         Err(Error::Input(why)) => Err(Error::input(format!("{}: {why}", path.display()))),
         unpacked => unpacked.map(|()| folder),

@@ -16,9 +16,17 @@ fn percent(chance: f64) -> String {
     format!("{:.0}%", 100.0 * chance)
 }
 
+fn noun(value: Value) -> &'static str {
+    match value {
+        Value::Win => "win",
+        Value::Tie => "draw",
+        Value::Draw => "never-ending game",
+        Value::Lose => "loss",
+    }
+}
+
 /// `turns a win into a loss; [0,1] keeps the win`.
 fn harm(analysis: &Analysis, Mistake { ply, loss, better }: &Mistake) -> String {
-    let noun = |value: Value| if value == Value::Lose { "loss" } else { value.name() };
     match *loss {
         Loss::Proven { before, after } => {
             format!("turns a {} into a {}; {better} keeps the {0}", noun(before), noun(after))
@@ -146,8 +154,12 @@ impl Review {
                 (Some(mistake), ..) => {
                     format!("{} On the command line, this move is --ply {ply}.", remark(analysis, mistake))
                 }
-                (_, Some(value), _) => format!("Value for the mover: {value}."),
-                (_, _, Some(chance)) => format!("The judge gave the mover a chance of {}.", percent(chance)),
+                (_, Some(value), _) => {
+                    format!("With perfect play, this is a {} for the player to move.", noun(value))
+                }
+                (_, _, Some(chance)) => {
+                    format!("The judge gave the player to move a winning chance of {}.", percent(chance))
+                }
                 _ if analysis.opinions.is_some() => "The judge gave no score.".into(),
                 _ => "Not solved within --analyse-time.".into(),
             };

@@ -14,7 +14,9 @@ pub fn ending(record: &Record) -> String {
     let out = result.out();
     let mut story = match (&firsts[..], &out[..]) {
         _ if record.is_unfinished => return format!("The game is unfinished after {plies}."),
-        _ if result.reason == reason::PLY_LIMIT => format!("The game ends level at its limit of {plies}."),
+        _ if result.reason == reason::PLY_LIMIT => {
+            format!("The game ends in a draw at its limit of {plies}.")
+        }
         _ if record.bots.len() == 1 => format!("The game is over after {plies}."),
         ([winner], [loser]) if record.has_board() => {
             return format!(
@@ -26,7 +28,7 @@ pub fn ending(record: &Record) -> String {
         }
         ([winner], _) => format!("{winner} wins after {plies}."),
         _ if firsts.is_empty() || firsts.len() == record.bots.len() => {
-            format!("The game is a tie after {plies}.")
+            format!("The game is a draw after {plies}.")
         }
         _ => format!("{} share first place after {plies}.", listed(&firsts)),
     };

@@ -56,7 +56,8 @@ pub fn summary(names: &[String; 2], totals: &MatchTotals, setup: &Setup) -> Stri
         let sets =
             count(totals.distinct_sets(), if setup.seats() > 2 { "distinct set" } else { "distinct pair" });
         lines.push(format!(
-            "Only {distinct} of the {games} games are distinct. The figures have the weight of {sets}."
+            "Only {distinct} of the {games} games are distinct. The figures are only as reliable as those \
+             from {sets}."
         ));
         lines.push(OPENINGS_ADVICE.into());
     }
@@ -70,7 +71,8 @@ fn results([first, second]: &[String; 2], totals: &MatchTotals, setup: &Setup) -
             let Score { wins, draws, losses } = all;
             let seeds = count(all.games(), "seed");
             return vec![format!(
-                "On {seeds}, {first} did better than {second} in {wins}, as well in {draws}, and worse in {losses}"
+                "On {seeds}, {first} did better than {second} in {wins}, equally well in {draws}, and \
+                 worse in {losses}"
             )];
         }
         2 => format!("{first} scored {:.1}% in {games}", 100.0 * all.points() / all.games() as f64),
@@ -102,18 +104,24 @@ fn by_elo(names: &[String; 2], totals: &MatchTotals) -> Vec<String> {
     let estimate = Estimate::of(&totals.evidence());
     let verdict = verdict(names, estimate.elo_low, estimate.elo_high);
     let los = estimate.los.map(|los| format!("Likelihood of superiority {:.1}%: {verdict}.", 100.0 * los));
-    [format!("Elo {}", elo(estimate))].into_iter().chain(los).collect()
+    let is_open =
+        estimate.elo_low.is_none_or(|low| low <= 0.0) && estimate.elo_high.is_none_or(|high| high >= 0.0);
+    let favourite = estimate.los.filter(|los| is_open && (los - 0.5).abs() >= 0.4).map(|los| {
+        let name = &names[usize::from(los < 0.5)];
+        format!("{name} is probably stronger, but the 95% interval still includes 0 Elo. Play more games to be sure.")
+    });
+    [format!("Elo {}", elo(estimate))].into_iter().chain(los).chain(favourite).collect()
 }
 
 fn by_score(names: &[String; 2], totals: &MatchTotals) -> Vec<String> {
     let (Some(lead), [Some(first), Some(second)]) =
         (totals.difference(), totals.scores.map(|own| own.mean()))
     else {
-        return vec!["No set is whole, so there is no mean score.".into()];
+        return vec!["No set of games is complete, so there is no mean score.".into()];
     };
     if lead.low == Some(0.0) && lead.high == Some(0.0) {
         return vec![format!(
-            "Both bots scored alike in every set. Their mean score is {}.",
+            "Both bots scored the same in every set. Their mean score is {}.",
             signed_mean(first)
         )];
     }

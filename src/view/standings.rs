@@ -70,8 +70,8 @@ pub fn has_many_repeats(games: u64, distinct: u64) -> bool {
 pub fn repeats(&Standings { games, distinct, .. }: &Standings) -> Option<String> {
     has_many_repeats(games, distinct).then(|| {
         format!(
-            "Only {distinct} of the {games} games are distinct, so the figures claim more than is known.\n\
-             {OPENINGS_ADVICE}"
+            "Only {distinct} of the {games} games are distinct, so the figures are less certain than they \
+             look.\n{OPENINGS_ADVICE}"
         )
     })
 }
@@ -82,14 +82,16 @@ pub fn rank_notes(group: &Standings, component: &Component) -> Vec<String> {
     if group.components.len() > 1 {
         let number = group.standings[component.places.start].component;
         notes.push(format!(
-            "Component {number} of {}. No game links these bots to the others, so they are rated apart.",
+            "Component {number} of {}. No game links these bots to the others, so they are rated separately.",
             group.components.len()
         ));
     }
     if component.ranked_by == Merit::Elo {
         notes.push(match group.conditions.seats() {
-            2 => "Ranks go by Elo, since the bots have not all met equally often.".into(),
-            _ => "Ranks go by Elo, which compares the places of each two seats. A draw is a shared first place.".into(),
+            2 => "Bots are ranked by Elo, because they have not all met equally often.".into(),
+            _ => "Bots are ranked by Elo, which is calculated by comparing each bot's place with every \
+                 other place in the game. A draw is a shared first place."
+                .into(),
         });
     }
     notes

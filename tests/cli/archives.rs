@@ -72,7 +72,7 @@ fn a_lone_source_file_needs_no_manifest() {
     for bot in ["one", "one.tgz", "one.tgz --sandbox"] {
         assert_eq!(digest(&lab, bot).1, digest(&lab, "first.sh").1);
     }
-    lab.run("pack first.sh").refuses("a single file needs no zip");
+    lab.run("pack first.sh").refuses("a single file does not need a zip");
     lab.run("pack one").refuses("has no bot.toml");
 }
 
@@ -107,8 +107,8 @@ open("text.zip", "w").write("no zip")
         ),
     );
     for (archive, cause) in [
-        ("up.zip", "leaves the archive"),
-        ("absolute.tgz", "leaves the archive"),
+        ("up.zip", "points outside the archive"),
+        ("absolute.tgz", "points outside the archive"),
         ("link.tgz", "is a link"),
         ("hard.tgz", "is a link"),
         ("link.zip", "is a link"),
@@ -117,8 +117,8 @@ open("text.zip", "w").write("no zip")
         ("deep.zip", "more than 32 folders deep"),
         ("name.tgz", "a header is too long"),
         ("twice.tgz", "twice"),
-        ("empty.zip", "holds no file"),
-        ("nested.zip", "holds only another archive"),
+        ("empty.zip", "has no files"),
+        ("nested.zip", "contains only another archive"),
         ("several.zip", "the folder ./several.zip/p has no bot.toml"),
         ("typo.zip", "typo.zip/p/bot.toml, line 1"),
         ("text.zip", "cannot be read"),

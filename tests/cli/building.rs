@@ -115,7 +115,7 @@ fn a_link_out_of_the_folder_is_refused_only_in_the_sandbox_which_is_named() {
     lab.shell("ln -sf ../first.sh bot/first.sh").exits(0);
     digest(&lab, "bot");
     lab.run("play bot @grandpa --sandbox")
-        .refuses("first.sh is a link that leaves the bot's folder, and the sandbox")
+        .refuses("first.sh is a link that points outside the bot's folder, and the sandbox")
         .warns("put a copy in place of the link");
 }
 

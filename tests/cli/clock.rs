@@ -92,9 +92,19 @@ fn a_timeout_says_how_the_time_divides() {
     let out = lab_with_bots().run(game).says("(timeout)").says(" ms in python3").out;
     assert!(out.contains("/helper"), "{out}");
     let alone = lab_with_bots().run(&game.replace("helped", "itself")).out;
-    assert!(alone.contains("with 200 ms allowed.\n"), "{alone}");
+    assert!(alone.contains("It used more than the 200 ms of CPU time that it was allowed.\n"), "{alone}");
     let first_move = lab_with_bots().run(&game.replace("helped 0", "helped-at-start")).says("(timeout)").out;
     assert!(!first_move.contains("/helper"), "{first_move}");
+}
+
+#[test]
+fn a_timeout_says_how_much_of_the_time_was_credit() {
+    let lab = lab_with_bots();
+    let answers = r#"echo '{"type":"ready"}'; read -r _; echo '{"type":"move","move":[1]}'"#;
+    lab.write("late.sh", format!("read -r _; {answers}; read -r _; while ((SECONDS < 60)); do :; done\n"));
+    lab.run("play late.sh @grandpa --game count-to-ten --move-time 200ms")
+        .says(" ms of CPU time that it was allowed. Its time included ")
+        .says(" ms of credit, saved on earlier moves.");
 }
 
 #[test]

@@ -165,10 +165,10 @@ fn one_student_is_graded_again_and_what_is_no_class_is_refused() {
     grade("'my class' --student Bob").refuses("there are -it's; ada; ada.sh");
     grade("'my class/ada'").refuses("name it with --bot");
     grade("'my class' --feedback suite.toml").refuses("as a folder for feedback");
-    grade("suite.toml").refuses("is no folder, .zip or .tar.gz");
+    grade("suite.toml").refuses("is not a folder, a .zip or a .tar.gz");
     grade("absent").refuses("cannot read absent");
     lab.write("empty/.hidden", "");
-    grade("empty").refuses("holds no submission");
+    grade("empty").refuses("has no submissions");
     lab.write("broken.zip", "PK");
     grade("broken.zip").refuses("broken.zip: the archive cannot be read");
 }

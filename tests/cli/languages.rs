@@ -127,7 +127,7 @@ fn a_compact_java_file_plays_or_is_told_which_jdk_it_needs() {
 fn new_never_overwrites_a_file_and_then_writes_none() {
     let lab = Lab::new();
     lab.write("bot/bot.toml", "mine");
-    lab.run("new python bot").refuses("already holds bot.toml");
+    lab.run("new python bot").refuses("already contains bot.toml");
     std::fs::rename(lab.path("bot/bot.toml"), lab.path("bot/src")).unwrap();
     lab.run("new rust bot").refuses("cannot write bot/src/");
     assert_eq!((listing(&lab), lab.read("bot/src")), ("bot/src\n".into(), "mine".into()));

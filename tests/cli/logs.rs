@@ -108,8 +108,8 @@ fn a_changed_record_is_named_with_its_line_and_ply() {
     let loser = -record["result"]["winner"].as_i64().unwrap();
     for (field, value, place, what) in [
         ("/moves/1", record["moves"][0].clone(), "ply 1", "is illegal"),
-        ("/cpu_us/2", json!(2_000_001), "ply 2", "yet played on"),
-        ("/board/0/0", json!(9), &end, "another board"),
+        ("/cpu_us/2", json!(2_000_001), "ply 2", "but did not forfeit"),
+        ("/board/0/0", json!(9), &end, "do not lead to the recorded board"),
         ("/result/winner", json!(loser), &end, "the moves give winner"),
         ("/result/reason", json!("timeout"), &end, "the moves give winner"),
         ("/wall_us", json!([]), &end, "covers 0 plies"),
@@ -121,7 +121,7 @@ fn a_changed_record_is_named_with_its_line_and_ply() {
         changed["id"] = json!("changed");
         lab.write("changed.jsonl", lines(&[record.clone(), changed]));
         let named = format!("changed.jsonl, line 2, {place}: ");
-        lab.run("verify changed.jsonl").exits(1).says(&named).says(what).says("2 games: 1 not as recorded");
+        lab.run("verify changed.jsonl").exits(1).says(&named).says(what).says("2 games: 1 invalid");
         lab.run("replay changed.jsonl").exits(1).warns(&named);
         lab.run("report changed.jsonl").refuses(&named);
     }
@@ -167,11 +167,11 @@ fn what_is_no_log_is_refused_by_name() {
     lab.write("torn.jsonl", format!("{record}\nhello\n{record}\n"));
     lab.write("empty.jsonl", "");
     lab.run("verify newer.jsonl").refuses("line 1: it has format 3");
-    lab.run("verify torn.jsonl").refuses("line 2: `hello` is no game record").says("2 games");
-    lab.run("replay empty.jsonl").refuses("holds no game");
+    lab.run("verify torn.jsonl").refuses("line 2: `hello` is not a game record").says("2 games");
+    lab.run("replay empty.jsonl").refuses("has no games");
     lab.run("replay absent.jsonl").refuses("cannot read the log absent.jsonl");
     lab.run("replay games.jsonl --id xyz").refuses("no game whose id begins with xyz");
-    lab.run("replay games.jsonl --id ''").refuses("give more of it");
+    lab.run("replay games.jsonl --id ''").refuses("give more of the id");
 }
 
 /// This pins every seed, opening, id and digest, as well as the format.

@@ -12,8 +12,8 @@ use serde_json::json;
 use crate::own::with_game;
 use crate::support::{Lab, REFEREE, Ran, eventually, needs};
 
-const RESUMED: &str = "Going on from the work of an earlier run";
-const KEPT: &str = "The work is kept";
+const RESUMED: &str = "Resuming an earlier run";
+const KEPT: &str = "The progress is saved";
 /// No machine finishes this.
 const ENDLESS: &str = "solve --game domineering --size 15 --weak --jobs 1 --max-memory 16MiB";
 
@@ -107,7 +107,7 @@ fn a_checkpoint_is_not_used_if_it_is_foreign_damaged_or_unwanted() {
     let foreign = checkpoints(&lab).into_iter().find(|path| *path != own).unwrap();
     for (bytes, cause) in [(damaged, "damaged"), (std::fs::read(foreign).unwrap(), "another solve")] {
         std::fs::write(&own, bytes).unwrap();
-        assert!(!interrupted(&lab, ENDLESS).warns("begins anew").warns(cause).err.contains(RESUMED));
+        assert!(!interrupted(&lab, ENDLESS).warns("starts again").warns(cause).err.contains(RESUMED));
     }
     assert!(!interrupted(&lab, &format!("{ENDLESS} --fresh")).err.contains(RESUMED));
 }
@@ -118,7 +118,7 @@ fn a_solve_outlives_a_checkpoint_that_cannot_be_written() {
     let mut shell = lab.program("bash");
     let mut solving =
         Solving::start(shell.args(["-c", &format!("ulimit -f 0; exec \"$0\" {ENDLESS}"), REFEREE]));
-    while !solving.err.contains("is not kept") {
+    while !solving.err.contains("is not saved") {
         assert_ne!(solving.stderr.read_line(&mut solving.err).unwrap(), 0, "{}", solving.err);
     }
     solving.err.clear();
@@ -172,9 +172,9 @@ fn a_saved_solution_gives_what_solving_gives() {
     let later = lab.run("solve --game tic-tac-toe --position p.json --save later.solution --json").json();
     let read = lab.run("solve --game tic-tac-toe --position p.json --solution all.solution --json").json();
     assert_eq!((&read["moves"], &read["positions"]), (&later["moves"], &json!(5478)));
-    lab.run("solve --game tic-tac-toe --solution later.solution").refuses("does not lead to this one");
+    lab.run("solve --game tic-tac-toe --solution later.solution").refuses("does not cover this position");
     lab.run("match @perfect:solution=later.solution @random --game tic-tac-toe --opening-plies 0")
-        .refuses("does not lead to this game's first one");
+        .refuses("does not cover the position at which this game starts");
 }
 
 #[test]

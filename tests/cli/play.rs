@@ -66,7 +66,7 @@ fn bad_input_is_named_and_leaves_the_log_as_it_was() {
         ("@random @random --position ragged.json", "row 1 has 1 cells"),
         ("@random @random --position over.json", "over.json: "),
         ("@random @random --position absent.json", "cannot read absent.json"),
-        ("@random @random --log notes.txt", "no game record"),
+        ("@random @random --log notes.txt", "not a game record"),
         ("@random @random --log nowhere/games.jsonl", "cannot write the log"),
         ("@random @random --transcript games.jsonl", "is a log"),
         ("@random @random --set nobody:move-time=1s", "NAME is one of"),

@@ -36,7 +36,7 @@ fn a_damaged_record_is_named_or_else_every_command_can_show_it() {
     // `verify` gives up on a file whose first line is no record.
     let mut lines = vec![records[0].clone().into_bytes()];
     lines.extend(mutate::mutants(&records).filter(|line| !line.contains(&b'\n')).take(3000));
-    let verified = verify(&lab, &lines, "", "\n").refuses("could not be read").says("not as recorded");
+    let verified = verify(&lab, &lines, "", "\n").refuses("could not be read").says(" invalid");
     let on_windows = verify(&lab, &lines, "\u{feff}", "\r\n");
     assert_eq!((&on_windows.out, &on_windows.err), (&verified.out, &verified.err));
 

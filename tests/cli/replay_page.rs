@@ -103,7 +103,7 @@ fn the_analysis_marks_each_mistake() {
     let mistakes = frames["analysis"]["mistakes"].as_array().unwrap();
     let mut browser = Browser::new(&lab);
     browser.open(&format!("file://{}#ply=2", lab.path("game.html").display()));
-    assert!(browser.text("#note").starts_with("That turns a tie into a loss"));
+    assert!(browser.text("#note").starts_with("That turns a draw into a loss"));
     assert_eq!(browser.eval("document.querySelectorAll('#scores .mark').length"), mistakes.len());
 }
 

@@ -160,7 +160,7 @@ fn a_report_keeps_games_clocks_and_versions_apart_and_can_be_narrowed() {
     assert_eq!(games("--latest"), json!([[10, 3], [2, 2], [2, 2]]));
     assert_eq!(games("--bot @grandpa"), json!([[6, 2]]));
     assert_eq!(games("--seed 1"), json!([[2, 2]]));
-    lab.run("report games.jsonl --bot nobody").refuses("no game of a bot named nobody");
+    lab.run("report games.jsonl --bot nobody").refuses("no game has a bot named nobody");
 
     let text = lab.run("report games.jsonl --seed 1").out;
     let id = text.lines().last().unwrap().split(' ').next().unwrap();
@@ -199,18 +199,18 @@ fn ranks_go_by_rating_unless_all_have_met_equally_often() {
     };
     let gauntlet = [("hub", "best", 1, 9), ("hub", "weak", 9, 1), ("hub", "weak2", 9, 1)];
     assert_eq!(ranked(&gauntlet), json!([["best", "hub", "weak", "weak2"], [1, 2, 3, 3]]));
-    lab.run("report games.jsonl").says("Ranks go by Elo");
+    lab.run("report games.jsonl").says("Bots are ranked by Elo");
     lab.run("report games.jsonl --csv").says(",1,best,").says(",2,hub,");
     lab.run("report games.jsonl --html site").exits(0);
     let page = lab.read("site/index.html");
     let winner = page.lines().find(|row| row.contains("medal gold")).unwrap();
-    assert!(winner.contains(">best<") && page.contains("Ranks go by Elo"), "{page}");
+    assert!(winner.contains(">best<") && page.contains("Bots are ranked by Elo"), "{page}");
 
     let uneven = [("a", "b", 30, 20), ("c", "a", 3, 1), ("c", "b", 3, 1)];
     assert_eq!(ranked(&uneven), json!([["c", "a", "b"], [1, 2, 3]]));
     let round_robin = [("a", "b", 2, 0), ("b", "c", 2, 0), ("c", "a", 2, 0)];
     assert_eq!(ranked(&round_robin), json!([["a", "b", "c"], [1, 1, 1]]));
-    assert!(!lab.run("report games.jsonl").out.contains("Ranks go by Elo"));
+    assert!(!lab.run("report games.jsonl").out.contains("Bots are ranked by Elo"));
 }
 
 #[test]
@@ -258,7 +258,10 @@ fn a_crowd_is_rated_alike_in_any_order_and_its_cross_table_has_only_opponents() 
     lab.write("star.jsonl", log_of(&star));
     lab.run("report star.jsonl --html star").exits(0);
     let page = lab.read("star/cross/1.html");
-    assert_eq!((page.matches("<th ").count(), page.contains("Only opponents of a near rank")), (251, true));
+    assert_eq!(
+        (page.matches("<th ").count(), page.contains("Only opponents with a similar rank")),
+        (251, true)
+    );
 }
 
 #[test]
@@ -271,7 +274,35 @@ fn repeats_add_up_to_no_verdict() {
     for field in ["sprt", "elo_low", "los"] {
         assert_eq!(endless[field], once[field], "{field}");
     }
-    run("--games 40").exits(0).says("too few games to be sure").says("the weight of 1 distinct pair");
+    run("--games 40")
+        .exits(0)
+        .says("too few games to be sure")
+        .says("as reliable as those from 1 distinct pair");
+}
+
+#[test]
+fn a_likely_lead_that_is_not_certain_is_explained() {
+    let run =
+        |games: u32| Lab::new().run(&format!("match @random @sister --size 4 --seed 1 --games {games}"));
+    let likely = "@sister is probably stronger, but the 95% interval still includes 0 Elo.";
+    run(6).says("too few games to be sure").says(likely);
+    let certain = run(60).says("@sister is stronger").out;
+    assert!(!certain.contains("probably"), "{certain}");
+}
+
+#[test]
+fn a_site_explains_the_terms_that_each_page_uses() {
+    let lab = Lab::new();
+    lab.run("match @random @grandpa --size 4 --seed 1 --games 2").exits(0);
+    lab.run("report games.jsonl --html site").exits(0);
+    let (standings, records) = (lab.read("site/index.html"), lab.read("site/records.html"));
+    assert!(standings.contains("Elo measures strength") && standings.contains("Credit is the time"));
+    assert!(records.contains("A ply is one move") && !records.contains("Elo measures"));
+    assert!(!standings.contains("digest"));
+    lab.run("match @random grandpa=@sister --size 4 --seed 1 --games 2").exits(0);
+    lab.run("match @random grandpa=@grandpa --size 4 --seed 1 --games 2").exits(0);
+    lab.run("report games.jsonl --html site").exits(0);
+    assert!(lab.read("site/index.html").contains("the start of a digest"));
 }
 
 #[test]

@@ -189,7 +189,7 @@ fn a_script_that_is_edited_in_mid_run_stops_the_run() {
     let referee = Started::new(&mut lab.command("match bot.sh @random --size 3 --games 100000 --fresh"));
     eventually("a game", || lines(&lab) > 0);
     lab.write("bot.sh", "exit 1\n");
-    referee.wait().exits(4).warns("bot.sh was changed in mid-run");
+    referee.wait().exits(4).warns("bot.sh was changed during the run");
     assert_nobody_is_blamed(&lab);
 }
 

@@ -162,7 +162,7 @@ fn analysis_marks_the_moves_that_threw_a_value_away() {
     lab.run(analyse)
         .says("X O X\nX . .\n. O .\n?? That turns a win into a loss; [2,0] keeps the win.\n")
         .says(
-            "Analysis: 2 mistakes in the whole game.\n  ply 1: o (player -1) plays [0,1], which turns a tie",
+            "Analysis: 2 mistakes in the whole game.\n  ply 1: o (player -1) plays [0,1], which turns a draw",
         );
 
     lab.write("games.jsonl", blunders(2));

@@ -120,8 +120,11 @@ fn a_match_needs_its_score_and_no_more_forfeits_than_allowed() {
     run("against = '@grandpa'\nmin-score = 0.51").exits(1).says("expected a score of at least 0.51");
     run("against = '@grandpa'\nbot = 'crash.sh'\nmax-forfeits = 1")
         .exits(1)
-        .says("2 forfeits of 1 allowed, the first its own (crash)")
+        .says("it forfeited 2 games (first reason: crash), and the limit is 1 forfeit")
         .says("<oops> \\u{1b}[31m");
+    run("against = '@grandpa'\nbot = 'crash.sh'")
+        .exits(1)
+        .says("it forfeited 2 games (first reason: crash), and no forfeit is allowed");
     run("against = '@grandpa'\nbot = 'crash.sh'\nmax-forfeits = 2").exits(0);
     run("against = 'crash.sh'\nmin-score = 1.0")
         .exits(0)

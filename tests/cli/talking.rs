@@ -69,7 +69,7 @@ fn other_lines_on_stdout_are_quoted_and_pointed_to_stderr() {
         ran.says(quoted).says("stderr");
         assert!((1..300).contains(&evidence["line"].as_str().unwrap().len()));
     }
-    forfeits(&["endless"], "", "protocol").0.says("more than 1 MiB without a newline");
+    forfeits(&["endless"], "", "protocol").0.says("longer than 1 MiB and has no newline");
 }
 
 #[test]
@@ -79,12 +79,12 @@ fn a_message_of_the_wrong_form_says_what_is_needed() {
         (r#"{"type":"move","move":"0,1"}"#, "an array of integers"),
         (r#"{"type":"move","move":[0.5,1]}"#, "an array of integers"),
         (r#"{"type":"more","count":65537}"#, "from 1 to 65536"),
-        (r#"{"type":"ready"}"#, "does not answer a turn"),
+        (r#"{"type":"ready"}"#, "is not an answer to a turn"),
         (r#"{'type': 'move'}"#, "is not valid JSON"),
     ] {
         forfeits(&["says", line], "", "protocol").0.says(why);
     }
-    forfeits(&["twice"], "--game tic-tac-toe", "protocol").0.says("nobody asked for");
+    forfeits(&["twice"], "--game tic-tac-toe", "protocol").0.says("must answer each turn exactly once");
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Network {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        let unreadable = |error| format!("it is not a whole safetensors file ({error})");
+        let unreadable = |error| format!("it is not a complete safetensors file ({error})");
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
         let description = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY));
         let Description { game, architecture, .. } = describe(description)?;
@@ -99,7 +99,7 @@ impl Network {
         // To leave out a layer, such as a batch norm, would be to play another network than the user's.
         match file.names().into_iter().filter(|&name| tensors.iter().all(|tensor| tensor.name != name)).min()
         {
-            Some(name) => Err(format!("it has a tensor {name:?}, which is no part of {architecture}")),
+            Some(name) => Err(format!("it has a tensor {name:?}, which is not part of {architecture}")),
             None => Ok(network),
         }
     }

@@ -82,7 +82,7 @@ impl Game for Dodgem {
             return "a move is four numbers, [from_row, from_col, to_row, to_col]".into();
         };
         if position.cell(row, col) != Some(position.player.sign()) {
-            format!("the mover has no car on [{row},{col}]")
+            format!("the player to move has no car on [{row},{col}]")
         } else if position.cell(to_row, to_col).is_some_and(|cell| cell != 0) {
             format!("there is a car on [{to_row},{to_col}]")
         } else if position.player == Player::First {

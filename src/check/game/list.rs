@@ -55,26 +55,27 @@ impl GameCheck {
     pub fn hint(self) -> &'static str {
         match self {
             Self::SetUp => {
-                "Mend what the message names. A game must load, say its name and its seats, and give its first state."
+                "Fix the error above. A game must load, report its name and its number of seats, and give \
+                 its first state."
             }
             Self::Plays => {
-                "Mend what the message names. If the game fails only late, think of full boards, empty hands and players who \
-                 must pass."
+                "Fix the error above. If it happens only late in a game, check how you handle full boards, \
+                 empty hands and players who must pass."
             }
             Self::Ends => {
-                "Add a rule that ends the game when nobody makes progress. Or give it a limit of its own (`max_plies`) that \
-                 random games can meet, at which it ends level."
+                "Add a rule that ends the game when nobody makes progress. Or give it a limit of its own \
+                 (`max_plies`) that random games can reach. At that limit the game ends in a draw."
             }
             Self::Scores => {
-                "Lower `min_score`. A seat that forfeits gets it, so no other score may be worse."
+                "Lower `min_score`. A seat that forfeits gets that score, so no other score may be worse."
             }
             Self::Repeats => {
-                "Take all chance from the game's seed, and keep nothing from one game to the next. Sort a set before you \
-                 list it or draw from it."
+                "Make all random choices from the game's seed, and keep nothing from one game to the next. \
+                 Sort a set before you list it or draw from it."
             }
             Self::Positions => {
-                "A position must hold all that settles the rest of the game, such as a count of passes. A game with chance \
-                 must not give positions."
+                "A position must contain everything that affects the rest of the game, such as a count of \
+                 passes. A game with chance must not give positions."
             }
             Self::LegalMoves => "The function that lists the moves and the one that makes them must agree.",
             Self::OddMoves => {

@@ -54,7 +54,7 @@ impl Playout {
         match (0..PARTS.len()).find(|&part| now[part] != self.states[ply][part]) {
             None => Ok(()),
             Some(part) => {
-                Err(Error::Game(format!("{how}, the same moves gave other {} at ply {ply}", PARTS[part])))
+                Err(Error::Game(format!("{how}, the same moves gave different {} at ply {ply}", PARTS[part])))
             }
         }
     }

@@ -128,7 +128,7 @@ impl<'a> Probes<'a> {
         rules.play(&mut position, chosen)?;
         if position != expected {
             return Err(Error::Game(format!(
-                "a `step` that names the position of ply {ply} does not go on from there"
+                "a `step` that names the position of ply {ply} does not continue from that position"
             )));
         }
         Ok(())
@@ -190,9 +190,7 @@ impl<'a> Probes<'a> {
                 playout.step(&mut *game, ply, "asked to `show` each state")?;
                 let Some(show) = game.show() else { continue };
                 if show.svg.as_ref().is_some_and(|svg| !svg.contains("http://www.w3.org/2000/svg")) {
-                    return Err(Error::Game(
-                        "its SVG lacks the `xmlns` without which browsers draw nothing".into(),
-                    ));
+                    return Err(Error::Game("its SVG has no `xmlns`, so browsers will not draw it".into()));
                 }
                 (has_text, has_svg) = (has_text || show.text.is_some(), has_svg || show.svg.is_some());
             }

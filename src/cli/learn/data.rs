@@ -89,8 +89,8 @@ impl Data {
         let distinct = set.distinct.len() as u64;
         if has_many_repeats(games, distinct) {
             note!(
-                "warning: only {distinct} of the {games} games are distinct, so the test set may repeat what is \
-                 trained on. A teacher that uses no random numbers needs --opening-plies."
+                "warning: only {distinct} of the {games} games are distinct, so the test set may repeat \
+                 the training examples. A teacher that uses no random numbers needs --opening-plies."
             );
         }
         if self.style.json {

@@ -151,15 +151,20 @@ impl ReplayCommand {
             Some((place, record)) => take(&place, &record),
             None if takes_all => {
                 if self.style.is_chatty() && (self.list || filter.is_set()) {
-                    note!("There is no such game.");
+                    note!("No game matches: {}.", text::plain(&self.why_none()));
                 }
                 Ok(())
             }
-            None => Err(Error::Input(match (&self.lost_by, self.forfeits) {
-                (Some(name), false) => format!("{name} has lost no game of this log"),
-                (Some(name), true) => format!("{name} has forfeited no game of this log"),
-                (None, _) => "the log holds no such game".into(),
-            })),
+            None => Err(Error::Input(self.why_none())),
+        }
+    }
+
+    fn why_none(&self) -> String {
+        match (&self.lost_by, self.forfeits) {
+            (Some(name), false) => format!("{name} has lost no game in this log"),
+            (Some(name), true) => format!("{name} has forfeited no game in this log"),
+            (None, true) => "no bot has forfeited a game in this log".into(),
+            (None, false) => "the log has no games".into(),
         }
     }
 

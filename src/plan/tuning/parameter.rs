@@ -32,7 +32,7 @@ impl FromStr for Parameter {
             return Err("the name of an environment variable has only letters, digits and _".into());
         } else if min >= max || !(min..=max).contains(&start) {
             return Err(
-                "the order is START:MIN:MAX, where MIN is below MAX, and START lies from MIN to MAX".into()
+                "the order is START:MIN:MAX, where MIN is below MAX, and START is between them".into()
             );
         }
         let is_whole = words.iter().all(|word| word.parse::<i64>().is_ok());

@@ -34,7 +34,7 @@ impl Failure<'_> {
     /// A likelier cause than the program itself, going on from "while".
     pub fn outside_cause(&self) -> Option<String> {
         if let Some(limit) = ulimit::ALL.iter().find(|limit| limit.is_tight() && self.may_have_met(limit)) {
-            return Some(format!("{limit}, which it may have met; raise that limit"));
+            return Some(format!("{limit}, which it may have reached; raise that limit"));
         }
         let lacking = self.lacking()?;
         Some(format!("the machine was out of {lacking}; try fewer --jobs"))

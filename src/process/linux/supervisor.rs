@@ -181,7 +181,7 @@ unsafe fn supervise(socket: &UnixStream, notices: PipeWriter) -> io::Result<()> 
         Ok(child) => Pid::from_raw(child.id() as i32),
         Err(error) => match error.raw_os_error().filter(|&errno| errno != Errno::ECANCELED as i32) {
             Some(errno) => return send(socket, &Report::CannotRun(errno)),
-            None => return Err(io::Error::other("the sandbox could not be closed around it")),
+            None => return Err(io::Error::other("the sandbox could not be set up for it")),
         },
     };
     let watched = let_go_of_pipes()

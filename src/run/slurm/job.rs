@@ -22,7 +22,7 @@ impl Job {
         // A site's wrapper may print a banner around the line.
         answer.lines().rev().find_map(Self::parse).ok_or_else(|| {
             Error::System(format!(
-                "sbatch printed no job id, so look with squeue whether a job is running. It printed: {}",
+                "sbatch printed no job id, so use squeue to check whether a job is running. It printed: {}",
                 text::shortened(answer.trim(), 600)
             ))
         })

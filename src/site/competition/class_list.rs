@@ -132,7 +132,7 @@ impl Header {
                 "the file is not UTF-8, but perhaps Windows-1252, so letters would be lost; {SAVE_AS}"
             ))
         } else if name.contains('\n') || team.contains('\n') {
-            Err("a name goes on in the next line; close its quotes, or remove the line break".into())
+            Err("a name continues on the next line; close its quotes, or remove the line break".into())
         } else if has_extra_cell {
             let separator = char::from(self.separator);
             Err(format!(
@@ -146,7 +146,7 @@ impl Header {
         } else if team.is_empty() {
             Ok(Student { name: entrant_name(name)?, team: None })
         } else if text::plain(name) != name {
-            Err("the name holds a control character; type it again".into())
+            Err("the name contains a control character; type it again".into())
         } else {
             Ok(Student { name: normalised(name), team: Some(entrant_name(team)?) })
         }
@@ -175,7 +175,8 @@ impl Class {
     fn add(&mut self, mut student: Student, line: u64) -> Result<(), String> {
         if let Some(earlier) = self.lines.get(&student.name.to_lowercase()) {
             return Err(format!(
-                "this name is in line {earlier} too; remove one, or tell two students apart, as by a number"
+                "this name is in line {earlier} too; remove one, or add a number if they are two different \
+                 students"
             ));
         }
         let first = *self.entrants.entry(student.entrant().to_lowercase()).or_insert(self.students.len());

@@ -112,10 +112,10 @@ impl Competition {
         }
         let standing = Draw::earlier(&self.folder)?.into_iter().filter(|draw| self.stands(draw));
         let (draw, fate) = match standing.max_by_key(|draw| draw.revealed) {
-            Some(earlier) => (earlier, "An earlier final stands again"),
+            Some(earlier) => (earlier, "An earlier final counts again"),
             None => {
                 let seed = draw_seed()?;
-                (Draw { occasion, seed, field, finalists, outcome: None, revealed: 0 }, "The final is drawn")
+                (Draw { occasion, seed, field, finalists, outcome: None, revealed: 0 }, "The final is set up")
             }
         };
         let names: Vec<_> = draw.finalists.iter().map(|(name, _)| name.clone()).collect();
@@ -123,7 +123,7 @@ impl Competition {
         if let Some(earlier) = &finals.draw {
             earlier.put_aside(&self.folder)?;
             finals.draw = None;
-            tracing::warn!("the settings or the entrants have changed, so the last final no longer stands");
+            tracing::warn!("the settings or the entrants have changed, so the last final no longer counts");
         }
         tracing::info!("{fate}, between {}.", listed(&names));
         self.change_final(&mut finals, draw)
@@ -164,7 +164,7 @@ impl Competition {
         if !self.stands(&playing.draw) {
             return Ok(());
         }
-        tracing::info!("The final is played. The organiser's page reveals it.");
+        tracing::info!("The final has been played. Reveal it on the organiser's page.");
         let outcome = Some(playing.outcome());
         self.change_final(&mut locked(&self.finals), Draw { outcome, ..playing.draw })
     }

@@ -137,7 +137,7 @@ impl Competition {
         let failed =
             match self.qualifier.test(&entrant, Pool { jobs: 1, observer: &|_, _| self.check_running() }) {
                 Err(error @ Error::Game(_)) => {
-                    warn(&format!("{name} gets in without having qualified"), &error);
+                    warn(&format!("{name} is accepted without having qualified"), &error);
                     None
                 }
                 failed => failed?,

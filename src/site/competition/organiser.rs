@@ -164,7 +164,7 @@ impl Competition {
             other => other.into(),
         })?;
         notice.close = Some(close);
-        tracing::info!("The organiser has moved the close to {}.", timestamp(close));
+        tracing::info!("The organiser has moved the deadline to {}.", timestamp(close));
         Ok(())
     }
 

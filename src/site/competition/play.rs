@@ -56,7 +56,7 @@ impl Competition {
         let mut roster = locked(&self.roster);
         let has_played = |own: Arc<Entrant>| fixture.bots.iter().any(|bot| Arc::ptr_eq(bot, &own));
         if let Some(at) = roster.house.iter().position(|bot| bot.name == name) {
-            warn("a house bot leaves until the next start", &unfit.into());
+            warn("a house bot is left out until the next start", &unfit.into());
             roster.house.remove(at);
             roster.revision += 1;
         } else if roster.entrant(&name).is_some_and(has_played) {

@@ -137,7 +137,7 @@ fn outcome(record: &Record, seat: usize) -> String {
             format!("It forfeited ({}).", forfeit.reason)
         }
         (_, _, Some(score)) if seats == 1 => format!("It scored {score}."),
-        _ if seats != 2 => format!("It took place {} of {seats}.", result.places[seat]),
+        _ if seats != 2 => format!("It finished in place {} of {seats}.", result.places[seat]),
         (_, Finish::Win, _) => "It won.".into(),
         (_, Finish::Draw, _) => "It drew.".into(),
         (_, Finish::Loss, _) => "It lost.".into(),
@@ -303,7 +303,7 @@ fn explain(error: Error, player: &str) -> Failure {
         }
         error => {
             warn("a practice game could not be played", &error);
-            Failure::because("The game could not be played, which is no fault of your bot. Try again.")
+            Failure::because("The game could not be played, which is not your bot's fault. Try again.")
         }
     }
 }

@@ -12,7 +12,7 @@ use super::account::Failure;
 use super::config::Config;
 use crate::arena::{Event, Pool, Table};
 use crate::error::{Cause, Context, Error, Result, Unfit};
-use crate::game::Forfeit;
+use crate::game::{Forfeit, reason};
 use crate::log::Record;
 use crate::plan::{Fixture, draw_seed};
 use crate::program::{Entrant, Spec, project};
@@ -81,7 +81,7 @@ impl Qualifier {
 
     pub fn demand(&self) -> String {
         let trial = match self.trial {
-            Trial::Start(_) => "Every bot that builds and starts gets in.",
+            Trial::Start(_) => "Every bot that builds and starts qualifies.",
             Trial::Grandpa(..) => "To qualify, a bot must beat @grandpa twice, once as each player.",
             Trial::Itself(_) => {
                 "To qualify, a bot must play three games against copies of itself without a forfeit."
@@ -159,7 +159,11 @@ fn beat_grandpa(
             Err(unfit) => return Ok(Some((Failure::unfit(unfit.of(&bot.name).ok_or(unfit)?), None))),
         };
         if record.result.winner() != Some(seat) {
-            return Ok(Some(shown_by(format!("It did not beat @grandpa as player {player}."), record, seat)));
+            let why = match record.result.forfeit_of(seat) {
+                Some(_) => format!("So it forfeited its game as player {player} against @grandpa."),
+                None => format!("It did not beat @grandpa as player {player}."),
+            };
+            return Ok(Some(shown_by(why, record, seat)));
         }
     }
     Ok(None)
@@ -176,7 +180,7 @@ fn play_itself(setup: &Arc<Setup>, bot: &Arc<Entrant>, pool: Pool) -> Result<Opt
         };
         if let Some(seat) = record.result.forfeiter() {
             return Ok(Some(shown_by(
-                "It did not finish a game against copies of itself.".into(),
+                "So it forfeited a game against copies of itself.".into(),
                 record,
                 seat,
             )));
@@ -213,13 +217,25 @@ fn pass_suite(suite: &Suite, bot: &Arc<Entrant>, pool: Pool) -> Result<Option<Fa
     Ok(Some((failure, game)))
 }
 
+/// A forfeit comes before `why`, since it is what the author must fix.
 fn shown_by(mut why: String, record: Record, seat: usize) -> Failed {
     let mut detail = String::new();
     if let Some(forfeit) = record.result.forfeit_of(seat) {
-        why += &format!(" It forfeited ({}). {}", forfeit.reason, public::forfeit(forfeit));
+        why = format!("It {}. {} {why}", offence(&forfeit.reason), public::forfeit(forfeit));
         detail = evidence(forfeit);
     }
     (Failure { why, detail, ..Failure::default() }, Some(record))
+}
+
+fn offence(reason: &str) -> &'static str {
+    match reason {
+        reason::CRASH => "crashed",
+        reason::TIMEOUT => "ran out of time",
+        reason::STALLED => "did not answer",
+        reason::MEMORY => "used too much memory",
+        reason::ILLEGAL_MOVE => "made an illegal move",
+        _ => "broke the protocol",
+    }
 }
 
 /// All that is known of a forfeit, for the author of the bot that made it.

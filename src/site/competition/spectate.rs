@@ -8,7 +8,7 @@ use crate::plan::Fixture;
 use crate::sync::locked;
 use crate::view::replay::{Replay, ShownReplay, Viewer};
 
-const IN_PLAY: &str = "This game has secrets.\nIt is shown once all games with its deal are over.";
+const IN_PLAY: &str = "This game has hidden information.\nIt is shown once all games with its deal are over.";
 const DEAL_IN_PLAY: &str = "Other games have the same deal.\nIt is shown once they are over.";
 
 /// What the bots of a replay are called.

@@ -43,9 +43,9 @@ pub fn parse_name(name: &str) -> Result<String, String> {
     let (written, name) = (name.trim(), normalised(name));
     let is_unusable = |c: &char| NOT_IN_NAMES.contains(*c) || INVISIBLE.contains(c) || c.is_control();
     let flaw = if let Some(c) = written.chars().find(is_unusable) {
-        format!("holds {c:?}")
+        format!("contains {c:?}")
     } else if text::plain(&name) != name {
-        "holds a mark that changes the direction of writing".into()
+        "contains a mark that changes the direction of writing".into()
     } else if name.starts_with(['.', '@']) {
         format!("begins with `{}`", &name[..1])
     } else if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
@@ -66,7 +66,8 @@ pub(super) fn normalised(name: &str) -> String {
 
 fn secret() -> Result<String> {
     let mut secret = [0; 16];
-    getrandom::fill(&mut secret).map_err(|error| Error::System(format!("cannot draw a token: {error}")))?;
+    getrandom::fill(&mut secret)
+        .map_err(|error| Error::System(format!("cannot make a random token: {error}")))?;
     Ok(format!("{:032x}", u128::from_le_bytes(secret)))
 }
 

@@ -128,7 +128,7 @@ impl Competition {
                 "version {number} has never qualified; upload it again to have another try"
             ));
         } else if let Some(other) = account.unsettled() {
-            return conflict(format!("version {other} is being judged; wait for its verdict"));
+            return conflict(format!("version {other} is being judged; wait for the result"));
         } else if account.entered == Some(number) && account.playing().is_some() {
             return conflict(format!("version {number} is playing already"));
         }

@@ -42,7 +42,7 @@ impl Competition {
                     }
                     Ok(()) => pause = (5 * began.elapsed()).clamp(BETWEEN_LOOKS, RETRY),
                     Err(error) => {
-                        warn("cannot take the changes in bots/ for now", &error);
+                        warn("cannot read the changes in bots/ for now", &error);
                         pause = RETRY;
                     }
                 }

@@ -128,7 +128,7 @@ impl HandGame {
             Err(Error::Game(_)) => {
                 self.stop("The program of the game has failed, and no player is to blame.")
             }
-            Err(_) => self.stop("The referee is in trouble, and no player is to blame."),
+            Err(_) => self.stop("The referee had an error, and no player is to blame."),
         }
     }
 

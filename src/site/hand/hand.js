@@ -11,7 +11,7 @@
 /** More legal moves than `buttons` are in a list, and more than `list` are typed. */
 const MOST_MOVES = { buttons: 16, list: 5000 };
 const RETRY_MS = 2000;
-const REFEREE_IS_GONE = "The referee does not answer. It may have been stopped, and this game with it.";
+const REFEREE_IS_GONE = "The referee does not answer. It may have been stopped, which would end this game.";
 
 /**
  * A seat's view, with a line for each field.

@@ -33,7 +33,7 @@ impl Pages<'_> {
         let Some(rules) = self.competition().and_then(|state| state.final_rules) else { return Ok(None) };
         let format = if rules.format == FinalFormat::Knockout { "a knockout" } else { "a round robin" };
         let state = format!(
-            "After the close, the best {} entrants play {format}, on a seed that is drawn then.",
+            "After the deadline, the best {} entrants play {format}, with a new random seed.",
             rules.finalists
         );
         let mut page = FinalPage {

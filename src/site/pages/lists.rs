@@ -36,6 +36,40 @@ pub struct Lists<'a> {
     pager: Vec<(String, Option<String>)>,
 }
 
+impl Lists<'_> {
+    /// Explains each term that this page uses and that a newcomer may not know.
+    fn terms(&self) -> Vec<&'static str> {
+        let columns = self.sections.iter().flat_map(|section| &section.head).map(|head| head.text.as_str());
+        let figures = self.figures.iter().flat_map(|(_, figures)| figures).map(|&(name, _)| name);
+        let labels: Vec<_> = columns.chain(figures).collect();
+        let titles: Vec<_> = (self.sections.iter().map(|section| &section.title))
+            .chain(self.figures.iter().map(|(title, _)| title))
+            .chain(self.competition.map(|state| &state.conditions))
+            .collect();
+        let cells = self.sections.iter().flat_map(|section| section.rows.iter().flatten());
+        let mut names = cells.map(|cell| &cell.text).chain(titles.iter().copied());
+        let terms = [
+            (
+                labels.contains(&"Elo"),
+                "Elo measures strength. A bot that is 100 Elo above its opponent scores about 64% of the points.",
+            ),
+            (labels.contains(&"95%"), "The column 95% is the margin of error. More games make it smaller."),
+            (labels.contains(&"Plies") || labels.contains(&"mean plies"), "A ply is one move by one player."),
+            (
+                titles.iter().any(|title| title.contains(" credit")),
+                "Credit is the time that a bot did not use on earlier moves of a game, and may spend later.",
+            ),
+            // A competition shows one version of each bot, and there a display name may have a `#`.
+            (
+                !self.invites && names.any(|name| name.contains('#')),
+                "The code after # is the start of a digest, which is a fingerprint of a program's files. It tells \
+                 versions apart.",
+            ),
+        ];
+        terms.into_iter().filter_map(|(is_used, text)| is_used.then_some(text)).collect()
+    }
+}
+
 /// Asks for a filter. Only a server can answer it.
 struct Form<'a> {
     /// The first page of its list.
@@ -164,12 +198,22 @@ impl Pages<'_> {
         let thrifty = records.least_cpu_a_win.iter();
         let thrifty = thrifty
             .map(|bot| vec![self.entrant(&bot.name), cell(bot.wins), cell(micros(bot.cpu_us / bot.wins))]);
-        let columns = [("Entrant", ""), ("Wins", "figure"), ("CPU a win", "figure")];
+        let columns = [("Entrant", ""), ("Wins", "figure"), ("CPU per win", "figure")];
         let sections = [
-            list("Longest games", "A ply is one turn.", "Plies", &records.longest_games, |game| game.plies),
-            list("Longest chains", "Set off by a single orb.", "Waves", &records.longest_chains, |game| {
-                game.longest_chain as usize
-            }),
+            list(
+                "Longest games",
+                "The games with the most plies.",
+                "Plies",
+                &records.longest_games,
+                |game| game.plies,
+            ),
+            list(
+                "Longest chains",
+                "The most waves that a single orb set off.",
+                "Waves",
+                &records.longest_chains,
+                |game| game.longest_chain as usize,
+            ),
             list(
                 "Best comebacks",
                 "How far the winner was behind.",
@@ -178,7 +222,7 @@ impl Pages<'_> {
                 |game| game.deficit as usize,
             ),
             Section::new("Most wins for the least CPU", &columns, thrifty.collect())
-                .noted("The time of all its games, over its wins."),
+                .noted("A bot's CPU time in all its games, divided by its wins."),
         ];
         sections.into_iter().map(|section| Section { style: "half", ..section }).collect()
     }

@@ -148,8 +148,12 @@ impl Pages<'_> {
         let rows = places.zip(cells).map(row).collect();
         let heads = columns.iter().map(|&bot| cell(self.labelled(&bots[bot]).text));
         let head = std::iter::once(cell("Points against")).chain(heads).collect();
-        let note =
-            if is_cut { "Only opponents of a near rank fit here. An entrant's page has all." } else { "" };
+        let note = if is_cut {
+            "Only opponents with a similar rank are shown here. An entrant's page shows all of its \
+                 games."
+        } else {
+            ""
+        };
         Section { title: self.group_title(group), note: note.into(), style: "cross", head, rows }
     }
 }

@@ -43,7 +43,9 @@ fn limits(primer: &Primer) -> Vec<String> {
     let (setup, time) = (&primer.setup, |ms| text::duration(Duration::from_millis(ms)));
     let Limits { move_ms, start_ms, idle_ms, memory_bytes, max_plies, .. } = setup.limits;
     let credit = match setup.limits.has_credit() {
-        true => "Time that you do not use is added to your next move in the same game.",
+        true => {
+            "Time that you do not use is called credit. You may spend it on later moves of the same game."
+        }
         false => "Time that you do not use is lost.",
     };
     let opening = Some(setup.opening_plies as u64).filter(|&plies| plies > 0);
@@ -61,11 +63,11 @@ fn limits(primer: &Primer) -> Vec<String> {
             "The referee makes the first moves of each ranked game, from a book of openings.".into()
         }),
         max_plies.map(|plies| {
-            format!("A game that is not over after {} ends level.", count(plies as u64, "move"))
+            format!("A game that is not over after {} ends in a draw.", count(plies as u64, "move"))
         }),
     ];
     let of_the_site = [
-        "A bot that passes a limit, crashes or makes an illegal move forfeits: it loses that game.".into(),
+        "A bot that exceeds a limit, crashes or makes an illegal move forfeits: it loses that game.".into(),
         format!(
             "Your bot has no network, and sees only its own files and the system's. It may have {MAX_TASKS} threads \
              and processes, and write {} of temporary files.",
@@ -81,7 +83,7 @@ fn limits(primer: &Primer) -> Vec<String> {
             UNPACKED.bytes >> 20
         ),
         format!(
-            "You may have {}, {} and {}.",
+            "You are allowed {}, {} and {}.",
             UPLOAD_QUOTAS[0].words, UPLOAD_QUOTAS[1].words, PRACTICE_QUOTA.words
         ),
     ];

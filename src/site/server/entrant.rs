@@ -58,7 +58,7 @@ impl FromRequestParts<Arc<Site>> for Holder {
                     competition.holder(&token)?
                 }
                 Some(name) => name,
-                None => return Err(Refusal::forbidden("this is the organiser's token, and no entrant's")),
+                None => return Err(Refusal::forbidden("this is the organiser's token, not an entrant's")),
             };
             Ok(Self { name, competition })
         })
@@ -159,7 +159,7 @@ impl Uploading {
         if *count >= UPLOADS_AT_ONCE {
             return Err(Refusal::new(
                 StatusCode::TOO_MANY_REQUESTS,
-                "your other uploads are still on their way",
+                "your other uploads have not finished yet",
             ));
         }
         *count += 1;

@@ -43,7 +43,7 @@ fn remark(tie: &Tie) -> &'static str {
         (Some(Decider::Points), Some(_)) => "",
         (Some(Decider::Points), None) => "level",
         (Some(Decider::ExtraGames), _) => "after extra games",
-        (Some(Decider::Seeding), _) => "level, so the better seed goes on",
+        (Some(Decider::Seeding), _) => "equal, so the better seed advances",
         (Some(Decider::Walkover), Some(_)) => "walkover",
         (Some(Decider::Walkover), None) => "both failed",
     }
@@ -111,7 +111,9 @@ fn place_notes(bracket: &Bracket) -> Vec<String> {
     }
     notes.push(match bracket.format {
         Format::Swiss => {
-            "Ranks go by points (1 for a won tie), then Buchholz, Sonneborn-Berger (S-B) and seed.".into()
+            "Bots are ranked by points: winning the meeting of a round gives 1. Equal points are decided \
+             by Buchholz, then Sonneborn-Berger (S-B), then seed."
+                .into()
         }
         Format::Knockout => "Bots that went out in the same round share a rank.".into(),
     });

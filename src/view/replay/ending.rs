@@ -40,7 +40,7 @@ impl Ending {
         let brief = match reason.as_str() {
             _ if record.is_unfinished => Some(format!("The game stops after {plies}.")),
             reason::PLY_LIMIT => Some(format!("The limit is {plies}.")),
-            reason::TIE => Some(format!("The game is a tie after {plies}.")),
+            reason::TIE => Some(format!("The game is a draw after {plies}.")),
             reason::WON => Some(format!("By the rules, after {plies}.")),
             _ => None,
         };

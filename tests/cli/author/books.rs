@@ -71,12 +71,12 @@ fn a_mistake_in_a_book_names_its_line() {
     let lab = Lab::new();
     for (line, cause) in [
         ("[[0,0],[0,0]]", "line 2: [0,0] is illegal at ply 1"),
-        ("[0,0]", "line 2: 0 is no move"),
+        ("[0,0]", "line 2: 0 is not a move"),
         ("0,0 1,1", "line 2: invalid type"),
         ("[[0,0],[0,1],[0,0]]", "line 2: this opening ends the game"),
         (r#"{"book":2,"game":"chain-reaction"}"#, "line 2: the book has format 2"),
         (r#"{"book":1,"game":"chain-reaction","rows":9,"cols":6}"#, "add --size 9x6"),
-        ("", "holds no opening"),
+        ("", "has no openings"),
     ] {
         lab.write("book.jsonl", format!("# A comment\n{line}\n"));
         lab.run("match @random b=@random --size 3 --openings book.jsonl").refuses(cause);
@@ -141,5 +141,6 @@ fn a_users_game_has_books_unless_it_has_chance_also_on_a_cluster() {
     let played: BTreeSet<_> =
         lab.records("games.jsonl").iter().map(|record| first_moves(record).to_string()).collect();
     assert_eq!(played, lab.read("book.jsonl").lines().skip(1).map(String::from).collect());
-    lab.run("match @random b=@random --game poker --openings book.jsonl").refuses("no chance and no secrets");
+    lab.run("match @random b=@random --game poker --openings book.jsonl")
+        .refuses("no chance and no hidden information");
 }

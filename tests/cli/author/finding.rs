@@ -31,6 +31,9 @@ fn the_list_finds_a_bots_losses_and_forfeits() {
     let last = lab.run("replay games.jsonl --lost-by a --json").exits(0).json();
     assert_eq!(Some(&short_id(&last)), lost_by("a").last());
     lab.run("replay games.jsonl --lost-by a --forfeits").refuses("a has forfeited no game");
+    lab.run("replay games.jsonl --list --lost-by a --forfeits")
+        .exits(0)
+        .warns("No game matches: a has forfeited no game in this log.");
     lab.run("replay games.jsonl --list --lost-by c").refuses("it has a, b and quits");
 }
 

@@ -36,7 +36,7 @@ fn a_crash_is_not_blamed_on_the_protocol() {
     lab.write("once.sh", r#"read -r _; echo '{"type":"ready"}'"#);
     assert_eq!(
         hint(&lab, "throws.sh"),
-        "The bot has crashed, and its stderr should say where. Mend that error first."
+        "The bot has crashed, and its stderr should say where. Fix that error first."
     );
     assert!(hint(&lab, "once.sh").contains("until its stdin ends"));
 }
@@ -62,6 +62,27 @@ fn a_bot_that_declines_is_told_of_the_flag() {
     {
         lab.run(command).warns("add --game NAME");
     }
+    lab.run("check picky.sh").refuses("it declines chain-reaction on 9x6\nAlso, it declines domineering on ");
+}
+
+#[test]
+fn a_missing_solution_is_not_blamed_on_the_game() {
+    for command in ["play", "match", "tournament"] {
+        let ran = Lab::new().run(&format!("{command} @perfect:solution=missing @random"));
+        let printed = ran.out + &ran.err;
+        assert!(printed.contains("it cannot use the solution \"missing\": No such file"), "{printed}");
+        assert!(!printed.contains("--game"), "{printed}");
+    }
+}
+
+#[test]
+fn a_position_that_does_not_fit_the_default_game_points_to_the_flag() {
+    let lab = Lab::new();
+    lab.write("p.json", r#"{"board": [[1, 0, 0], [1, 0, 0], [0, 0, 0]], "player": -1}"#);
+    let hint = "It was read as a position of chain-reaction. If it is from another game, add --game NAME.";
+    lab.run("solve --position p.json").refuses(hint);
+    let named = lab.run("solve --position p.json --game chain-reaction").refuses("all orbs");
+    assert!(!named.err.contains("--game"), "{}", named.err);
 }
 
 #[test]
@@ -79,6 +100,6 @@ fn more_than_the_whole_budget_is_explained_by_credit() {
     needs!("python3");
     let lab = crate::machine::lab_with_bots();
     let check = "check 'python3 burner.py itself 0 0 0 330 0' --game count-to-ten --move-time";
-    lab.run(&format!("{check} 200ms")).exits(0).says("may use the credit that earlier moves have saved");
+    lab.run(&format!("{check} 200ms")).exits(0).says("may spend its credit");
     assert!(!lab.run("check @random --size 3").exits(0).out.contains("credit"));
 }

@@ -49,7 +49,7 @@ fn it_reports_no_gain_for_parameters_that_do_nothing() {
     let lab = with_bot();
     let idle = "--param X=1:0:9 --param Y=0.5:0:1 --games 200";
     assert_eq!(lab.run(&format!("{TUNE} {idle} --json")).exits(0).json()["stronger"], false);
-    lab.run(&format!("{TUNE} {idle}")).says("No gain is shown");
+    lab.run(&format!("{TUNE} {idle}")).says("No gain was found");
     lab.run("tune @grandpa --size 4 --param X=1:0:9 --games 16 --match-games 0")
         .says("Does the bot read these variables?");
 }
@@ -131,7 +131,7 @@ fn bad_parameters_and_values_that_a_bot_cannot_take_are_named() {
         ("--param X", "NAME=START:MIN:MAX"),
         ("--param X=1:2", "NAME=START:MIN:MAX"),
         ("--param X=nan:0:1", "NAME=START:MIN:MAX"),
-        ("--param X=0:1:5", "START lies from MIN to MAX"),
+        ("--param X=0:1:5", "START is between them"),
         ("--param 'X Y=1:0:5'", "only letters"),
         ("--param X=1:0:5 --param X=1:0:6", "X is given twice"),
         ("--param X=1:0:5 --set '*:env.X=1'", "X is given twice"),

@@ -63,7 +63,7 @@ for message in map(json.loads, sys.stdin):
         .exits(0)
         .warns("1 game ended by forfeit");
     assert_eq!(lab.read("a.csv").replace(',', ""), ["000000", "111111", "000000", "001000", "\n"].concat());
-    lab.run("learn data --teacher last.py --out last.py").refuses("is the teacher's");
+    lab.run("learn data --teacher last.py --out last.py").refuses("is one of the teacher's files");
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn a_model_that_does_not_fit_is_refused() {
     for (arguments, cause) in [
         ("@net:model=m", "its model plays domineering"),
         ("@net:model=missing", "cannot use the model \"missing\""),
-        ("@net:model=small.csv", "not a whole safetensors file"),
+        ("@net:model=small.csv", "not a complete safetensors file"),
         ("@net --game tic-tac-toe", "not tic-tac-toe"),
     ] {
         lab.run(&format!("play @random {arguments}")).refuses(cause);

@@ -103,7 +103,7 @@ fn bad_input_is_refused_before_any_file_is_touched() {
         ("small.csv --curves small.csv", "is the data"),
         ("small.csv --out games.jsonl", "is a log"),
         ("small.csv --out m.svg", "a file each"),
-        ("small.csv --out .", "no plain file"),
+        ("small.csv --out .", "not a plain file"),
         ("small.csv --out missing/m", "cannot write missing/m: No such file"),
     ] {
         lab.run(&format!("learn train --out m {arguments}")).refuses(cause);

@@ -23,7 +23,7 @@ fn each_fault_is_named_and_only_the_games_before_it_are_logged() {
         ("spins --game-time 2s", "--game-time allows more"),
         ("floods", "more than 16 MiB without a newline"),
         ("chats", "It wrote `my debug text`, which is not a JSON object"),
-        ("answers-twice", "a line gets one answer"),
+        ("answers-twice", "must answer each line exactly once"),
         ("asks-a-third-seat", "asks seat 2, but the game's 2 seats count from 0"),
         ("scores-three-seats", "has 3 scores for 2 seats"),
         ("scores-nan", "has NaN or an infinite number"),

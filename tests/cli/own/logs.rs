@@ -50,7 +50,7 @@ fn an_edited_game_is_played_anew_and_its_old_games_still_replay() {
     let formats: Vec<_> = lab.records("games.jsonl").iter().map(|game| game["format"].clone()).collect();
     assert_eq!(formats, [2, 2, 2, 2, 1]);
     lab.run("verify games.jsonl").exits(0).says("5 games");
-    lab.run("verify games.jsonl --game game").exits(1).warns("another version").says("2 not as recorded");
+    lab.run("verify games.jsonl --game game").exits(1).warns("another version").says("2 invalid");
 
     std::fs::remove_dir_all(lab.path(".cache")).unwrap();
     lab.run("verify games.jsonl").refuses("name its program with --game");
@@ -75,7 +75,7 @@ fn verify_finds_a_changed_move_score_place_or_deal() {
         let mut changed = record.clone();
         *changed.pointer_mut(field).unwrap() = value;
         lab.write("changed.jsonl", format!("{changed}\n"));
-        lab.run("verify changed.jsonl").exits(1).says("1 not as recorded");
+        lab.run("verify changed.jsonl").exits(1).says("1 invalid");
     }
 }
 

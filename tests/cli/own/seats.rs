@@ -59,7 +59,7 @@ fn seats_that_forfeit_come_last_and_the_referee_moves_for_them() {
     let lab = auction();
     lab.write("crashes.sh", bot("exit 1"));
     lab.write("cheats.sh", bot("play 99"));
-    lab.write("null.sh", bot("play null"));
+    lab.write("null.sh", bot("must not be null"));
 
     let record = lab.run("play 0.sh cheats.sh 5.sh crashes.sh --game game --json").exits(0).json();
     assert_eq!(record["result"]["places"], json!([2, 3, 1, 3]));

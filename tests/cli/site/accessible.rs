@@ -86,7 +86,7 @@ fn an_organisers_pages_pass() {
     drop(server);
 
     let server = Server::start(&lab, "--rounds 1 --close 2999-01-01T00:00Z");
-    audit(&mut firefox, &server, "/final.html", "After the close");
+    audit(&mut firefox, &server, "/final.html", "After the deadline");
     server.send("POST", "/api/organiser", &organiser, json!({"close": "now"}));
     firefox.open(&server.url("/organiser.html"), PHONE, Theme::Light);
     enter_token(&mut firefox, &organiser);

@@ -262,7 +262,7 @@ fn a_small_class_goes_through_a_whole_term_on_a_game_of_ones_own() {
         browser.shows("#go-on", "Pause");
         browser.eval("document.querySelector('#pace').focus()");
         browser.press("PageDown");
-        browser.shows("#go-on", "Go on");
+        browser.shows("#go-on", "Resume");
         let shown = browser.text("main");
         assert!(
             shown.contains("games won: 0")

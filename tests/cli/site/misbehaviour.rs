@@ -37,19 +37,25 @@ fn each_failure_is_shown_as_what_it_is() {
     lab.write("contest/bots/fills.sh", bot("head -c 100M /dev/zero | tail -c 100M | sleep 3"));
     lab.write("contest/bots/declines.sh", r#"read -r; echo '{"type":"unsupported"}'"#);
     lab.write("contest/bots/notes.txt", "no bot");
+    lab.write("contest/bots/typo.sh", "if then");
     let server = Server::start(&lab, "--build-time 500ms --move-time 500ms --memory 32MiB");
     for (name, why) in [
         ("broken", "It failed to build."),
         ("endless", "Its build was stopped: it used"),
         ("pipe", "It cannot be run."),
-        ("spins", "It forfeited (timeout)."),
-        ("fills", "It forfeited (memory)."),
+        ("spins", "It ran out of time."),
+        ("fills", "It used too much memory."),
         ("declines", "It declines this game."),
         ("notes", "It cannot be run."),
     ] {
         has(&server.reaches(name, "entry", "failed")["why"], why);
         assert!(server.get(&format!("/entrant/{name}/1.html")).contains(why));
     }
+    assert_eq!(
+        server.reaches("typo", "entry", "failed")["why"],
+        "It crashed. While starting, it ended with exit code 2 before it answered. \
+         So it forfeited its game as player 1 against @grandpa."
+    );
     server.ranks(&["ada", "bob"]);
 }
 
@@ -107,8 +113,14 @@ fn an_entry_gets_at_no_other_file() {
         &format!("{run}\nfiles = [\"main.sh\", \"../*\", \"{}\"]", ada.display()),
         &spill,
     );
-    let causes =
-        ["is a link", "leaves the bot's folder", "leaves the bot's folder", "denied", "denied", "denied"];
+    let causes = [
+        "is a link",
+        "points outside the bot's folder",
+        "points outside the bot's folder",
+        "denied",
+        "denied",
+        "denied",
+    ];
     for ((name, token), cause) in names.iter().zip(tokens).zip(causes) {
         server.reaches(name, "entry", "failed");
         let told = server.mine(&token).to_string();

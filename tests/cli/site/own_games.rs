@@ -49,7 +49,10 @@ fn no_card_is_served_while_a_game_with_that_deal_is_in_play() {
     });
     let (served, first) = (everything(&lab, &server, &token), lab.records("contest/games.jsonl").remove(0));
     assert_eq!(cards(&first.to_string()).len(), 4);
-    assert!(served.contains("Other games have the same deal") && served.contains("This game has secrets"));
+    assert!(
+        served.contains("Other games have the same deal")
+            && served.contains("This game has hidden information")
+    );
     assert_eq!(cards(&served), [].into());
     drop(server);
 

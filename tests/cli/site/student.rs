@@ -113,6 +113,9 @@ fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_h
         "overflow",
         "9:00 PM Japan Standard Time",
         "1.00 s of CPU time",
+        "is called credit",
+        "A pair is two games",
+        "A ply is one move",
         "beat @grandpa twice",
         "\"type\":\"turn\"",
     ] {

@@ -101,7 +101,7 @@ fn the_upload_page_takes_a_right_token_and_shows_stderr_as_text() {
 
     browser.open(&server.url("/entrant/ada/1.html"));
     browser.shows("#mine", "<script>alert(1)</script>");
-    browser.shows("#fresh", "It forfeited (crash)");
+    browser.shows("#fresh", "It crashed.");
     assert!(!browser.text("#fresh").contains("alert"));
 }
 

@@ -56,7 +56,7 @@ open("big.zip", "wb").write(bytes((8 << 20) + 1))
     );
     let server = Server::start(&lab, "");
     for (file, status, cause) in [
-        ("up.zip", 400, "leaves the archive"),
+        ("up.zip", 400, "points outside the archive"),
         ("link.tar.gz", 400, "is a link"),
         ("many.zip", 400, "more than 2000 files"),
         ("bomb.zip", 400, "64.0 MiB once unpacked"),

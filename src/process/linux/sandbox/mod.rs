@@ -92,7 +92,8 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn probe(clock: ClockMethod) -> Result<Self> {
-        let refuse = |why: &str| Err(Error::input(format!("there is no sandbox to be had here: {why}")));
+        let refuse =
+            |why: &str| Err(Error::input(format!("the sandbox is not available on this machine: {why}")));
         let landlock = landlock_version();
         if landlock == 0 {
             return refuse(advice::NO_LANDLOCK);
@@ -162,7 +163,7 @@ impl Sandbox {
         match self.system.folder_around(path) {
             None => Ok(()),
             Some(folder) => Err(Error::input(format!(
-                "{} lies in {}, which every sandboxed bot may read; move it elsewhere",
+                "{} is inside {}, which every sandboxed bot may read; move it elsewhere",
                 path.display(),
                 folder.display()
             ))),

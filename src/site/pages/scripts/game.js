@@ -30,7 +30,7 @@ async function showOwn(card) {
     card.hidden = false;
     element("h2", card).textContent = "Your bot's stderr";
     if (own.stderr) showStderr(card, own);
-    else element("p", card).textContent = "Only its owner sees that, after signing in on the page “Your bot” in this tab.";
+    else element("p", card).textContent = "Only the bot's owner can see this. Sign in on the page “Your bot”, in this browser tab.";
   } else if (own.detail) {
     card.hidden = false;
     element("h2", card).textContent = "Why your bot forfeited";

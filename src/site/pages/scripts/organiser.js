@@ -83,7 +83,7 @@ class Desk {
     renderEach(element("#warnings pre"), warnings, ([time, text]) => build("span", {}, `${localTime(time)}: ${text}\n`));
 
     element("#pause").textContent = paused ? "Resume the games" : "Pause the games";
-    element("#pause").onclick = () => this.command(element("#deadline"), { pause: !paused }, paused ? "the games go on" : "no new game begins");
+    element("#pause").onclick = () => this.command(element("#deadline"), { pause: !paused }, paused ? "the games continue" : "no new game will start");
     if (close) {
       const local = new Date(Date.parse(close) - new Date(close).getTimezoneOffset() * 60_000);
       element("#deadline input").setAttribute("value", local.toISOString().slice(0, 16));
@@ -99,11 +99,11 @@ class Desk {
   /** @param {FinalProgress | null} progress */
   showFinal(progress) {
     const { drawn, rounds, revealed } = progress ?? { drawn: false, rounds: null, revealed: 0 };
-    let state = `It is played, and ${revealed} of its ${rounds} rounds ${revealed === 1 ? "is" : "are"} revealed.`;
+    let state = `It has been played, and ${revealed} of its ${rounds} rounds ${revealed === 1 ? "is" : "are"} revealed.`;
     if (!progress) state = "There is none. To have one, fill in [final] in competition.toml, and start the site again.";
-    else if (!drawn) state = "It is drawn after the close, once the standings are final and have two entrants.";
+    else if (!drawn) state = "It starts after the deadline, once the standings are final and have two entrants.";
     else if (rounds === null) state = "It is being played.";
-    if (drawn) state += " If you disqualify a finalist, a new final is drawn.";
+    if (drawn) state += " If you disqualify a finalist, a new final is played.";
     element("#final-state").textContent = state;
     element("#finals .row").hidden = rounds === null;
     element("#reveal").hidden = revealed === rounds;

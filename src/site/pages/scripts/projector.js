@@ -88,7 +88,7 @@ class Projector {
 
   /** Gives whether the round is public now. @param {number} round */
   async reveal(round) {
-    await this.offer(round > this.revealed ? `Reveal round ${round} to everybody` : "Show how they stand");
+    await this.offer(round > this.revealed ? `Reveal round ${round} to everybody` : "Show the standings");
     if (round > this.revealed) await ask("organiser", "POST", { reveal: round });
     await this.load();
     element("#which").value = String(round);
@@ -129,7 +129,7 @@ class Projector {
     const pace = () => Number(element("#pace").value);
     const togglePause = () => {
       this.isPaused = !this.isPaused;
-      element("#go-on").textContent = this.isPaused ? "Go on" : "Pause";
+      element("#go-on").textContent = this.isPaused ? "Resume" : "Pause";
     };
     [this.isPaused, this.isSkipping] = [false, false];
     this.setButtons("Pause", togglePause, "Skip to the end", () => (this.isSkipping = true));
