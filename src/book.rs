@@ -68,7 +68,8 @@ pub fn require_no_chance(game: &'static dyn Game) -> Result<()> {
     match OwnGame::of(game).filter(|own| !own.gives_position()) {
         None => Ok(()),
         Some(_) => Err(Error::input(format!(
-            "a book of openings needs a game that gives its `position`, and so has no chance and no secrets; {} does not",
+            "a book of openings needs a game that gives its `position`, and so has no chance and no hidden \
+             information; {} does not",
             game.name()
         ))),
     }

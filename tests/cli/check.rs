@@ -59,7 +59,7 @@ fn a_failure_shows_the_board_the_cause_and_a_hint() {
         .says("`thinking`")
         .says("Hint: ")
         .says("skip  reuse")
-        .says("read: flawed.py")
+        .says("Its own files: flawed.py")
         .says("flawed fails 1 check.");
 }
 

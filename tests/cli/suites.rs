@@ -292,7 +292,7 @@ fn a_mistake_in_a_suite_is_told_with_its_line() {
         (position("best = [[0, 0]]\navoid = [[0, 0]]"), 7, "leaves no move"),
         (position(""), 2, "needs `best` or `avoid`"),
         (position(WIN_IN_ONE), 7, "two cases are named"),
-        ("[[position]]\nplayer = 1\nboard = [[2, 0], [0, -1]]".into(), 4, "no chain-reaction position"),
+        ("[[position]]\nplayer = 1\nboard = [[2, 0], [0, -1]]".into(), 4, "not a chain-reaction position"),
         ("[[position]]\nboard = [[0, 0], [0, 0]]\nplayer = 2".into(), 4, "1 or -1"),
         ("[[replay]]\nlog = 'absent.jsonl'\nas = 'mine'".into(), 3, "there is no log"),
         ("[[replay]]\nlog = 'games.jsonl'\nas = 'mine'".into(), 4, "it has @grandpa, @random"),
