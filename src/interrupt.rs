@@ -11,12 +11,15 @@ use crate::error::{Context, Error, Result};
 /// The number of the signal, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// From now on the first signal only raises the flag. A second one ends the process at once.
+/// From now on a signal only raises the flag, except that a Ctrl-C after another signal ends the process at once.
+///
+/// A second SIGTERM does not, since `timeout` sends one to its command and one more to its process group.
 pub fn catch() -> Result<()> {
     let is_second = Arc::new(AtomicBool::new(false));
+    flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, is_second.clone())
+        .system("cannot listen for signals")?;
     for signal in [SIGINT, SIGTERM] {
-        flag::register_conditional_shutdown(signal, 128 + signal, is_second.clone())
-            .and_then(|_| flag::register(signal, is_second.clone()))
+        flag::register(signal, is_second.clone())
             .and_then(|_| flag::register_usize(signal, RECEIVED.clone(), signal as usize))
             .system("cannot listen for signals")?;
     }

@@ -204,3 +204,14 @@ fn sixteen_jobs_give_the_totals_and_the_verdict_of_one() {
     let one = run("--jobs 1 --no-log");
     assert_eq!((&one["sprt"]["verdict"], &one, &one), (&json!("H1"), &run("--jobs 16"), &run("--jobs 16")));
 }
+
+#[test]
+fn a_repeated_sigterm_still_leaves_the_result_so_far() {
+    let lab = Lab::new();
+    let referee = Started::new(&mut lab.command("match @random @grandpa --games 1000000 --jobs 1"));
+    eventually("a game", || lab.path("games.jsonl").metadata().is_ok_and(|log| log.len() > 0));
+    while referee.peak_memory().is_some() {
+        referee.signal(Signal::SIGTERM);
+    }
+    referee.wait().exits(143).says("@random scored").warns("To resume");
+}
