@@ -87,7 +87,7 @@ pub struct Turn {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct End {
-    /// The winning player, or 0 if the game ended level.
+    /// The winning player, or 0 if the game was a draw.
     pub winner: i8,
     /// Why it ended, such as `won` or `timeout`.
     pub reason: String,

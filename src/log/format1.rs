@@ -8,7 +8,7 @@ use crate::game::{Ending, Evidence, Forfeit, Ranking, Verdict, reason};
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StoredResult {
-    /// 1 or -1, or 0 if the game ended level.
+    /// 1 or -1, or 0 if the game was a draw.
     winner: i8,
     reason: String,
     #[serde(default)]

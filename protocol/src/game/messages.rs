@@ -1,4 +1,4 @@
-//! Every type here is `non_exhaustive`, because the wire may gain fields and messages.
+//! Every type here is `non_exhaustive`, because the protocol may gain fields and messages.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -28,7 +28,7 @@ pub enum ToGame {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Setup {
-    /// The version of the wire.
+    /// The version of the game protocol.
     pub protocol: u32,
     /// The game's options. Bots are told them too.
     pub options: Map<String, Value>,

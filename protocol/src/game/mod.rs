@@ -1,6 +1,6 @@
-//! The game's side of the wire: its messages, and a loop that serves rules written in Rust.
+//! The game's side of the protocol: its messages, and a loop that serves rules written in Rust.
 //!
-//! `game-wire.md` beside this crate's manifest describes the wire for authors in any language.
+//! `game-wire.md` beside this crate's manifest describes it for authors in any language.
 //!
 //! In this game two seats take one or two matches in turn, and whoever takes the last one wins.
 //!
@@ -52,5 +52,5 @@ pub use messages::{
 };
 pub use serve::{Game, serve};
 
-/// The version of the game's wire, as sent in [`Setup::protocol`].
+/// The version of the game protocol, as sent in [`Setup::protocol`].
 pub const VERSION: u32 = 1;

@@ -65,7 +65,10 @@ fn reply<G: Game>(
     if let ToGame::Setup(setup) = &message {
         *game = None;
         if setup.protocol != VERSION {
-            return Err(format!("this game speaks version {VERSION} of the wire, not {}", setup.protocol));
+            return Err(format!(
+                "this game speaks version {VERSION} of the game protocol, not {}",
+                setup.protocol
+            ));
         }
         let fresh = set_up(setup)?;
         let description = fresh.describe();
@@ -186,7 +189,7 @@ mod tests {
         check(
             r#"
             > {"type":"setup","protocol":2,"options":{},"seats":null}
-            < {"type":"error","detail":"this game speaks version 1 of the wire, not 2"}
+            < {"type":"error","detail":"this game speaks version 1 of the game protocol, not 2"}
             > {"type":"setup","protocol":1,"options":{"komi":7},"seats":null}
             < {"type":"error","detail":"no option komi"}
             > {"type":"setup","protocol":1,"options":{},"seats":3}
