@@ -141,3 +141,21 @@ fn the_page_on_clusters_can_be_followed_on_one_machine() {
     // The `console` blocks need other machines. `.ci/slurm` tries those commands.
     follow(&Lab::new(), "docs/guides/cluster.md", |language, _| language == "console");
 }
+
+#[test]
+fn the_readme_shows_what_its_commands_print() {
+    needs!("python3");
+    let lab = Lab::new();
+    let mut printed = String::new();
+    follow(&lab, "README.md", |language, text| {
+        match language {
+            // The test of the guide to a first competition starts a site.
+            "sh" if text.starts_with("referee serve") => {}
+            // The binary under test stands in for the installed one.
+            "sh" => printed = lab.shell(&text.replace("cargo install --locked --path .", "")).exits(0).out,
+            _ => assert_eq!(printed, text),
+        }
+        true
+    });
+    assert_eq!(lab.records("games.jsonl").len(), 102);
+}
