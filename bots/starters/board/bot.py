@@ -6,8 +6,6 @@ print() is safe anywhere. The site shows its text beside a practice game, and
 `referee play` shows it if you add --show-stderr.
 """
 
-from __future__ import annotations
-
 from protocol import Move, Turn, play
 
 
@@ -28,7 +26,7 @@ def choose_move(turn: Turn) -> Move:
     return turn.legal[int(next(turn.random) * len(turn.legal))]
 
 
-def decline(game: str, rows: int, cols: int) -> str | None:
+def decline(game: str, rows: int, cols: int) -> "str | None":
     """Return None to play this game on this board, or else a text that says why you will not."""
     return None
 

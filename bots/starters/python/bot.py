@@ -6,8 +6,6 @@ print() is safe anywhere. The site shows its text beside a practice game, and
 `referee play` shows it if you add --show-stderr.
 """
 
-from __future__ import annotations
-
 import lookahead
 import search
 from protocol import Move, Turn, play
@@ -46,7 +44,7 @@ def best_move(turn: Turn) -> Move:
     return max(turn.legal, key=value)
 
 
-def decline(game: str, rows: int, cols: int) -> str | None:
+def decline(game: str, rows: int, cols: int) -> "str | None":
     """Return None to play this game on this board, or else a text that says why you will not."""
     if USE_SEARCH and game not in lookahead.GAMES:
         return "its search knows only Chain Reaction and Domineering"

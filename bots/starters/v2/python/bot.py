@@ -6,8 +6,6 @@ print() is safe anywhere. The site shows its text beside a practice game, and
 `referee play` shows it if you add --show-stderr.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from protocol import Move, Turn, play
@@ -36,7 +34,7 @@ def choose_move(turn: Turn) -> Move:
     return turn.legal[int(next(turn.random) * len(turn.legal))]
 
 
-def decline(game: str, options: dict[str, Any], seats: int) -> str | None:
+def decline(game: str, options: dict[str, Any], seats: int) -> "str | None":
     """Return None to play this game with these options, or else a text that says why you will not."""
     return None
 
