@@ -3,9 +3,19 @@
 import json
 import signal
 import sys
+import time
 
 # No test bot outlasts its test for long, whatever goes wrong.
 LIFETIME = 170
+
+
+def burn(ms):
+    """Compute for so long. A jump of the clock is a pause of a virtual machine, which the referee refunds."""
+    left, before = ms / 1000, time.thread_time()
+    while left > 0:
+        now = time.thread_time()
+        left -= min(now - before, 0.01)
+        before = now
 
 
 def write(data):

@@ -14,16 +14,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from base import LIFETIME, move, send, serve
+from base import LIFETIME, burn, move, send, serve
 
 HOW, *AMOUNTS = sys.argv[1:]
 held = []
-
-
-def burn(ms):
-    until = time.thread_time() + ms / 1000
-    while time.thread_time() < until:
-        pass
 
 
 def burn_between_ticks(ms):
@@ -93,7 +87,7 @@ def on_turn(turn, number):
         threading.Thread(target=help_out, args=[amount]).start()
         burn(amount)
     elif HOW == "shell" and amount:
-        code = f"import time\nwhile time.process_time() < {amount / 1000}: pass"
+        code = f"import base; base.burn({amount})"
         subprocess.run(["sh", "-c", '"$0" -c "$1"; :', sys.executable, code], check=True)
     elif HOW in ("children", "unwaited") and amount:
         for _ in range(amount // 2):

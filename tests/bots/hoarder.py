@@ -32,9 +32,12 @@ held = []
 
 
 def burn(ms):
-    until = time.thread_time() + ms / 1000
-    while time.thread_time() < until:
-        pass
+    """As in base.py, which the sandbox does not let this bot read."""
+    left, before = ms / 1000, time.thread_time()
+    while left > 0:
+        now = time.thread_time()
+        left -= min(now - before, 0.01)
+        before = now
 
 
 def shared_mapping(trimmed=False):
