@@ -1,6 +1,6 @@
 //! Bots in archives and in folders without a bot.toml, and `referee pack`.
 
-use crate::support::{Lab, needs};
+use crate::support::{Lab, needs, needs_sandbox};
 
 /// Runs Python, in which `z(FILE, {NAME: TEXT})` writes a zip and `t(FILE, [(NAME, TYPE, TEXT)])` a tar.gz.
 pub fn write_archives(lab: &Lab, calls: &str) {
@@ -67,6 +67,7 @@ fn an_archive_is_the_bot_that_it_was_made_from() {
 #[test]
 fn a_lone_source_file_needs_no_manifest() {
     needs!("tar");
+    needs_sandbox!();
     let lab = Lab::new().bring("tests/bots/single/first.sh");
     lab.shell("mkdir one; cp first.sh one; touch one/{.DS_Store,Report.PDF}; tar czf one.tgz one").exits(0);
     for bot in ["one", "one.tgz", "one.tgz --sandbox"] {

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::{Lab, Ran, needs};
+use crate::support::{Lab, Ran, needs, needs_sandbox};
 
 /// A lab whose folder `bot` plays the first legal move, with these further lines in its bot.toml.
 fn lab_with_folder(lines: &str) -> Lab {
@@ -111,6 +111,7 @@ fn an_error_quotes_only_a_part_of_a_long_text() {
 
 #[test]
 fn a_link_out_of_the_folder_is_refused_only_in_the_sandbox_which_is_named() {
+    needs_sandbox!();
     let lab = lab_with_folder("");
     lab.shell("ln -sf ../first.sh bot/first.sh").exits(0);
     digest(&lab, "bot");
@@ -122,6 +123,7 @@ fn a_link_out_of_the_folder_is_refused_only_in_the_sandbox_which_is_named() {
 #[test]
 fn a_failed_build_shows_the_compilers_words_and_a_missing_toolchain_is_named() {
     needs!("cc");
+    needs_sandbox!();
     let lab = lab_with_folder("");
     for file in ["wrong.c", "bot/wrong.c"] {
         lab.write(file, "int main(void) { return no_such_name; }\n");

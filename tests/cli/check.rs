@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Lab, Ran, needs};
+use crate::support::{Lab, Ran, needs, needs_sandbox};
 
 fn check(flaw: &str, rest: &str) -> Ran {
     let lab = Lab::new().bring("tests/bots/flawed.py");
@@ -91,6 +91,7 @@ fn a_bot_that_thinks_is_spared_whole_games_and_told_its_share() {
 
 #[test]
 fn a_bot_that_fails_only_in_the_sandbox_passes_with_a_warning() {
+    needs_sandbox!();
     let lab = Lab::new();
     let play = format!("exec '{}' bot random\n", crate::support::REFEREE);
     lab.write("tidy.sh", &play);

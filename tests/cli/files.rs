@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use nix::libc;
 
 use crate::machine::deny_calls;
-use crate::support::{Lab, Ran, eventually};
+use crate::support::{Lab, Ran, eventually, needs_sandbox};
 
 /// Each ends in the flag that names its result.
 const WRITERS: [&str; 9] = [
@@ -228,6 +228,7 @@ fn without_flock_a_killed_referees_lock_expires() {
 
 #[test]
 fn without_flock_the_site_starts_and_warns() {
+    needs_sandbox!();
     without_flock(libc::ENOSYS, || {
         let lab = Lab::new();
         let mut command = lab.command("serve site --listen 127.0.0.1:0");

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Stdio};
 use serde_json::Value;
 
 use crate::site::Server;
-use crate::support::{Lab, eventually, needs, repository};
+use crate::support::{Lab, eventually, needs, needs_sandbox, repository};
 
 /// The fields of a record that depend on the machine, the hour or the release.
 const VARYING: [&str; 5] = ["cpu_us", "wall_us", "played", "version", "cpu_clock"];
@@ -183,6 +183,7 @@ impl Drop for Site {
 
 #[test]
 fn a_competition_is_served_as_it_was_and_its_token_still_counts() {
+    needs_sandbox!();
     let lab = stored();
     let site = Site::serve(&lab, "contest --size 4 --rounds 2");
     site.assert_answers(12, "site");
@@ -202,6 +203,7 @@ fn a_competition_is_served_as_it_was_and_its_token_still_counts() {
 #[test]
 fn what_was_stored_of_users_games_still_opens_and_resumes() {
     needs!("python3");
+    needs_sandbox!();
     let (lab, before) = [(); 2].map(|()| Lab::new().bring("tests/data/frozen/own-games/.")).into();
     repeat(&lab, "own-games");
     Server::start(&lab, "--game dice.py --seats 3").ranks(&["high", "low"]);
@@ -212,6 +214,7 @@ fn what_was_stored_of_users_games_still_opens_and_resumes() {
 
 #[test]
 fn a_killed_competition_resumes_without_replaying_a_game() {
+    needs_sandbox!();
     let lab = stored();
     Site::serve(&lab, "half/contest --size 4 --rounds 2").assert_answers(12, "resumed-site");
     assert_completed(&lab, "half/contest/games.jsonl", "site");
@@ -219,6 +222,7 @@ fn a_killed_competition_resumes_without_replaying_a_game() {
 
 #[test]
 fn a_term_opens_with_its_ladder_versions_practice_and_half_revealed_final() {
+    needs_sandbox!();
     let (lab, before) = [(); 2].map(|()| Lab::new().bring("tests/data/frozen/term/.")).into();
     let mut site = Site::serve(&lab, "contest");
     eventually("the final standings", || site.get("/api/standings")["competition"]["final"] == true);

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::firefox::{Firefox, PHONE, Theme};
 use crate::suites::WIN_IN_ONE;
-use crate::support::{Lab, needs};
+use crate::support::{Lab, needs, needs_sandbox};
 
 type Row = HashMap<String, String>;
 
@@ -124,6 +124,7 @@ fn export(lab: &Lab, folder: &str, joint: &str) {
 #[test]
 fn every_form_of_moodles_export_gives_the_same_grades() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new();
     lab.write("suite.toml", format!("{WIN_IN_ONE}best = [[0, 0]]\n"));
     let mut digests = HashSet::new();

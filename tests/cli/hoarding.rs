@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::machine::{Conditions, lab_with_bots};
-use crate::support::needs;
+use crate::support::{needs, needs_sandbox};
 
 const GAME: &str = "@grandpa --game count-to-ten --sandbox --json --no-log";
 
@@ -16,6 +16,7 @@ pub fn hoard(conditions: Conditions, how: &str) -> Value {
 #[test]
 fn memory_that_is_resident_in_no_process_counts() {
     needs!("python3");
+    needs_sandbox!();
     let ways = "shared-mapping trimmed-mapping page-tables sockets pipes epoll-watches file-locks mappings";
     for conditions in Conditions::all("namespaces") {
         for how in ways.split(' ') {
@@ -29,6 +30,7 @@ fn memory_that_is_resident_in_no_process_counts() {
 #[test]
 fn what_cannot_be_counted_is_denied() {
     needs!("python3");
+    needs_sandbox!();
     for conditions in Conditions::all("namespaces") {
         for how in ["descriptors-in-flight", "large-buffers", "pinned-pages"] {
             assert_eq!(hoard(conditions, how)["info"][0], "denied", "{how} {conditions:?}");
@@ -41,6 +43,7 @@ fn what_cannot_be_counted_is_denied() {
 #[test]
 fn scratch_files_cannot_be_hidden() {
     needs!("python3");
+    needs_sandbox!();
     for conditions in Conditions::all("namespaces") {
         for how in ["deleted-files", "mapped-files", "unlistable-folder"] {
             let record = hoard(conditions, how);
@@ -53,6 +56,7 @@ fn scratch_files_cannot_be_hidden() {
 #[test]
 fn modest_use_of_the_same_means_is_within_the_limit() {
     needs!("python3");
+    needs_sandbox!();
     for conditions in Conditions::all("namespaces") {
         let record = hoard(conditions, "modest");
         assert_eq!(record["result"]["reason"], "won", "{conditions:?}: {record}");
@@ -63,6 +67,7 @@ fn modest_use_of_the_same_means_is_within_the_limit() {
 #[test]
 fn a_program_that_cannot_be_read_is_timed_like_any_other() {
     needs!("python3");
+    needs_sandbox!();
     let lab = lab_with_bots();
     for conditions in Conditions::all("namespaces") {
         // Only perf sees the briefest children.
@@ -81,6 +86,7 @@ fn a_program_that_cannot_be_read_is_timed_like_any_other() {
 #[test]
 fn children_that_nobody_waits_for_are_timed_without_perf() {
     needs!("python3");
+    needs_sandbox!();
     let game = |bot: &str, time: &str| format!("play 'python3 {bot}' {GAME} --move-time {time}");
     for conditions in Conditions::each(&["perf", "perf,namespaces"]) {
         let lab = lab_with_bots();

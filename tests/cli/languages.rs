@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Lab, needs, repository};
-
-const CONFINEMENTS: [&str; 2] = ["", "--sandbox"];
+use crate::support::{Lab, confinements, needs, needs_sandbox, repository};
 
 /// The moves of a game that ends by the rules, under a limit that a careless runtime would pass.
 #[track_caller]
@@ -27,7 +25,7 @@ fn starter_works(language: &str) {
     let lab = Lab::new();
     lab.run(&format!("new {language} bot")).exits(0).says("referee play bot @grandpa");
     let written = listing(&lab);
-    for flags in CONFINEMENTS {
+    for flags in confinements() {
         for game in ["chain-reaction", "domineering"] {
             let rest = format!("@random --game {game}");
             assert_eq!(moves(&lab, &format!("bot {rest} {flags}")), moves(&lab, &format!("@random {rest}")));
@@ -58,7 +56,7 @@ fn single_file_works(sample: &str, extension: &str) {
     let (lab, name) = (Lab::new(), format!("my bots/Übung 1.{extension}"));
     let source = std::fs::read_to_string(repository(&format!("tests/bots/single/{sample}"))).unwrap();
     lab.write(&name, format!("\u{feff}{}", source.replace('\n', "\r\n")));
-    for flags in CONFINEMENTS {
+    for flags in confinements() {
         let rest = "@random --size 4";
         assert_eq!(
             moves(&lab, &format!("'{name}' {rest} {flags}")),
@@ -138,6 +136,7 @@ fn new_never_overwrites_a_file_and_then_writes_none() {
 #[test]
 fn course_submissions_run_as_they_are() {
     needs!("ghc");
+    needs_sandbox!();
     let submissions = [
         ("Übung 8 (final).v2.hs", "chain-reaction", "domineering", "--sandbox", "Zug 2: Glück → 🎄"),
         ("christmas-AI's copy.hs", "domineering", "chain-reaction", "", "Züge: "),
@@ -157,6 +156,7 @@ fn course_submissions_run_as_they_are() {
 #[test]
 fn a_submission_may_use_the_courses_packages_and_a_missing_one_is_named() {
     needs!("ghc", "ghc-pkg");
+    needs_sandbox!();
     let lab = Lab::new().bring("tests/data/course/hashing.hs");
     let without_packages = r#"cp -rL "$(ghc --print-global-package-db)" packages
         export GHC_PACKAGE_PATH=$PWD/packages

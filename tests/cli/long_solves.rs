@@ -10,7 +10,7 @@ use nix::unistd::Pid;
 use serde_json::json;
 
 use crate::own::with_game;
-use crate::support::{Lab, REFEREE, Ran, eventually, needs};
+use crate::support::{Lab, REFEREE, Ran, eventually, needs, needs_sandbox};
 
 const RESUMED: &str = "Resuming an earlier run";
 const KEPT: &str = "The progress is saved";
@@ -219,6 +219,7 @@ fn a_file_that_is_not_the_solution_is_refused_by_all_who_read_it() {
 
 #[test]
 fn the_bot_and_the_analysis_read_a_solution() {
+    needs_sandbox!();
     let lab = Lab::new();
     let game = "--game domineering --size 4x5 --seed 1";
     lab.run("solve --game domineering --size 4x5 --save s").exits(0);
@@ -252,6 +253,7 @@ fn the_bot_and_the_analysis_read_a_solution() {
 #[test]
 fn a_users_game_has_saved_solutions_too() {
     needs!("python3");
+    needs_sandbox!();
     let lab = with_game("tic_tac_toe");
     let solved = lab.run("solve --game game --save s --json").exits(0);
     assert_eq!(lab.run("solve --game game --solution s --json").exits(0).out, solved.out);

@@ -1,7 +1,7 @@
 //! What a newcomer reads: `--help`, the man pages, completions, and the tutorials.
 
 use crate::site::Server;
-use crate::support::{Lab, needs, repository};
+use crate::support::{Lab, needs, needs_sandbox, repository};
 
 /// The command, and all commands below it.
 pub fn commands(lab: &Lab, command: &str) -> Vec<String> {
@@ -65,6 +65,7 @@ pub fn follow(lab: &Lab, page: &str, mut take: impl FnMut(&str, &str) -> bool) {
 #[test]
 fn the_own_game_page_leads_to_a_solved_game_and_a_running_competition() {
     needs!("python3");
+    needs_sandbox!();
     let (lab, mut site) = (Lab::new(), None);
     follow(&lab, "docs/guides/own-game.md", |language, text| {
         match (language, text.strip_prefix("referee serve contest")) {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::machine::Conditions;
-use crate::support::{Lab, Ran, needs};
+use crate::support::{Lab, Ran, needs, needs_sandbox};
 
 const GAME: &str = "@grandpa --size 3 --move-time 60s --no-log --json";
 
@@ -34,24 +34,28 @@ fn library_calls_work(bot: &str) {
 #[test]
 fn pythons_library_works_in_the_sandbox() {
     needs!("python3");
+    needs_sandbox!();
     library_calls_work("calls.py");
 }
 
 #[test]
 fn nodes_library_works_in_the_sandbox() {
     needs!("node");
+    needs_sandbox!();
     library_calls_work("calls.js");
 }
 
 #[test]
 fn javas_library_works_in_the_sandbox() {
     needs!("javac");
+    needs_sandbox!();
     library_calls_work("Calls.java");
 }
 
 #[test]
 fn what_must_fail_names_the_sandbox_and_the_remedy() {
     needs!("python3");
+    needs_sandbox!();
     let lab = lab_with("calls.py");
     lab.write("writer.py", "open(__file__ + '.book', 'w')\n");
     for conditions in Conditions::all("namespaces") {
@@ -96,6 +100,7 @@ fn build(lab: &Lab, bot: &str, without: &'static str) -> Ran {
 #[test]
 fn cargo_builds_with_a_configuration_and_a_git_dependency() {
     needs!("cargo", "git");
+    needs_sandbox!();
     let lab = rust_lab("[build]\nrustc-wrapper = \"sccache\"\n[net]\nretry = 1\n");
     for without in ["", "namespaces"] {
         assert_eq!(build(&lab, "bot", without).exits(0).json()["result"]["reason"], "won");
@@ -105,6 +110,7 @@ fn cargo_builds_with_a_configuration_and_a_git_dependency() {
 #[test]
 fn a_build_never_sees_cargos_secrets() {
     needs!("cargo", "git");
+    needs_sandbox!();
     let lab = rust_lab(
         "# token = \"hush-2\"\n[registries.own]\nindex = \"sparse+https://me:hush-3@example.org/\"\ntoken = \"hush-4\"\n",
     );
@@ -125,6 +131,7 @@ fn a_build_never_sees_cargos_secrets() {
 #[test]
 fn the_oldest_landlock_names_what_it_cannot_build() {
     needs!("cargo", "git");
+    needs_sandbox!();
     let lab = rust_lab("");
     build(&lab, "bot", "landlock2").refuses("Linux 5.19 allows it");
     Conditions { user: None, without: "landlock2" }.run(&lab, "doctor").says("Rust libraries do not build");

@@ -6,7 +6,7 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::machine::{Conditions, Started, lab_with_bots, processes_with};
-use crate::support::{Lab, Ran, eventually, needs};
+use crate::support::{Lab, Ran, eventually, needs, needs_sandbox};
 
 const GAME: &str = "--game count-to-ten --move-time 60s --idle-time 3m --json";
 
@@ -45,6 +45,7 @@ pub fn reach(conditions: Conditions, flags: &str) -> Value {
 #[test]
 fn a_bot_reaches_nothing_but_its_scratch_folder() {
     needs!("python3");
+    needs_sandbox!();
     let open = reach(Conditions { user: None, without: "" }, "");
     assert_eq!(open.as_array().unwrap().len(), 13, "without the sandbox every attempt works: {open}");
     for conditions in Conditions::all("namespaces") {
@@ -55,6 +56,7 @@ fn a_bot_reaches_nothing_but_its_scratch_folder() {
 #[test]
 fn older_kernels_confine_a_bot_as_well() {
     needs!("python3");
+    needs_sandbox!();
     // As on Ubuntu 24.04, and on the first kernels with Landlock.
     for conditions in Conditions::each(&["namespaces,landlock5,perf", "namespaces,landlock2", "landlock2"]) {
         assert_eq!(reach(conditions, "--sandbox"), json!(["write scratch"]), "{conditions:?}");
@@ -64,6 +66,7 @@ fn older_kernels_confine_a_bot_as_well() {
 #[test]
 fn a_bot_cannot_pass_the_caps_on_processes_and_scratch_files() {
     needs!("python3");
+    needs_sandbox!();
     for conditions in Conditions::all("namespaces") {
         for (how, allowed) in [("forks", 200..256), ("files", 50..65)] {
             let lab = lab_with_bots();
@@ -77,6 +80,7 @@ fn a_bot_cannot_pass_the_caps_on_processes_and_scratch_files() {
 
 #[test]
 fn without_the_means_for_a_sandbox_nothing_is_played() {
+    needs_sandbox!();
     let lab = Lab::new();
     let without = |arguments| Ran::of(lab.command(arguments).env("REFEREE_WITHOUT", "landlock,perf"));
     without("play @random @random --sandbox").refuses("it needs Landlock");
@@ -97,6 +101,7 @@ fn with_and_without_sandbox() -> Vec<(Conditions, &'static str)> {
 #[test]
 fn no_daemon_outlives_its_game() {
     needs!("python3");
+    needs_sandbox!();
     for (conditions, flag) in with_and_without_sandbox() {
         let lab = lab_with_bots();
         let bot = format!("'python3 intruder.py daemons {}'", mark(&lab));
@@ -114,6 +119,7 @@ fn no_daemon_outlives_its_game() {
 #[test]
 fn no_process_or_scratch_folder_outlives_a_referee_that_is_killed() {
     needs!("python3");
+    needs_sandbox!();
     for (conditions, flag) in with_and_without_sandbox() {
         let lab = lab_with_bots();
         let bot = format!("'python3 intruder.py daemons-and-waits {}'", mark(&lab));

@@ -53,6 +53,15 @@ macro_rules! needs_sandbox {
 }
 pub(crate) use needs_sandbox;
 
+/// The flags with which to try something outside the sandbox and, if the machine has one, inside it.
+pub fn confinements() -> &'static [&'static str] {
+    if has_landlock() {
+        return &["", "--sandbox"];
+    }
+    leave_out("its part in the sandbox, since the kernel has no Landlock");
+    &[""]
+}
+
 /// Waits for something that must come, however busy the machine is.
 #[track_caller]
 pub fn eventually(what: &str, mut has_come: impl FnMut() -> bool) {

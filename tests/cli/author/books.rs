@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::opening;
 use crate::site::Server;
-use crate::support::{Lab, list, needs};
+use crate::support::{Lab, list, needs, needs_sandbox};
 
 const BOOK: &str = "[[0,0],[2,2]]\n[[0,1],[2,1]]\n[[1,1]]\n";
 
@@ -111,6 +111,7 @@ fn a_suite_goes_through_its_book_and_shows_how_to_watch_a_game() {
 
 #[test]
 fn a_competition_remembers_its_book_and_its_report_counts_those_games() {
+    needs_sandbox!();
     let lab = with_book();
     ["ada", "bob"]
         .iter()

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::shell_bot;
-use crate::support::{Lab, needs};
+use crate::support::{Lab, needs, needs_sandbox};
 
 const COMMIT: &str = "git -c user.name=a -c user.email=a@example.com commit -qm change";
 
@@ -45,6 +45,7 @@ fn a_commit_plays_without_a_change_to_the_work_tree_and_the_log_keeps_it() {
 #[test]
 fn a_commit_is_the_same_version_as_its_files_and_outlives_them() {
     needs!("git");
+    needs_sandbox!();
     let lab = history(".");
     lab.write("my bot/version", "2\n");
     let bots = played(&lab, "'my bot' 'git:HEAD:my bot/' --sandbox")["bots"].clone();

@@ -1,7 +1,7 @@
 //! `--stderr-dir`.
 
 use super::shell_bot;
-use crate::support::Lab;
+use crate::support::{Lab, needs_sandbox};
 
 fn files(lab: &Lab, folder: &str) -> Vec<String> {
     let names = std::fs::read_dir(lab.path(folder)).unwrap().map(|file| file.unwrap().file_name());
@@ -45,6 +45,7 @@ fn a_flood_keeps_its_start_and_its_end() {
 
 #[test]
 fn every_command_that_plays_keeps_it() {
+    needs_sandbox!();
     let lab = with_bot("echo hello >&2");
     lab.write("suite.toml", "[[match]]\nagainst = '@random'\ngames = 2");
     let commands = [

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{moves, with_game};
-use crate::support::{Lab, list, needs};
+use crate::support::{Lab, list, needs, needs_sandbox};
 
 /// Plays the line of `moves` that has the number of the ply.
 const RECITER: &str = r#"mapfile -t moves <moves
@@ -76,6 +76,7 @@ fn a_bot_hears_of_a_users_board_game_what_it_hears_of_a_built_in_one() {
 #[test]
 fn the_generic_built_ins_search_it() {
     needs!("python3");
+    needs_sandbox!();
     let lab = with_game("tic_tac_toe");
     lab.write("near.json", r#"{"board": [[1, -1, -1], [0, 1, 0], [1, -1, 0]], "player": 1}"#);
     for bot in ["@flat-mc", "@ucb", "@mcts", "@minimax", "@perfect"] {

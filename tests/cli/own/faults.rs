@@ -1,7 +1,7 @@
 //! A game that fails stops the run, and no bot is blamed.
 
 use super::with_game;
-use crate::support::{Lab, needs};
+use crate::support::{Lab, needs, needs_sandbox};
 
 const MATCH: &str = "match @random @grandpa --game unruly.py --jobs 1 --games 6";
 
@@ -47,6 +47,7 @@ fn each_fault_is_named_and_only_the_games_before_it_are_logged() {
 #[test]
 fn the_message_has_a_command_that_repeats_the_fault() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new().bring("tests/games/unruly.py");
     for flags in ["", "--sandbox"] {
         let told = lab.run(&format!("{MATCH} --option fault=raises {flags}")).exits(4).err;
@@ -137,6 +138,7 @@ fn settings_that_a_game_refuses_are_the_users_mistake() {
 #[test]
 fn in_the_sandbox_a_game_cannot_read_the_users_files() {
     needs!("python3");
+    needs_sandbox!();
     let lab = with_game("tic_tac_toe");
     lab.write("private", "");
     lab.write("game/game.py", format!("open({:?})\n{}", lab.path("private"), lab.read("game/game.py")));

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::manual::{follow, replace_strategy};
-use crate::support::{Lab, Ran, leave_out, needs};
+use crate::support::{Lab, Ran, leave_out, needs, needs_sandbox};
 
 /// Runs a script with that environment's Python.
 fn shell(lab: &Lab, script: &str) -> Ran {
@@ -27,6 +27,7 @@ fn plays_and_verifies(lab: &Lab, game: &str) -> Ran {
 
 #[test]
 fn a_game_of_each_kind_plays_and_verifies() {
+    needs_sandbox!();
     let Some(lab) = lab() else { return };
     for (game, seats, rank_by) in [
         ("connect_four --size 4x5", 2, "place"),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::turns;
-use crate::support::{Lab, Ran, list, needs};
+use crate::support::{Lab, Ran, list, needs, needs_sandbox};
 
 /// The cards that a text names, such as `queen-of-hearts`.
 pub fn cards(text: &str) -> BTreeSet<&str> {
@@ -80,6 +80,7 @@ fn knowledge(flags: &str) -> (usize, usize) {
 #[test]
 fn in_the_sandbox_a_bot_cannot_carry_a_deal_to_the_next_game_of_its_set() {
     needs!("python3");
+    needs_sandbox!();
     assert!(knowledge("").0 >= 8, "without the sandbox, a file carries it");
     let (of_opponent, of_any) = knowledge("--sandbox");
     assert!(of_any > 0, "a process may go on to another set");

@@ -1,7 +1,7 @@
 //! What `new-game` writes, and what `new --game` writes for such games.
 
 use super::moves;
-use crate::support::{Lab, leave_out, needs};
+use crate::support::{Lab, leave_out, needs, needs_sandbox};
 
 /// Both templates pass the checks, and can be played in the sandbox.
 fn templates_work(language: &str) {
@@ -20,11 +20,13 @@ fn templates_work(language: &str) {
 #[test]
 fn the_python_templates_work() {
     needs!("python3");
+    needs_sandbox!();
     templates_work("python");
 }
 
 #[test]
 fn the_rust_templates_work() {
+    needs_sandbox!();
     templates_work("rust");
 }
 
@@ -42,6 +44,7 @@ fn starter_plays(language: &str, games: &[&str]) {
         assert_eq!((moves(&own), &own["result"]), (moves(&random), &random["result"]));
         lab.run(&format!("test {bot}")).exits(0).says(" 0 failed");
     }
+    needs_sandbox!();
     let last = games[games.len() - 1];
     lab.run(&format!("check {last}-bot --game {last} --sandbox")).exits(0).says("ok    reuse");
 }

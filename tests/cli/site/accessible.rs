@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::firefox::{Firefox, PHONE, Theme};
+use crate::support::needs_sandbox;
 
 fn enter_token(firefox: &mut Firefox, token: &str) {
     let typed = "['input', 'change'].forEach((kind) => field.dispatchEvent(new Event(kind)))";
@@ -22,6 +23,7 @@ fn audit(firefox: &mut Firefox, server: &Server, page: &str, text: &str) {
 
 #[test]
 fn a_students_pages_pass() {
+    needs_sandbox!();
     let lab = contest(&["a-team-with-a-rather-long-name-that-ends-in-1", "bob"]);
     let Some(mut firefox) = Firefox::start(&lab) else { return };
     lab.write("contest/bots/broken.sh", "exit");
@@ -75,6 +77,7 @@ fn a_students_pages_pass() {
 
 #[test]
 fn an_organisers_pages_pass() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let Some(mut firefox) = Firefox::start(&lab) else { return };
     lab.write("contest/bots/cy.sh", bot("sleep 0.5; step=1"));

@@ -1,7 +1,7 @@
 //! `token --roster` and `token --organiser`.
 
 use super::*;
-use crate::support::Ran;
+use crate::support::{Ran, needs_sandbox};
 
 const CLASS: &str =
     "Name,Email,Team\nAda Lovelace,ada@,Team Müller\n\"O'Brien, Zoë\",zoe@,\nŠárka Nová,sarka@,Team Müller\n";
@@ -22,6 +22,7 @@ fn rows(ran: &Ran) -> Vec<[String; 3]> {
 
 #[test]
 fn a_team_shares_an_entrant_and_a_late_student_ends_no_token() {
+    needs_sandbox!();
     let lab = contest(&[]);
     let first = rows(&enrol(&lab, CLASS, "").exits(0).warns("1 team and 1 single student. Made 2 tokens."));
     let (team, zoe) = (&first[0][2], &first[1][2]);
@@ -118,6 +119,7 @@ fn a_mistake_in_a_list_is_told_with_its_line_before_any_token_is_made() {
 
 #[test]
 fn the_organisers_token_is_kept_as_a_hash_and_opens_no_uploads() {
+    needs_sandbox!();
     let lab = contest(&[]);
     let organisers = token(&lab, "--organiser");
     let secret = organisers.strip_prefix("organiser-").unwrap();

@@ -5,11 +5,13 @@ use std::io::Write;
 use std::time::Duration;
 
 use super::*;
+use crate::support::needs_sandbox;
 
 const LOG: &str = "contest/games.jsonl";
 
 #[test]
 fn the_games_and_standings_are_those_of_a_tournament() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     lab.write("contest/bots/cy/bot.toml", "\u{feff}run = \"bash main.sh\"\r\n");
     lab.write("contest/bots/cy/main.sh", good(""));
@@ -25,6 +27,7 @@ fn the_games_and_standings_are_those_of_a_tournament() {
 
 #[test]
 fn a_replaced_or_removed_entry_leaves_the_standings_and_stays_in_the_log() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob", "cy"]);
     let server = Server::start(&lab, "");
     server.ranks(&["ada", "bob", "cy"]);
@@ -44,6 +47,7 @@ fn a_replaced_or_removed_entry_leaves_the_standings_and_stays_in_the_log() {
 
 #[test]
 fn an_entry_that_is_still_being_copied_is_not_judged() {
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     let source = good("");
     let mut slow = std::fs::File::create(lab.path("contest/bots/slow.sh")).unwrap();
@@ -62,6 +66,7 @@ fn an_entry_that_is_still_being_copied_is_not_judged() {
 
 #[test]
 fn a_new_entrant_plays_first() {
+    needs_sandbox!();
     let lab = Lab::new();
     ["ada", "bob"]
         .iter()
@@ -81,6 +86,7 @@ fn a_new_entrant_plays_first() {
 
 #[test]
 fn a_kill_at_any_moment_loses_no_game_and_repeats_none() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob", "cy"]);
     let logged = || std::fs::read_to_string(lab.path(LOG)).unwrap_or_default();
     let mut before = String::new();
@@ -107,6 +113,7 @@ fn a_kill_at_any_moment_loses_no_game_and_repeats_none() {
 
 #[test]
 fn after_the_close_nothing_changes_and_the_standings_become_final() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let token = token(&lab, "ada");
     let server = Server::start(&lab, "--close 2999-01-01T12:00+01:30");
@@ -136,6 +143,7 @@ fn after_the_close_nothing_changes_and_the_standings_become_final() {
 
 #[test]
 fn an_entry_must_beat_grandpa_or_pass_the_suite() {
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     lab.write("contest/bots/ones.sh", bot("step=1"));
     let server = Server::start(&lab, "");
@@ -174,6 +182,7 @@ fn an_entry_must_beat_grandpa_or_pass_the_suite() {
 
 #[test]
 fn a_report_equals_the_served_standings_after_a_return_a_removal_and_other_flags() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob", "cy"]);
     let server = Server::start(&lab, "--qualify none --rounds 2");
     let first = server.ranks(&["ada", "bob", "cy"])["groups"].take();
@@ -208,6 +217,7 @@ fn a_report_equals_the_served_standings_after_a_return_a_removal_and_other_flags
 
 #[test]
 fn an_opponent_that_forfeits_keeps_nobody_from_qualifying() {
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     lab.write("contest/bots/dead.sh", "exit 1\n");
     lab.write("suite.toml", "[[match]]\nagainst = 'false'\ngames = 2\nmin-score = 1.0\n");
@@ -218,6 +228,7 @@ fn an_opponent_that_forfeits_keeps_nobody_from_qualifying() {
 
 #[test]
 fn two_entries_that_do_not_start_both_fail() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     for name in ["one", "two"] {
         lab.write(&format!("contest/bots/{name}.sh"), "exit 1\n");

@@ -6,7 +6,7 @@ use super::student::{browser, download, fill, sign_in, upload};
 use super::*;
 use crate::browser::Browser;
 use crate::cluster::install;
-use crate::support::needs;
+use crate::support::{needs, needs_sandbox};
 
 const FINAL: &str = "contest/final.jsonl";
 
@@ -63,6 +63,7 @@ fn public_games(lab: &Lab, server: &Server, token: &str) -> usize {
 
 #[test]
 fn a_knockout_is_played_on_a_new_seed_and_is_public_only_round_by_round() {
+    needs_sandbox!();
     let (lab, organiser) = closed("[final]\nfinalists = 4\nsets = 1");
     let dee = token(&lab, "dee");
     let server = Server::start(&lab, "--seed 5");
@@ -106,6 +107,7 @@ fn a_knockout_is_played_on_a_new_seed_and_is_public_only_round_by_round() {
 
 #[test]
 fn a_slip_in_the_settings_or_the_deadline_loses_no_verdict_and_no_final() {
+    needs_sandbox!();
     let (lab, organiser) = closed("[final]\nsets = 1");
     // Whether these two start depends on the clock, as it might on luck.
     let starts_if = |test: &str| {
@@ -144,6 +146,7 @@ fn a_slip_in_the_settings_or_the_deadline_loses_no_verdict_and_no_final() {
 
 #[test]
 fn a_kill_at_any_moment_of_a_final_loses_no_game() {
+    needs_sandbox!();
     for (format, games) in [("knockout", 4 * 20), ("round robin", 10 * 20)] {
         let (lab, organiser) = closed(&format!("[final]\nformat = '{format}'\nsets = 10"));
         let server = kill_again_and_again(&lab, FINAL, is_played);
@@ -164,6 +167,7 @@ fn a_kill_at_any_moment_of_a_final_loses_no_game() {
 
 #[test]
 fn the_ranked_games_and_the_final_can_run_through_slurm() {
+    needs_sandbox!();
     for (games, ranked_batches) in [("final", 0), ("all", 1)] {
         let (lab, _) = closed(&format!(
             "house = '@grandpa'\n[final]\n[slurm]\ngames = '{games}'\nshards = 2\nsbatch = '--time=5'"
@@ -212,6 +216,7 @@ fn press(browser: &mut Browser, label: &str) {
 #[test]
 fn a_small_class_goes_through_a_whole_term_on_a_game_of_ones_own() {
     needs!("chromium", "python3");
+    needs_sandbox!();
     let lab = Lab::new();
     lab.run("new-game python four").exits(0);
     lab.write("class.csv", "\u{feff}Games 101;\r\n\r\nName;Team\r\nAnna;Team Müller\r\nBen;Team Müller\r\nO'Brien, Zoë;\r\nLi Wei;\r\nMax;\r\n");

@@ -1,6 +1,7 @@
 //! Searching and filtering, and answers that are cached.
 
 use super::*;
+use crate::support::needs_sandbox;
 
 /// `ada` and `Bob` are perfect, and `cy` always crashes.
 fn played() -> (Lab, Server) {
@@ -13,6 +14,7 @@ fn played() -> (Lab, Server) {
 
 #[test]
 fn games_are_filtered_and_entrants_found() {
+    needs_sandbox!();
     let (_lab, server) = played();
     let count = |path: &str, query: &str| {
         let pages = server.json(&format!("/api/{path}?{query}"))["pages"].as_u64().unwrap();
@@ -52,6 +54,7 @@ fn games_are_filtered_and_entrants_found() {
 
 #[test]
 fn the_rating_over_time_outlasts_a_restart() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let mut server = Server::start(&lab, "--qualify none");
     server.ranks(&["ada", "bob"]);
@@ -73,6 +76,7 @@ fn the_rating_over_time_outlasts_a_restart() {
 
 #[test]
 fn a_weak_tag_or_a_list_of_tags_is_known() {
+    needs_sandbox!();
     let server = Server::start(&Lab::new(), "");
     let head = |known: &str| {
         server.exchange(format!("GET /site.css HTTP/1.0\r\nIf-None-Match: {known}\r\n\r\n").as_bytes())
@@ -91,6 +95,7 @@ fn a_weak_tag_or_a_list_of_tags_is_known() {
 
 #[test]
 fn many_requests_for_a_few_gifs_are_all_answered() {
+    needs_sandbox!();
     let (_lab, server) = played();
     let games = server.json("/api/games")["games"].take();
     let statuses = |distinct: usize| {
@@ -116,6 +121,7 @@ fn many_requests_for_a_few_gifs_are_all_answered() {
 
 #[test]
 fn one_client_cannot_use_up_the_connections() {
+    needs_sandbox!();
     let lab = Lab::new();
     let server = Server::start(&lab, "");
     let mut silent: Vec<_> = (0..560).map(|_| TcpStream::connect(&server.address).unwrap()).collect();

@@ -3,6 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use super::*;
+use crate::support::needs_sandbox;
 
 fn folder(lab: &Lab, name: &str, manifest: &str, main: &str) {
     lab.write(&format!("contest/bots/{name}/bot.toml"), manifest);
@@ -11,6 +12,7 @@ fn folder(lab: &Lab, name: &str, manifest: &str, main: &str) {
 
 #[test]
 fn the_others_play_on_while_a_build_goes_on_for_ever() {
+    needs_sandbox!();
     let lab = Lab::new();
     folder(&lab, "endless", "build = \"sleep 300\"\nrun = \"bash main.sh\"", "");
     let mut server = Server::start(&lab, "--jobs 1 --build-time 5m");
@@ -24,6 +26,7 @@ fn the_others_play_on_while_a_build_goes_on_for_ever() {
 
 #[test]
 fn each_failure_is_shown_as_what_it_is() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     folder(&lab, "broken", "build = \"false\"\nrun = \"bash main.sh\"", "");
     folder(
@@ -61,6 +64,7 @@ fn each_failure_is_shown_as_what_it_is() {
 
 #[test]
 fn a_bot_that_fails_after_it_got_in_stops_nobody() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     lab.write("contest/bots/declines.sh", r#"read -r; echo '{"type":"unsupported"}'"#);
     lab.write("contest/bots/crashes.sh", bot("echo 'my last words' >&2; exit 3"));
@@ -73,6 +77,7 @@ fn a_bot_that_fails_after_it_got_in_stops_nobody() {
 
 #[test]
 fn trouble_of_the_referee_blames_nobody_and_passes() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let server = Server::start(&lab, "");
     server.ranks(&["ada", "bob"]);
@@ -89,6 +94,7 @@ fn trouble_of_the_referee_blames_nobody_and_passes() {
 
 #[test]
 fn an_entry_gets_at_no_other_file() {
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     lab.write("contest/bots/ada.sh", good("TREASURE"));
     let names = ["link", "inner", "manifest", "builder", "runner", "globber"];
@@ -130,6 +136,7 @@ fn an_entry_gets_at_no_other_file() {
 
 #[test]
 fn a_client_that_says_nothing_is_sent_away() {
+    needs_sandbox!();
     let lab = Lab::new();
     let server = Server::start(&lab, "");
     let mut silent = TcpStream::connect(&server.address).unwrap();
@@ -140,6 +147,7 @@ fn a_client_that_says_nothing_is_sent_away() {
 
 #[test]
 fn no_address_leads_to_a_file() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let server = Server::start(&lab, "");
     server.ranks(&["ada", "bob"]);

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Server, token};
 use crate::own::bot;
 use crate::own::secrets::cards;
-use crate::support::{Lab, eventually, list, needs};
+use crate::support::{Lab, eventually, list, needs, needs_sandbox};
 
 const CALLS: &str = r#"play '"call"'"#;
 
@@ -31,6 +31,7 @@ fn everything(lab: &Lab, server: &Server, token: &str) -> String {
 #[test]
 fn no_card_is_served_while_a_game_with_that_deal_is_in_play() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new().bring("examples/poker");
     // The rules name some cards as examples.
     lab.write("poker/rules.md", "");
@@ -75,6 +76,7 @@ fn no_card_is_served_while_a_game_with_that_deal_is_in_play() {
 #[test]
 fn three_seats_are_ranked_and_the_rules_are_shown_without_their_markup() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new().bring("examples/poker");
     lab.write(
         "poker/rules.md",
@@ -100,6 +102,7 @@ fn three_seats_are_ranked_and_the_rules_are_shown_without_their_markup() {
 #[test]
 fn a_game_that_fails_is_set_aside_and_the_others_go_on() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new().bring("examples/poker");
     lab.write(
         "poker/game.py",
@@ -119,6 +122,7 @@ fn a_game_that_fails_is_set_aside_and_the_others_go_on() {
 #[test]
 fn an_entrant_with_two_seats_is_listed_by_its_better_one() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new().bring("examples/poker");
     ["ada", "bob"].iter().for_each(|name| lab.write(&format!("contest/bots/{name}.sh"), bot(CALLS)));
     let server = Server::start(&lab, "--game poker --seats 3 --rounds 3");

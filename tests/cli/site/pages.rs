@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::browser::Browser;
-use crate::support::needs;
+use crate::support::{needs, needs_sandbox};
 
 const MARKUP: &str = "<script>alert(0)<";
 
@@ -49,6 +49,7 @@ fn assert_public(lab: &Lab, files: &[(String, String)]) {
 
 #[test]
 fn nothing_public_holds_a_seed_a_command_a_path_or_stderr() {
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     lab.write(&format!("contest/bots/{MARKUP}.sh"), talkative());
     let server = Server::start(&lab, "--qualify none --seed 987654321987 --rounds 26");
@@ -84,6 +85,7 @@ fn nothing_public_holds_a_seed_a_command_a_path_or_stderr() {
 #[test]
 fn a_dropped_bot_appears_without_a_reload_and_markup_stays_text() {
     needs!("chromium");
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let (server, mut browser) = (Server::start(&lab, "--qualify none"), Browser::new(&lab));
     browser.open(&server.url("/"));
@@ -123,6 +125,7 @@ fn a_dropped_bot_appears_without_a_reload_and_markup_stays_text() {
 #[test]
 fn a_game_can_be_followed_while_it_is_played() {
     needs!("chromium");
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     lab.write("contest/bots/slow.sh", bot("((total < 3)) || sleep 200; step=1"));
     let (server, mut browser) =

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::needs;
+use crate::support::{needs, needs_sandbox};
 
 const SETTINGS: &str = "contest/competition.toml";
 
@@ -17,6 +17,7 @@ fn ranks_by_name(all: &Value) -> Vec<(String, u64)> {
 #[test]
 fn the_first_start_writes_its_flags_and_a_later_flag_overrides_them() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new().bring("examples/poker");
     ["ada", "bob"]
         .iter()
@@ -39,6 +40,7 @@ fn the_first_start_writes_its_flags_and_a_later_flag_overrides_them() {
 
 #[test]
 fn every_setting_in_the_comments_works_and_a_mistake_names_its_line() {
+    needs_sandbox!();
     let lab = Lab::new();
     drop(Server::of(&lab, &mut lab.command("serve contest --listen 127.0.0.1:0")));
     let is_setting = |line: &&str| {
@@ -79,6 +81,7 @@ fn every_setting_in_the_comments_works_and_a_mistake_names_its_line() {
 
 #[test]
 fn an_earlier_releases_close_moves_into_the_settings() {
+    needs_sandbox!();
     let lab = Lab::new();
     lab.write("contest/state/close.json", r#"{"format":1,"time":"2020-01-01T10:00:00.500000000Z"}"#);
     for _ in 0..2 {
@@ -93,6 +96,7 @@ fn an_earlier_releases_close_moves_into_the_settings() {
 #[test]
 fn house_bots_take_no_rank_and_entries_need_the_text_but_no_manifest() {
     needs!("curl");
+    needs_sandbox!();
     let lab = Lab::new();
     lab.write("contest/teacher.sh", good(""));
     lab.write("contest/bots/ada/main.sh", bot("step=1"));
@@ -124,6 +128,7 @@ fn house_bots_take_no_rank_and_entries_need_the_text_but_no_manifest() {
 
 #[test]
 fn pages_show_a_display_name_and_can_keep_failures_private() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     lab.write("contest/bots/unlucky.sh", bot("step=1"));
     lab.write(SETTINGS, "private-failures = true");
@@ -187,6 +192,7 @@ fn class(size: usize) -> (Lab, Vec<String>) {
 
 #[test]
 fn a_large_new_competition_becomes_a_ladder_and_an_old_one_does_not() {
+    needs_sandbox!();
     let (lab, names) = class(41);
     lab.write(SETTINGS, "qualify = 'none'\nladder-games = 4\nclose = '2020-01-01T00:00Z'");
     let server = Server::start(&lab, "");
@@ -211,6 +217,7 @@ fn a_large_new_competition_becomes_a_ladder_and_an_old_one_does_not() {
 
 #[test]
 fn a_kill_at_any_moment_of_a_ladder_loses_no_game_and_a_finished_one_plays_nothing() {
+    needs_sandbox!();
     let (lab, _) = class(8);
     lab.write(
         SETTINGS,
@@ -230,6 +237,7 @@ fn a_kill_at_any_moment_of_a_ladder_loses_no_game_and_a_finished_one_plays_nothi
 
 #[test]
 fn the_organiser_pauses_disqualifies_restores_and_moves_the_deadline() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let [ada, _, organiser] = ["ada", "idle", "--organiser"].map(|name| token(&lab, name));
     let order = |server: &Server, command: Value| server.send("POST", "/api/organiser", &organiser, command);

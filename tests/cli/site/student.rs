@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::browser::Browser;
-use crate::support::{needs, repository};
+use crate::support::{needs, needs_sandbox, repository};
 
 /// A browser that saves its downloads in the lab's folder `downloads`.
 pub fn browser(lab: &Lab) -> Browser {
@@ -73,6 +73,7 @@ fn polls_twice(browser: &mut Browser, path: &str) {
 #[test]
 fn each_starter_is_downloaded_uploaded_unchanged_and_ranked() {
     needs!("chromium", "python3", "node", "cargo", "cc", "c++", "javac", "ghc", "go");
+    needs_sandbox!();
     let languages = ["c", "cpp", "go", "haskell", "java", "javascript", "python", "rust"];
     let lab = Lab::new();
     let tokens = languages.map(|language| token(&lab, language));
@@ -101,6 +102,7 @@ fn each_starter_is_downloaded_uploaded_unchanged_and_ranked() {
 #[test]
 fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_hand() {
     needs!("chromium", "python3");
+    needs_sandbox!();
     let lab = Lab::new();
     let ada = token(&lab, "ada");
     let (server, mut browser) =
@@ -196,6 +198,7 @@ fn the_tutorials_bot_is_entered_practises_goes_back_a_version_and_is_played_by_h
 #[test]
 fn the_fate_of_an_upload_stays_in_view_on_a_phone() {
     needs!("chromium", "cc");
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     let ada = token(&lab, "ada");
     lab.write("good.sh", good(""));
@@ -241,6 +244,7 @@ fn the_fate_of_an_upload_stays_in_view_on_a_phone() {
 #[test]
 fn an_open_page_says_when_its_entrant_has_gone_the_close_has_passed_or_the_server_has_stopped() {
     needs!("chromium");
+    needs_sandbox!();
     let lab = contest(&["ada", "bob", "cy"]);
     let ada = token(&lab, "ada");
     let (server, mut browser) = (Server::start(&lab, ""), browser(&lab));
@@ -263,6 +267,7 @@ fn an_open_page_says_when_its_entrant_has_gone_the_close_has_passed_or_the_serve
 #[test]
 fn a_game_that_ends_on_live_leaves_its_result_and_a_link() {
     needs!("chromium");
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     lab.write("contest/bots/slow.sh", bot("sleep 1; step=1"));
     let (server, mut browser) = (Server::start(&lab, "--qualify none --jobs 1 --rounds 100"), browser(&lab));
@@ -276,6 +281,7 @@ fn a_game_that_ends_on_live_leaves_its_result_and_a_link() {
 #[test]
 fn the_focus_stays_while_games_are_added() {
     needs!("chromium");
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     lab.write("contest/bots/slow.sh", bot("sleep 0.01; step=1"));
     let (server, mut browser) = (Server::start(&lab, "--qualify none --rounds 5000"), browser(&lab));

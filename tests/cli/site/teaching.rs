@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::manual::follow;
-use crate::support::needs;
+use crate::support::{needs, needs_sandbox};
 
 const RANKED: [&str; 3] = ["@mcts", "@random", "Li Wei"];
 
@@ -31,6 +31,7 @@ fn hold_term(lab: &Lab) -> Value {
 #[test]
 fn the_teachers_page_leads_to_standings_grades_and_a_backup_that_restores() {
     needs!("python3", "curl");
+    needs_sandbox!();
     let (lab, mut standings) = (Lab::new(), Value::Null);
     follow(&lab, "docs/guides/teaching.md", |language, text| {
         match (language, text.strip_prefix("referee ").unwrap_or(text)) {
@@ -63,6 +64,7 @@ fn the_teachers_page_leads_to_standings_grades_and_a_backup_that_restores() {
 #[test]
 fn the_guide_to_a_first_competition_leads_to_an_upload_and_saved_results() {
     needs!("python3", "curl");
+    needs_sandbox!();
     let (lab, mut site) = (Lab::new(), None);
     follow(&lab, "docs/guides/run-a-competition.md", |language, text| {
         match (language, &site) {
@@ -92,6 +94,7 @@ fn the_guide_to_a_first_competition_leads_to_an_upload_and_saved_results() {
 #[test]
 fn the_guide_to_grading_leads_to_a_grade_sheet() {
     needs!("python3");
+    needs_sandbox!();
     let (lab, mut printed) = (Lab::new(), String::new());
     follow(&lab, "docs/guides/grade-a-class.md", |language, text| {
         match language {

@@ -3,11 +3,12 @@
 use super::student::{sign_in, upload};
 use super::*;
 use crate::browser::Browser;
-use crate::support::needs;
+use crate::support::{needs, needs_sandbox};
 
 #[test]
 fn a_token_replaces_only_its_own_entry_and_only_by_a_good_one() {
     needs!("curl", "cc");
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     lab.write("contest/bots/ada/bot.toml", "run = \"bash main.sh\"");
     lab.write("contest/bots/ada/main.sh", good("by hand"));
@@ -52,6 +53,7 @@ fn a_token_replaces_only_its_own_entry_and_only_by_a_good_one() {
 
 #[test]
 fn uploads_are_limited_in_kind_size_and_rate_across_restarts() {
+    needs_sandbox!();
     let lab = Lab::new();
     let (ada, bob) = (token(&lab, "ada"), token(&lab, "bö.b"));
     lab.run("token contest ../up").refuses("a name is");
@@ -82,6 +84,7 @@ fn uploads_are_limited_in_kind_size_and_rate_across_restarts() {
 #[test]
 fn the_upload_page_takes_a_right_token_and_shows_stderr_as_text() {
     needs!("chromium");
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     let ada = token(&lab, "ada");
     lab.write("good.sh", good(""));
@@ -107,6 +110,7 @@ fn the_upload_page_takes_a_right_token_and_shows_stderr_as_text() {
 
 #[test]
 fn the_servers_log_has_times_and_no_token() {
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     let ada = token(&lab, "ada");
     let server = Server::start(&lab, "-v");

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::archives::write_archives;
-use crate::support::needs;
+use crate::support::{needs, needs_sandbox};
 
 /// Uploads a file of the lab, and waits for the verdict on it.
 #[track_caller]
@@ -38,6 +38,7 @@ fn practised(server: &Server, token: &str, wish: Value) -> Value {
 #[test]
 fn a_project_is_uploaded_as_an_archive_and_a_bad_one_is_refused_at_once() {
     needs!("python3", "tar");
+    needs_sandbox!();
     let (lab, manifest) = (contest(&["bob"]), "run = \"bash main.sh\"");
     let ada = token(&lab, "ada");
     lab.write("my bot/bot.toml", manifest);
@@ -87,6 +88,7 @@ open("big.zip", "wb").write(bytes((8 << 20) + 1))
 
 #[test]
 fn clutter_makes_no_new_version_and_an_earlier_releases_digest_stays() {
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     lab.write("contest/bots/ada/bot.toml", "run = \"bash main.sh\"");
     lab.write("contest/bots/ada/main.sh", good(""));
@@ -109,6 +111,7 @@ fn clutter_makes_no_new_version_and_an_earlier_releases_digest_stays() {
 
 #[test]
 fn any_good_version_plays_again_until_the_close() {
+    needs_sandbox!();
     let lab = contest(&["ada", "bob"]);
     let ada = token(&lab, "ada");
     lab.write("second.sh", good("second"));
@@ -144,6 +147,7 @@ fn any_good_version_plays_again_until_the_close() {
 
 #[test]
 fn a_version_that_fails_after_it_got_in_leaves_the_last_good_one_playing() {
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     let ada = token(&lab, "ada");
     lab.write("good.sh", good(""));
@@ -168,6 +172,7 @@ fn a_version_that_fails_after_it_got_in_leaves_the_last_good_one_playing() {
 #[test]
 fn a_script_that_cannot_start_fails_even_where_nobody_has_to_qualify() {
     needs!("python3");
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     let ada = token(&lab, "'Ada L'");
     lab.write("typo.py", "def choose(:\n");
@@ -186,6 +191,7 @@ fn a_script_that_cannot_start_fails_even_where_nobody_has_to_qualify() {
 
 #[test]
 fn each_upload_qualifies_on_a_new_seed() {
+    needs_sandbox!();
     let lab = Lab::new();
     let ada = token(&lab, "ada");
     lab.write("weak.sh", bot("step=1"));
@@ -197,6 +203,7 @@ fn each_upload_qualifies_on_a_new_seed() {
 
 #[test]
 fn practice_is_unranked_and_limited_and_shows_only_ones_own_stderr() {
+    needs_sandbox!();
     let lab = Lab::new();
     lab.write("contest/bots/bob.sh", bot(&format!("echo BOBS_SECRET >&2; {PERFECT}")));
     lab.write("chatty.sh", bot("echo \"at $total in $0\" >&2; step=1"));
@@ -244,6 +251,7 @@ fn practice_is_unranked_and_limited_and_shows_only_ones_own_stderr() {
 
 #[test]
 fn ranked_games_go_on_while_practice_games_hang() {
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     let ada = token(&lab, "ada");
     lab.write("slow.sh", bot("((total == 0)) && sleep 200; step=1"));
@@ -261,6 +269,7 @@ fn ranked_games_go_on_while_practice_games_hang() {
 
 #[test]
 fn the_owner_and_nobody_else_sees_every_forfeit_and_every_source() {
+    needs_sandbox!();
     let lab = contest(&["bob"]);
     let (ada, bob) = (token(&lab, "ada"), token(&lab, "bob"));
     lab.write("crashes.sh", bot("echo \"ADAS_SECRET in $0\" >&2; exit 3"));
@@ -299,6 +308,7 @@ fn the_owner_and_nobody_else_sees_every_forfeit_and_every_source() {
 
 #[test]
 fn a_practice_game_can_begin_without_the_random_opening() {
+    needs_sandbox!();
     let lab = contest(&["ada"]);
     let ada = token(&lab, "ada");
     let server = Server::start(&lab, "--opening-plies 2");
@@ -315,6 +325,7 @@ fn a_practice_game_can_begin_without_the_random_opening() {
 #[test]
 fn one_file_of_a_starter_fails_with_the_advice_to_upload_all() {
     needs!("python3");
+    needs_sandbox!();
     let lab = Lab::new();
     lab.run("new python .").exits(0);
     let ada = token(&lab, "ada");

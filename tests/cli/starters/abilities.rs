@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::edit;
-use crate::support::{Lab, list, needs};
+use crate::support::{Lab, confinements, list, needs};
 
 /// Changes to a strategy's file, with which it uses each ability.
 struct Probe {
@@ -203,7 +203,7 @@ fn check_moves<'a>(moves: impl Iterator<Item = (&'a Value, &'a Value)>) {
 fn has_abilities_in_protocol_1(probe: &Probe, variant: &Variant) {
     let lab = Lab::new();
     probed(&lab, probe, variant, "");
-    for confinement in ["", "--sandbox"] {
+    for confinement in confinements() {
         let record = play(&lab, &format!("--game domineering --size 5x4 {confinement}"));
         assert_eq!(record["result"]["reason"], "won", "{record}");
         check_moves(list(&record["info"]).iter().zip(list(&record["cpu_us"])).step_by(2));
