@@ -7,7 +7,8 @@ use super::{LANDLOCK_RENAMES, Sandbox};
 pub const NO_LANDLOCK: &str = "it needs Landlock, which is in Linux 5.13 and later. Where that is switched off, add \
     `landlock` to the kernel's `lsm=` boot option; in a container, allow the landlock system calls";
 pub const ALLOW_NAMESPACES: &str = "To allow user namespaces, run as root `sysctl \
-    kernel.apparmor_restrict_unprivileged_userns=0` on Ubuntu, or `sysctl user.max_user_namespaces=10000` elsewhere";
+    kernel.apparmor_restrict_unprivileged_userns=0` on Ubuntu, or `sysctl user.max_user_namespaces=10000` elsewhere. \
+    Neither helps inside a container";
 
 const NO_RENAMES: &str = "This kernel's Landlock forbids moving a file to another folder, so Rust libraries do not \
     build. Linux 5.19 allows it; on Ubuntu 22.04, install linux-generic-hwe-22.04";
