@@ -23,11 +23,11 @@ esac; done
     )
 }
 
-fn sheet(lab: &Lab) -> Vec<Row> {
+pub fn sheet(lab: &Lab) -> Vec<Row> {
     csv::Reader::from_path(lab.path("grades.csv")).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
-fn column<'a>(rows: &'a [Row], heading: &str) -> Vec<&'a str> {
+pub fn column<'a>(rows: &'a [Row], heading: &str) -> Vec<&'a str> {
     rows.iter().map(|row| row[heading].as_str()).collect()
 }
 

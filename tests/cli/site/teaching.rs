@@ -1,6 +1,7 @@
 //! The manual's guides for teachers and organisers, followed block by block.
 
 use super::*;
+use crate::grades::{column, sheet};
 use crate::manual::follow;
 use crate::support::{needs, needs_sandbox};
 
@@ -105,5 +106,5 @@ fn the_guide_to_grading_leads_to_a_grade_sheet() {
         }
         true
     });
-    assert_eq!(lab.read("grades.csv").lines().count(), 4);
+    assert_eq!(column(&sheet(&lab), "points"), ["3", "3", "0"]);
 }
