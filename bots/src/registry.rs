@@ -106,7 +106,7 @@ pub static BUILT_INS: &[BuiltIn] = &[
         name: "minimax",
         version: 1,
         reach: Reach::Searchable,
-        about: "alpha-beta search that counts material (depth=3)",
+        about: "looks some moves ahead with alpha-beta search, and counts pieces (depth=3)",
         options: &["depth"],
         factory: |options| {
             let depth = options.number("depth", 1..=64)?.unwrap_or(3);
@@ -216,7 +216,7 @@ fn find(text: &str) -> Result<(&'static BuiltIn, Options<'_>), String> {
     let built_in =
         BUILT_INS.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let known: Vec<_> = BUILT_INS.iter().map(|built_in| format!("@{}", built_in.name)).collect();
-            format!("there is no built-in bot @{name}; there are {}", known.join(", "))
+            format!("there is no built-in bot @{name}; there are {}. Your own bot has no @", known.join(", "))
         })?;
     Ok((built_in, Options::parse(built_in.name, built_in.options, options)?))
 }

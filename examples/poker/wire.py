@@ -135,7 +135,7 @@ class Game:
         self.seats = allowed[0] if seats is None else seats
         if self.seats not in allowed:
             choices = " or ".join(", ".join(map(str, sorted(allowed))).rsplit(", ", 1))
-            raise Refusal(f"the game's number of seats is {choices}, not {seats}")
+            raise Refusal(f"the number of players must be {choices}, not {seats}")
         self.options = with_defaults(given, getattr(rules, "OPTIONS", {}))
         refuse_if(hasattr(rules, "check_options") and self.check_options())
         self.answers: dict[bytes, str] = {}
@@ -308,7 +308,7 @@ class BoardGame(Game):
         if result is not None:
             winner, detail = split_result(result)
             if type(winner) is not int or winner not in self.SCORES:
-                fail(f"result must return None, the winner (1 or -1), or 0 for a tie, not {result!r}")
+                fail(f"result must return None, the winner (1 or -1), or 0 for a draw, not {result!r}")
             return ending(self.SCORES[winner], detail)
         moves = self.rules.legal_moves(position)
         if type(moves) is not list or not moves:
@@ -316,6 +316,8 @@ class BoardGame(Game):
                 f"result says that the game goes on, so legal_moves must return a list of moves, not "
                 f"{moves!r:.300}. For a player who must pass, return [[]]. The position: {position}"
             )
+        if not isinstance(moves[0], (list, tuple)):
+            fail(f"each move from legal_moves must be a list, as in [[0], [1]]. It returned {moves!r:.300}")
         seat = 0 if position["player"] == 1 else 1
         return f'"ask":[{{"seat":{seat},"legal":{self.moves_text(moves)}}}]'
 

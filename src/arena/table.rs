@@ -26,7 +26,7 @@ use crate::{interrupt, text};
 
 const ONLY_PROTOCOL_1: &str =
     "If it was written for protocol 1, that is the likely cause: this game needs protocol 2.";
-const NEW_STARTER: &str = "`referee new LANGUAGE DIR --game GAME` writes a bot that speaks it";
+const NEW_STARTER: &str = "`referee new LANGUAGE DIR --game GAME` writes a bot for this game";
 
 /// Plays one game at a time. Between games it holds at most the last game's processes, and nobody
 /// watches them: close it rather than let it stand idle.
@@ -232,8 +232,9 @@ fn take_ready(
     bot.stop_asking();
     let reuse = match heard {
         Ok(Message::Ready { protocol: Protocol::One, .. }) if bot.protocol == Protocol::Two => {
-            let why =
-                format!(r#"this game needs protocol 2, and its `ready` lacks "protocol":2. {NEW_STARTER}"#);
+            let why = format!(
+                r#"this game needs protocol 2, but the bot speaks only protocol 1, which is for board games: its `ready` lacks "protocol":2. {NEW_STARTER}"#
+            );
             return Ok(Err(NotReady::Declines(declines(&bot.entrant, &fixture.setup, &why))));
         }
         Ok(Message::Ready { reuse, .. }) => reuse,
@@ -279,7 +280,7 @@ fn require_reach(bot: &Entrant, setup: &Setup) -> Result<(), Unfit> {
             bot,
             setup,
             "it searches, so it needs a game in which two seats take turns, with no chance and no hidden \
-             information. The game must also give `legal` and a `position`",
+             information. The game must also list its legal moves and show its whole state. @random plays any game",
         )),
         _ => Ok(()),
     }

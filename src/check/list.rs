@@ -75,8 +75,8 @@ impl Check {
                 r#"Choose from `legal`, or decline a game by answering "start" with {"type":"unsupported"}. --game checks one game only."#
             }
             Self::LatePositions => {
-                "Take the position from `board`, since a game may begin anywhere. There may be just one legal move, or only \
-                 losing ones, and a chain stops once it has taken the last orb."
+                "Always return one of the moves in `legal`, even if there is only one, or if they all lose. Read the \
+                 position from `board`, since a game may begin anywhere. A chain stops once it has taken the last orb."
             }
             Self::UnknownMessages => {
                 r#"Parse each line as JSON, take the fields that you know by name, and skip a line whose "type" you do not know."#
@@ -89,8 +89,8 @@ impl Check {
                 r#"After "end", print nothing, forget the game and answer the next "start", which may be for another side, size or game. Or do not offer `reuse`."#
             }
             Self::Limits => {
-                "Stay well within `budget_ms`, which is the CPU time of all threads together. --move-time and --memory \
-                 check under other limits."
+                "Look for a loop that never ends. Stop thinking well before `budget_ms` is used up, which counts the \
+                 CPU time of all threads. To try other limits, add --move-time or --memory."
             }
         }
     }

@@ -24,11 +24,11 @@ const SHOWN_FILES: usize = 20;
 #[derive(Args)]
 #[command(mut_arg("opening_plies", |flag| flag.hide(true)), mut_arg("openings", |flag| flag.hide(true)))]
 #[command(after_help = "Examples:
-  referee check mybot.py
+  referee check mybot
   referee check mybot --game domineering --move-time 100ms --sandbox
   referee check --game mygame
 
-Without --game, the bot is checked in both chain-reaction and domineering. Without a bot, the game itself is
+Without --game, the bot is checked in both chain-reaction and domineering. Without a bot, the game itself is \
 checked by playing random moves. The exit code is 1 if a check fails.")]
 pub struct CheckCommand {
     #[arg(value_name = "BOT", required_unless_present = "game", help = format!("Your bot. {BOT}"))]
@@ -43,7 +43,7 @@ pub struct CheckCommand {
     #[arg(long, value_name = "N", value_parser = units::seed, default_value = "0")]
     seed: u64,
 
-    /// Change a setting of the bot. KEY=VALUE is move-time=TIME, args=WORDS or env.VARIABLE=VALUE
+    /// Change a setting of the bot NAME, as in mybot:move-time=50ms. KEY is move-time, args or env.VARIABLE
     #[arg(long, value_name = "NAME:KEY=VALUE", requires = "bot")]
     set: Vec<String>,
 
@@ -175,7 +175,7 @@ fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
     facts.extend(findings.repeated.map(|(is_same, moves)| {
         match is_same {
             true => format!(
-                "It is deterministic: with the same random numbers it repeated all of its {}.",
+                "It is deterministic: when it got the same random numbers again, it made the same {}.",
                 count(moves as u64, "move")
             ),
             false => {
@@ -198,8 +198,7 @@ fn facts(bot: &Entrant, findings: &Findings, move_ms: u64) -> Vec<String> {
     );
     if !files.is_empty() {
         facts.push(format!(
-            "The sandbox lets it read its own files, and their fingerprint (the digest) identifies its \
-             version. Its own files: {}",
+            "Its own files: {}\nIt may read these in the sandbox. Changing one makes a new version of the bot.",
             files.join(", ")
         ));
     }

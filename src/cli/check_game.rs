@@ -8,6 +8,7 @@ use super::flags::Style;
 use crate::check::game::{self, Figures, GameCheck, Report};
 use crate::error::Result;
 use crate::game::RankBy;
+use crate::log::seat_name;
 use crate::output::{say, say_json};
 use crate::settings::{Settings, Setup};
 use crate::text::{count, figure, listed};
@@ -63,10 +64,10 @@ fn checks(report: &Report) -> String {
 
 fn facts(
     setup: &Setup,
-    Figures { plies, branching, first_seat, mean_scores, plies_a_second, .. }: &Figures,
+    Figures { plies, branching, first_seat, mean_scores, plies_a_second, seats_asked, .. }: &Figures,
 ) -> String {
     let mut facts = vec![format!(
-        "A random game lasts {:.1} plies on average, from {} to {}.",
+        "A random game lasts {:.1} plies (turns) on average, from {} to {}.",
         plies.mean, plies.min, plies.max
     )];
     facts.extend(branching.iter().map(|moves| {
@@ -75,13 +76,17 @@ fn facts(
     facts.extend(first_seat.iter().map(|first| {
         let [share, low, high] = [first.share, first.low, first.high].map(percent);
         format!(
-            "The first seat takes {share} of the points (95% interval: {low} to {high}), where 50% is fair."
+            "The first seat scores {share} against the others (95% interval: {low} to {high}). In a fair game, it scores 50%."
         )
     }));
     if setup.ranking().by == RankBy::Score && !mean_scores.is_empty() {
         let scores: Vec<_> = mean_scores.iter().map(|&score| figure(score)).collect();
         facts.push(format!("The mean score, seat by seat, is {}.", listed(&scores)));
     }
-    facts.push(format!("The game's program plays {plies_a_second} plies a second."));
+    facts.push(format!("The rules ran at {plies_a_second} plies a second."));
+    facts.extend((0..setup.seats()).filter(|seat| !seats_asked.contains(seat)).map(|seat| {
+        let player = seat_name(setup.has_board(), seat);
+        format!("Warning: {player} never had a turn. Check that a move passes the turn on.")
+    }));
     facts.join("\n")
 }

@@ -51,16 +51,15 @@ impl Doctor {
         }
         let sees = match clock {
             ClockMethod::Perf => {
-                "Every process and thread of a bot is counted, including those that have ended."
+                "This is the exact clock: it counts all CPU time of a bot and of the programs that it starts."
             }
             ClockMethod::Proc if sandbox.as_ref().is_ok_and(Sandbox::traces) => {
-                "Perf events are denied. In the sandbox every process is still counted; outside it,\n         \
-                 brief children that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` fixes that."
+                "In the sandbox, this clock counts all CPU time of a bot. Outside it, the clock can miss very\n         \
+                 short programs that a bot starts. For the exact clock, run `sysctl kernel.perf_event_paranoid=2`."
             }
             ClockMethod::Proc => {
-                "Perf events are denied, so children that have ended count in steps of 10 ms,\n         \
-                 and brief ones that nobody waits for are missed. `sysctl kernel.perf_event_paranoid=2` \
-                 fixes that."
+                "This clock counts the programs that a bot starts only in steps of 10 ms, and can miss very\n         \
+                 short ones. For the exact clock, run `sysctl kernel.perf_event_paranoid=2`."
             }
         };
         say!("clock    {}. {sees}", clock.name())?;
@@ -68,7 +67,8 @@ impl Doctor {
             Ok(sandbox) => {
                 let by = |kernel| if kernel { "enforced by the kernel" } else { "watched by the referee" };
                 say!(
-                    "sandbox  {}. With --sandbox a bot has no network and no files but its own,",
+                    "sandbox  {}. The sandbox works, so you can run other people's bots.\n         \
+                     In it, a bot has no network and no files but its own,",
                     sandbox.name()
                 )?;
                 say!("         at most {MAX_TASKS} processes and threads ({}),", by(sandbox.caps_tasks()))?;
@@ -79,13 +79,15 @@ impl Doctor {
                 )?;
                 sandbox.shortcomings().iter().try_for_each(|shortcoming| say!("         {shortcoming}."))?;
             }
-            Err(why) => say!("sandbox  none, so --sandbox and `serve` refuse to run: {why}.")?,
+            Err(why) => say!("sandbox  none. You cannot use --sandbox or `serve`, because {why}.")?,
         }
         let cores = text::count(machine::usable_cores() as u64, "core");
         let memory = ByteSize(machine::available_memory());
-        say!("jobs     {jobs} by default, for {cores} and {memory} of free memory.")?;
+        say!(
+            "jobs     {jobs}. That many games are played at once, to suit {cores} and {memory} of free memory."
+        )?;
         if tight.is_empty() {
-            say!("limits   none that a bot is likely to meet.")?;
+            say!("limits   none. This machine sets no limit that a bot is likely to reach.")?;
         } else {
             say!(
                 "limits   Bots inherit these. If a bot seems to have failed because of them, the run stops \

@@ -11,8 +11,8 @@ use crate::settings::Settings;
 use crate::units;
 
 /// How a bot is named, for `--help`.
-pub const BOT: &str = "A bot is a built-in such as @random, a folder with a bot.toml, a source file, a program, a command \
-     line in quotes, or git:REV:PATH. Put NAME= in front of it to choose its name";
+pub const BOT: &str = "Give a bot's folder, such as mybot, or a built-in bot, such as @random. You may also give a source \
+     file, a program, a command line in quotes, or git:REV:PATH. To choose its name, write new=mybot";
 
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Output")]
@@ -54,8 +54,8 @@ pub struct RulesFlags {
     #[arg(long, value_name = "GAME", value_parser = any_game, help = game_help())]
     game: Option<String>,
 
-    /// The size of the board, such as 9x6. 8 means 8x8. Your own game gets it as the options `rows` and
-    /// `cols` [default: the game's usual size]
+    /// The size of the board, such as 9x6. 8 means 8x8. A game that you wrote gets it as the options `rows`
+    /// and `cols` [default: the game's usual size]
     #[arg(long, value_name = "ROWSxCOLS")]
     size: Option<Size>,
 
@@ -75,9 +75,9 @@ pub struct RulesFlags {
 
 fn game_help() -> String {
     let names: Vec<_> = games::ALL.iter().map(|game| game.name()).collect();
-    let own = "a folder with a game.toml, a source file, a program, a command line or openspiel:NAME";
     format!(
-        "The game. The built-in games are {}. Your own game is {own} [default: {}]",
+        "The game. The built-in games are {}. For a game that you wrote, give its folder. You may also give a \
+         source file, a program, a command line or openspiel:NAME [default: {}]",
         names.join(", "),
         names[0]
     )
@@ -145,7 +145,7 @@ pub struct SettingsFlags {
     board: GameFlags,
 
     /// Start each game with this many random plies, so that the games differ. A ply is one move by one player
-    /// [default: the game's usual number when games are played in pairs or sets, otherwise 0]
+    /// [default: 0 for a single game; in a match or a tournament, the game chooses a small number]
     #[arg(long, value_name = "N")]
     opening_plies: Option<usize>,
 

@@ -25,7 +25,7 @@ const MOST_REPEATS: u64 = 50;
 /// Play many games between two bots, and report which is stronger
 #[derive(Args)]
 #[command(after_help = "Examples:
-  referee match mybot.py @sister --games 200 --move-time 50ms
+  referee match mybot @sister --games 200 --move-time 50ms
   referee match new=./bot old=./bot-v1 --sprt 0,20
 
 The result is given in Elo, a scale for differences in strength. A bot that is 100 Elo stronger than its \
@@ -47,17 +47,17 @@ pub struct Match {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
     games: Option<u32>,
 
-    /// Stop as soon as there are enough games to decide whether A is ELO0 or ELO1 Elo stronger than B. This
-    /// is an SPRT (sequential probability ratio test). For example, 0,20 decides between "no stronger" and
-    /// "20 Elo stronger"
+    /// Give two guesses at how many Elo A is stronger than B, and stop as soon as the games show which guess
+    /// fits better. This is an SPRT (sequential probability ratio test). For example, 0,20 decides between "no
+    /// stronger" (H0) and "20 Elo stronger" (H1)
     #[arg(long, value_name = "ELO0,ELO1", value_parser = hypotheses, allow_hyphen_values = true)]
     sprt: Option<(f64, f64)>,
 
-    /// The risk that the SPRT accepts ELO1 although ELO0 is true [default: 0.05]
+    /// The chance that the SPRT wrongly chooses the higher guess [default: 0.05]
     #[arg(long, value_name = "P", value_parser = risk, requires = "sprt")]
     alpha: Option<f64>,
 
-    /// The risk that the SPRT accepts ELO0 although ELO1 is true [default: 0.05]
+    /// The chance that the SPRT wrongly chooses the lower guess [default: 0.05]
     #[arg(long, value_name = "P", value_parser = risk, requires = "sprt")]
     beta: Option<f64>,
 

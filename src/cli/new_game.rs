@@ -37,7 +37,7 @@ pub struct NewGame {
 enum Kind {
     /// Two players take turns on a board of numbers, with no chance and no hidden information
     Board,
-    /// Any number of players, with chance, hidden information, simultaneous moves and scores
+    /// 1 to 16 players, with chance, hidden information, simultaneous moves and scores
     General,
 }
 

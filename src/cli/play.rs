@@ -24,11 +24,11 @@ use crate::{interrupt, own, text, units};
 /// Play one game, and show each move as it happens
 #[derive(Args)]
 #[command(after_help = "Examples:
-  referee play mybot.py @sister --seed 1
+  referee play mybot @sister --seed 1
   referee play @human @grandpa --game domineering --size 6x6
-  referee play @human mybot.py --browser
+  referee play @human mybot --browser
   referee play @human @random @random --game examples/poker
-  referee play mybot.py @sister --from games.jsonl --ply 40 --no-clock --show-stderr")]
+  referee play mybot @sister --from games.jsonl --ply 40 --no-clock --show-stderr")]
 pub struct Play {
     #[arg(value_name = "BOT", required = true, help = format!("One bot for each player, starting with player 1. Use @human to play yourself. {BOT}"))]
     bots: Vec<String>,
@@ -37,8 +37,8 @@ pub struct Play {
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
 
-    /// Change a setting of the bot NAME, or of all bots if NAME is *. KEY=VALUE is move-time=TIME, args=WORDS
-    /// or env.VARIABLE=VALUE
+    /// Change a setting of the bot NAME, as in mybot:move-time=50ms. KEY is move-time, args or env.VARIABLE.
+    /// The NAME * stands for all bots
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 
@@ -66,7 +66,7 @@ pub struct Play {
 #[derive(Args)]
 #[command(next_help_heading = "Debugging")]
 struct Debugging {
-    /// Continue a game from this log, with the same settings and random numbers
+    /// Continue a game from this log, with the same settings and random numbers. The bots begin without credit
     #[arg(long, value_name = "LOG", conflicts_with_all = ["game", "size", "option", "seats", "position", "seed", "opening_plies", "openings"])]
     from: Option<PathBuf>,
 
@@ -86,7 +86,7 @@ struct Debugging {
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
 
-    /// Show what the bots and your own game print to stderr while they run
+    /// Show what the bots print while they run (their stderr), and what a game that you wrote prints
     #[arg(long)]
     show_stderr: bool,
 }

@@ -26,7 +26,7 @@ use crate::{destination, text, units};
 The standings show Elo, a scale for differences in strength. A bot that is 100 Elo stronger than its opponent \
 scores about 64% of the points.")]
 pub struct Report {
-    /// A log file, or a competition's folder. For a folder, the report has the games that count on its site
+    /// A log file, or a competition's folder. For a folder, it uses the same games as the site's standings
     #[arg(value_name = "LOG", required_unless_present = "csv")]
     logs: Vec<PathBuf>,
 

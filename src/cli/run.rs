@@ -18,7 +18,7 @@ use crate::{destination, text, units};
 #[derive(Args)]
 #[command(next_help_heading = "The run")]
 pub struct RunFlags {
-    /// The seed from which all openings, deals and random numbers are made [default: chosen at random, and
+    /// The seed from which all openings and random numbers are made [default: chosen at random, and
     /// printed]
     #[arg(long, value_name = "N", value_parser = units::seed)]
     seed: Option<u64>,
@@ -31,12 +31,12 @@ pub struct RunFlags {
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 
-    /// Start a new process for every game, even if the bot offers to play several games (`reuse`)
+    /// Start a new process for every game, even if the bot could keep running
     #[arg(long)]
     fresh: bool,
 
-    /// Change a setting of the bot NAME, or of all bots if NAME is *. KEY=VALUE is move-time=TIME, args=WORDS
-    /// or env.VARIABLE=VALUE
+    /// Change a setting of the bot NAME, as in mybot:move-time=50ms. KEY is move-time, args or env.VARIABLE.
+    /// The NAME * stands for all bots
     #[arg(long, value_name = "NAME:KEY=VALUE")]
     set: Vec<String>,
 

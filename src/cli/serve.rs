@@ -1,5 +1,6 @@
 //! `referee serve`.
 
+use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use clap::builder::RangedU64ValueParser;
 
 use super::Exit;
 use super::flags::{SettingsFlags, jobs};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::output::say;
 use crate::process::machine;
 use crate::settings::Settings;
@@ -22,10 +23,11 @@ use crate::{interrupt, units};
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee serve contest --move-time 100ms
-  referee serve contest --listen 0.0.0.0:8080 --qualify @family --close 2027-01-31T23:59+01:00
+  referee serve contest --qualify @family --close 2027-01-31T23:59+01:00
 
-The first start saves its flags in DIR/competition.toml, so later starts need no flags. That file has more \
-settings, such as a title, house bots and a final. A flag overrides the file. Entries always run in the sandbox.")]
+The first start saves its flags in DIR/competition.toml, so you can leave them out later. Only --listen and \
+--jobs are not saved. That file has more settings, such as a title and a final. A flag overrides the file. Entries \
+always run in the sandbox.")]
 #[command(mut_arg("sandbox", |flag| flag.hide(true)))]
 pub struct Serve {
     /// The competition's folder. It is created if it does not exist
@@ -41,13 +43,13 @@ pub struct Serve {
     #[arg(long, value_name = "HOW")]
     schedule: Option<ScheduleKind>,
 
-    /// Play a round robin in which every entrant plays this many sets against every other. A set has one game
-    /// for each seat [default: 1]
+    /// Play a round robin in which every two entrants meet this many times. In a game for two players, a meeting
+    /// is two games, with the sides swapped [default: 1]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_ROUNDS as u64))]
     rounds: Option<usize>,
 
     /// A suite (a file of tests) that an entry must pass, or `none` [default: in a board game, an entry must
-    /// beat @grandpa once as each player; in other games, it must not forfeit]
+    /// beat @grandpa twice, once moving first and once moving second; in other games, it must not forfeit]
     #[arg(long, value_name = "SUITE")]
     qualify: Option<String>,
 
@@ -65,7 +67,7 @@ pub struct Serve {
     #[arg(long, short, value_name = "N", value_parser = jobs())]
     jobs: Option<usize>,
 
-    /// Start a new process for every game, even if the bot offers to play several games (`reuse`)
+    /// Start a new process for every game, even if the bot could keep running
     #[arg(long)]
     fresh: bool,
 
@@ -78,17 +80,23 @@ impl Serve {
         interrupt::catch()?;
         machine::return_large_buffers();
         let Self { folder, listen, schedule, rounds, qualify, close, seed, jobs, fresh, settings } = self;
-        let listener = TcpListener::bind(&listen)
-            .context(format_args!("cannot listen on {listen} (--listen takes another HOST:PORT)"))?;
+        let listener = match TcpListener::bind(&listen) {
+            Err(error) if error.kind() == ErrorKind::AddrInUse => Err(Error::input(format!(
+                "another program already uses {listen}. Stop that program, or choose another port with --listen"
+            ))),
+            bound => bound.context(format_args!("cannot listen on {listen} (--listen takes HOST:PORT)")),
+        }?;
         let settings = Settings { seed, jobs, fresh, ..settings.read() };
         let flags = Flags { settings, rounds, kind: schedule, qualify, close };
         let competition = Arc::new(Competition::open(&folder, &flags)?);
         say!("The site is at http://{}/", listener.local_addr().system("cannot listen")?)?;
         say!("Its settings are in {}", folder.join(config::FILE).display())?;
         if competition.is_closed() {
-            say!("Entries are closed. A later --close opens them again.")?;
+            say!(
+                "Entries are closed, since the deadline has passed. To reopen them, set `close` to a later time."
+            )?;
         } else {
-            say!("Put a file or a folder for each entrant in {}", folder.join("bots").display())?;
+            say!("To add an entry, put its file or folder in {}", folder.join("bots").display())?;
         }
         competition.run(|| server::serve(listener, competition.clone())).map(|()| Exit::Done)
     }

@@ -28,7 +28,7 @@ use crate::{interrupt, units};
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee test suite.toml --junit report.xml
-  referee test @family --bot mybot.py
+  referee test @family --bot mybot
   referee test @family --bot submissions/*/Exercise08.hs --sandbox --csv grades.csv
   referee test suite.toml --submissions moodle.zip --sandbox --csv grades.csv --feedback pages
 
@@ -61,7 +61,7 @@ pub struct Test {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     filter: Option<String>,
 
-    /// Record the games of replay cases again, if the bot no longer plays the logged moves
+    /// Update the cases that compare the bot with a saved game. If it now plays differently, save its new game
     #[arg(long)]
     bless: bool,
 
@@ -82,7 +82,7 @@ pub struct Test {
     #[arg(long, value_name = "N")]
     max_forfeits: Option<usize>,
 
-    /// Start a new process for every game, even if the bot offers to play several games (`reuse`)
+    /// Start a new process for every game, even if the bot could keep running
     #[arg(long)]
     fresh: bool,
 
@@ -166,7 +166,7 @@ impl Test {
 
         for (_, names) in mark::identical(&marks).iter().filter(|_| self.is_class() && self.style.is_chatty())
         {
-            say!("Identical: {}", plain(&names.join("; ")))?;
+            say!("These handed in exactly the same bot: {}", plain(&names.join("; ")))?;
         }
         let failed = marks.iter().filter(|mark| !mark.passed).count();
         if self.style.json {
@@ -247,8 +247,7 @@ impl Test {
             (self.bots.clone(), vec![Vec::from_iter(0..suite.cases.len()); self.bots.len()]);
         for (at, case) in suite.cases.iter().enumerate().filter(|_| self.bots.is_empty()) {
             let Some(bot) = &case.bot else {
-                let advice =
-                    if suite.name == FAMILY { "" } else { r#", or write bot = "mybot.py" at its top"# };
+                let advice = if suite.name == FAMILY { "" } else { r#", or write bot = "mybot" at its top"# };
                 return Err(Error::input(format!(
                     "{} names no bot to test: give --bot BOT{advice}",
                     suite.name

@@ -33,7 +33,7 @@ pub struct Token {
     names: Vec<String>,
 
     /// Make tokens for a class list, and print them as CSV. The list is a CSV file with a column Name and an
-    /// optional column Team. Earlier tokens keep working
+    /// optional column Team. Students who already have a token keep it, and it is not printed again
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
 
@@ -99,9 +99,9 @@ impl Token {
         let made = new_tokens.values().flatten().count();
         let teams: HashSet<_> = students.iter().filter_map(|student| student.team.as_ref()).collect();
         note!(
-            "The list has {} and {}. Made {}.",
+            "The list has {}, and {} without a team. Made {}.",
             count(teams.len() as u64, "team"),
-            count((new_tokens.len() - teams.len()) as u64, "single student"),
+            count((new_tokens.len() - teams.len()) as u64, "student"),
             count(made as u64, "token")
         );
         if made < new_tokens.len() {
@@ -115,7 +115,7 @@ impl Token {
         let others: Vec<_> = earlier.iter().filter(|name| !listed.contains(name.as_str())).cloned().collect();
         if !others.is_empty() {
             note!(
-                "These have a token that still works, and are not in the list: {}",
+                "These entrants can still sign in, although they are not in the list: {}",
                 text::quoted(&others.join("; "))
             );
         }

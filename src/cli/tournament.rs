@@ -21,7 +21,7 @@ use crate::view::standings::{self, Failed};
 /// Play a tournament between several bots, and rank them
 #[derive(Args)]
 #[command(after_help = "Examples:
-  referee tournament mybot.py @sister @grandpa @random --rounds 10
+  referee tournament mybot @sister @grandpa @random --rounds 10
   referee tournament submissions/*/Exercise08.hs --sandbox --move-time 100ms
   referee tournament @mcts @sister @grandpa @random --format knockout --html final.html
 
@@ -48,7 +48,7 @@ pub struct Tournament {
     rounds: u32,
 
     /// How many opponents each bot meets in a Swiss [default: 2 more than log2 of the number of bots, but at
-    /// most half the number of bots]
+    /// most half the number of bots. That is 6 for 16 bots]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     swiss_rounds: Option<u16>,
 

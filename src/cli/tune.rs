@@ -28,7 +28,7 @@ const FEWEST_MATCH_GAMES: u32 = 200;
 /// Find better values for a bot's parameters, by letting it play against itself
 #[derive(Args)]
 #[command(after_help = "Examples:
-  referee tune mybot --param CORNER=1.0:0:5 --param THREAT=0.5:0:3 --move-time 20ms
+  referee tune mybot --param CORNER=1.0:0:5 --param THREATENED=0.5:0:3 --move-time 20ms
   referee tune mybot --param MARGIN=100:0:400 --games 20000 --set '*:env.DEPTH=3' --html tuning.html")]
 #[command(mut_arg("log", |flag| flag.help("The log, which is the file to which every finished game is added [default: tune.jsonl]")))]
 pub struct Tune {

@@ -171,7 +171,7 @@ impl Legal<'_> {
     pub fn objection(self) -> String {
         match self {
             Self::Unlisted => format!("it is nested more than {MAX_MOVE_DEPTH} levels deep"),
-            _ => format!("it is not one of the moves in `legal`, such as {}", self.get(0)),
+            _ => format!("it is not in the list of legal moves, which begins with {}", self.get(0)),
         }
     }
 }

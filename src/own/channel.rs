@@ -160,7 +160,9 @@ impl Channel for Metered {
             self.take_stderr();
             if let Some(breach) = self.process.meter.check(Instant::now())? {
                 let advice = match breach {
-                    Breach::Cpu { .. } => " --game-time allows more.",
+                    Breach::Cpu { .. } => {
+                        " Look for a loop that never ends. If the rules need that long, --game-time allows more."
+                    }
                     Breach::Idle { .. } => {
                         " Does it end each line with a newline, and flush stdout? --idle-time allows more."
                     }

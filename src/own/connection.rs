@@ -78,9 +78,7 @@ impl Connection {
         connection.receive(&mut || Ok(()))?;
         match wire::parse(&connection.heard, Expecting::Game { seats: request.seats }) {
             Ok(Answer::Game(facts)) => Ok((Self { facts: Some(facts.clone()), ..connection }, facts)),
-            Ok(Answer::Error(detail)) => {
-                Err(Error::input(format!("the game refuses its settings: {detail}")))
-            }
+            Ok(Answer::Error(detail)) => Err(Error::input(format!("the game refuses to start: {detail}"))),
             Ok(_) => Err(connection.objection("is not an answer to `setup`")),
             Err(why) => Err(connection.objection(&why)),
         }

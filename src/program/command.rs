@@ -25,7 +25,8 @@ pub fn prepare(text: &str, base: &Path) -> Result<Prepared> {
     let argv = split(text)?;
     if argv.len() == 1 && (argv[0].contains('/') || which::which(&argv[0]).is_err()) {
         return Err(Error::input(format!(
-            "there is no file, folder or program {}; built-in bots begin with @, and `referee bot` lists them",
+            "there is no file, folder or program {}. For your own bot, give the path of its folder, which is `.` if \
+             you are in it. A built-in bot begins with @, and `referee bot` lists those",
             quoted(text)
         )));
     }

@@ -42,14 +42,14 @@ impl Manifest {
                 path.display()
             )));
         } else if !file.is_file() {
-            let script = name.replace(".toml", ".py");
             // Windows hides the extension that Notepad adds.
             let is_misnamed = file.with_added_extension("txt").is_file();
-            let advice = match is_misnamed {
-                true => format!("rename its {name}.txt to {name}"),
-                false => format!(
-                    "keep the starter's, or write one with a line such as: run = \"python3 {script}\""
-                ),
+            let advice = if is_misnamed {
+                format!("rename its {name}.txt to {name}")
+            } else if name == GAME_MANIFEST {
+                "run `referee new-game python NEW`, and copy your game.py into the folder NEW".into()
+            } else {
+                r#"keep the starter's, or write one with a line such as: run = "python3 bot.py""#.into()
             };
             return Err(Error::input(format!("the folder {} has no {name}; {advice}", path.display())));
         }

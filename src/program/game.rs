@@ -138,9 +138,11 @@ fn find(what: &str, builder: &Builder) -> Result<Prepared> {
     } else if command::split(what)?.first().is_some_and(|program| which::which(program).is_ok()) {
         command::prepare(what, Path::new("."))
     } else {
-        let built_in = games::by_name(what).err().unwrap_or_default();
+        let built_in: Vec<_> = games::ALL.iter().map(|game| game.name()).collect();
         Err(Error::input(format!(
-            "{built_in}. Your own is a folder with a {GAME_MANIFEST}, a file, a command or {OPENSPIEL}NAME"
+            "there is no folder, file or program {what:?}, and no built-in game has that name. The built-in \
+             games are {}. For your own game, give the path of its folder, which is `.` if you are in it",
+            built_in.join(", ")
         )))
     }
 }

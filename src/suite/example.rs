@@ -71,7 +71,7 @@ fn match_case(setup: &Setup) -> String {
         None => "min-score = 0.0".into(),
     };
     format!(
-        "\n# Raise the score as the bot improves. A forfeit fails a match whatever the score.\n\
+        "\n# Raise the score below as the bot improves. A match also fails if the bot forfeits any game.\n\
          [[match]]\nname = \"plays without a forfeit\"\n{against}games = {}\n{least}",
         12_usize.next_multiple_of(setup.seats())
     )

@@ -174,7 +174,7 @@ impl<'a> Page<'a> {
         Self {
             student: plain(&marks[0].bot),
             total: format!(
-                "You have {}. Your bot passed {passed} of {}.",
+                "You have {}. Your bot fully passed {passed} of {}.",
                 points::out_of(points, most),
                 count(marks.len() as u64, "case")
             ),

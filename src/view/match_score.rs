@@ -76,7 +76,7 @@ fn results([first, second]: &[String; 2], totals: &MatchTotals, setup: &Setup) -
             )];
         }
         2 => format!("{first} scored {:.1}% in {games}", 100.0 * all.points() / all.games() as f64),
-        _ => format!("{first} against the best of the other seats, in {games}"),
+        _ => format!("{first} played {games}, in which only first place is a win"),
     };
     let mut lines = vec![format!("{heading}: {}", score(all))];
     let sides: Vec<_> = (0..setup.seats()).map(|seat| seat_name(setup.has_board(), seat) + ":").collect();

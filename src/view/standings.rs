@@ -89,8 +89,8 @@ pub fn rank_notes(group: &Standings, component: &Component) -> Vec<String> {
     if component.ranked_by == Merit::Elo {
         notes.push(match group.conditions.seats() {
             2 => "Bots are ranked by Elo, because they have not all met equally often.".into(),
-            _ => "Bots are ranked by Elo, which is calculated by comparing each bot's place with every \
-                 other place in the game. A draw is a shared first place."
+            _ => "Bots are ranked by Elo. For that, a bot beats every bot that finishes below it in a game. \
+                 A draw is a shared first place."
                 .into(),
         });
     }

@@ -20,7 +20,7 @@ pub fn parameters(tuning: &Tuning) -> String {
         vec![name.clone(), range, start.to_string(), best.to_string(), (0..width).map(bar).collect()]
     };
     let rows = tuning.tuned().enumerate().map(row);
-    table(&["parameter", "range", "start", "tuned", "path within the range"], rows)
+    table(&["parameter", "range", "start", "tuned", "change during tuning"], rows)
 }
 
 /// A sentence on each parameter that has ended at a limit, beyond which better values may lie.

@@ -51,7 +51,7 @@ fn points_are_summed_and_a_match_that_falls_short_earns_a_part() {
     lab.run(&format!("{class} --csv grades.csv"))
         .exits(1)
         .says("ada earns 1.96 of 9.3 points")
-        .says("Identical: ada; bob\n");
+        .says("exactly the same bot: ada; bob\n");
     let rows = sheet(&lab);
     assert_eq!(column(&rows, "points"), ["1.96", "1.96", "0", "0"]);
     assert_eq!(column(&rows, "max points"), ["9.3"; 4]);
@@ -248,7 +248,7 @@ fn a_page_replays_the_failed_games_and_passes_axe_in_firefox() {
     firefox.audit();
 
     firefox.open(&url(&rows[1]), PHONE, Theme::Dark);
-    firefox.shows("#total", "You have 0 of 3 points. Your bot passed 0 of 2 cases.");
+    firefox.shows("#total", "You have 0 of 3 points. Your bot fully passed 0 of 2 cases.");
     firefox.shows("#ending", "Unfinished");
     firefox.click("#feedback a[href^='#game=3&']");
     firefox.shows("#evidence", "upper-stderr\n</script><b>oops");

@@ -96,13 +96,24 @@ fn the_first_bot_page_leads_to_beating_grandpa_in_both_seats() {
     follow(&lab, "docs/guides/first-bot.md", |language, text| {
         if language == "python" {
             replace_strategy(&lab, text);
+        } else if text.starts_with("referee match") {
+            lab.write("mybot/bot.py", lab.read("mybot/bot.py").replace("SEARCH = False", "SEARCH = True"));
         }
         language == "python"
     });
-    for (bots, side) in [("mybot @grandpa", 1), ("@grandpa mybot", -1)] {
+    for (bots, side) in [("old @grandpa", 1), ("@grandpa old", -1)] {
         let result = &lab.run(&format!("play {bots} --json")).json()["result"];
         assert_eq!((&result["winner"], &result["reason"]), (&side.into(), &"won".into()));
     }
+}
+
+#[test]
+fn a_starters_traceback_does_not_lead_to_the_copy_in_the_cache() {
+    needs!("python3");
+    let lab = Lab::new();
+    lab.run("new python mybot").exits(0);
+    replace_strategy(&lab, "def choose_move(turn):\n    return turn.legl");
+    lab.run("play mybot @grandpa").says("File \"bot.py\", line").says("legl");
 }
 
 #[test]

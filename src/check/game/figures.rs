@@ -1,5 +1,6 @@
 //! What random games tell of a game's size and balance.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -50,6 +51,8 @@ pub struct Figures {
     #[serde(skip)]
     pub ended: u64,
     #[serde(skip)]
+    pub seats_asked: BTreeSet<usize>,
+    #[serde(skip)]
     shares: Sample,
     #[serde(skip)]
     time: Duration,
@@ -58,6 +61,7 @@ pub struct Figures {
 impl Figures {
     pub(super) fn add_state(&mut self, game: &dyn GameState) {
         let Status::Ask(asked) = game.status() else { return };
+        self.seats_asked.extend(asked);
         for legal in asked.iter().map(|&seat| game.legal(seat)).filter(|legal| !legal.is_unlisted()) {
             self.branching.get_or_insert_default().add(legal.count());
         }

@@ -44,11 +44,11 @@ impl GameCheck {
     pub fn why_untried(self) -> &'static str {
         match self {
             Self::SetUp | Self::Plays | Self::Repeats => "",
-            Self::Ends | Self::LegalMoves => "it lists no moves",
-            Self::Scores => "it names none",
-            Self::Positions => "it gives none",
-            Self::OddMoves => "it lists all moves",
-            Self::Show => "it draws none of its own",
+            Self::Ends | Self::LegalMoves => "the game does not list its legal moves",
+            Self::Scores => "the game does not state one",
+            Self::Positions => "the game never shows its whole state to the bots",
+            Self::OddMoves => "not needed, since the game lists its legal moves",
+            Self::Show => "the game draws none of its own",
         }
     }
 
@@ -63,11 +63,13 @@ impl GameCheck {
                  empty hands and players who must pass."
             }
             Self::Ends => {
-                "Add a rule that ends the game when nobody makes progress. Or give it a limit of its own \
-                 (`max_plies`) that random games can reach. At that limit the game ends in a draw."
+                "Check the rule that ends the game. If only some games go on for ever, set a limit at which they \
+                 end in a draw: `MAX_PLIES` in a starter, or `max_plies` in the protocol. At least one random \
+                 game must end before that limit."
             }
             Self::Scores => {
-                "Lower `min_score`. A seat that forfeits gets that score, so no other score may be worse."
+                "Lower the game's lowest score: `MIN_SCORE` in a starter, or `min_score` in the protocol. A seat \
+                 that forfeits gets that score, so no other score may be worse."
             }
             Self::Repeats => {
                 "Make all random choices from the game's seed, and keep nothing from one game to the next. \

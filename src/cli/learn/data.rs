@@ -24,7 +24,7 @@ const OF_SELF_PLAY: [&str; 7] =
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee learn data --games 1000 --out games.csv
-  referee learn data --game chain-reaction --teacher mybot.py --opening-plies 4 --out mine.csv
+  referee learn data --game chain-reaction --teacher mybot --opening-plies 4 --out mine.csv
   referee learn data --from games.jsonl --out games.csv")]
 #[command(mut_arg("game", |arg| arg.help(GAME_HELP)))]
 #[command(mut_arg("size", |arg| arg.help("The size of the board, such as 6x8 [default: 8x8; 9x6 in chain-reaction]")))]

@@ -28,7 +28,7 @@ use crate::{interrupt, text, units};
 /// So many of a log's bots are named in a message.
 const NAMED_BOTS: usize = 20;
 
-/// Show a game from a log or a course link again, and check its moves against the rules
+/// Replay a game from a log, and check its moves against the rules
 #[derive(Args)]
 #[command(after_help = "Examples:
   referee replay games.jsonl
@@ -43,7 +43,7 @@ const NAMED_BOTS: usize = 20;
 )))]
 #[command(mut_arg("judge_time", |flag| flag.requires("analyse")), mut_arg("jobs", |flag| flag.requires("analyse")))]
 pub struct ReplayCommand {
-    /// A log file, or a course link, which has a Chain Reaction game encoded after #i
+    /// A log file, such as games.jsonl. A link to a game of TU Munich's Chain Reaction course works too
     source: String,
 
     /// Choose the game whose id starts with this text [default: the last game]
@@ -76,7 +76,7 @@ pub struct ReplayCommand {
     #[arg(long, requires = "ply", conflicts_with = "json")]
     case: bool,
 
-    /// Mark the mistakes that the solver can prove, and those that a strong bot (the judge) finds likely
+    /// Mark the moves that are proven mistakes, and those that a strong bot (the judge) thinks are mistakes
     #[arg(long, alias = "analyze", help_heading = "Analysis")]
     analyse: bool,
 

@@ -41,7 +41,8 @@ pub fn read(path: &Path) -> Result<Vec<Student>> {
     let headers = SEPARATORS.into_iter().filter_map(|separator| Header::find(&text, separator));
     let header = headers.max_by_key(|header| header.row.cells.len()).ok_or_else(|| {
         let why =
-            "no column has the heading Name; write it above the students' names, and Team above any teams";
+            "no column has the heading Name; put each student's whole name in one column with that heading, and any \
+             team in a column Team";
         text::error_at(&file, &text, text.len() - text.trim_start().len(), why)
     })?;
     if let Some(heading) =

@@ -86,7 +86,10 @@ impl Folder {
         let cannot = "cannot lock the competition's folder";
         let mut lock = LockFile::open(&self.join("state/lock")).context(cannot)?;
         if !lock.try_lock().system(cannot)? {
-            return Err(Error::input(format!("another `referee serve` is running on {}", self.0.display())));
+            let folder = self.0.display();
+            return Err(Error::input(format!(
+                "another `referee serve` is running on {folder}; stop it first"
+            )));
         }
         // A marker is not kept, since it would also keep out a server that restarts after a crash.
         if lock.lacks_flock() {

@@ -50,9 +50,9 @@ impl Roster {
         }
         if is_new_test {
             tracing::warn!(
-                "the game, the clock or the way to qualify has changed, so every entry is judged again, \
-                 and games under other settings do not count. To get them back, start again with the \
-                 earlier settings and game files"
+                "the game, the time limits or the test for qualifying has changed. Every entry must qualify \
+                 again, and games under other settings do not count. To get those games back, start again \
+                 with the earlier settings and game files"
             );
         }
         let copied = accounts.values().flat_map(|account| account.entry.iter().chain(&account.placed));

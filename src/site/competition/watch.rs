@@ -65,7 +65,7 @@ impl Competition {
             *read = before;
             match loaded {
                 Ok(loaded) => *notice = loaded,
-                Err(error) => warn("the settings stay as they were", &error),
+                Err(error) => warn("the settings have a mistake, so none of your changes is applied", &error),
             }
         }
     }

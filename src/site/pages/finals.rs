@@ -59,7 +59,7 @@ impl Pages<'_> {
         page.state = match (drawn.total_rounds, page.shown) {
             (None, _) => "The final is being played. The organiser will reveal it round by round.".into(),
             (Some(total), 0) => format!(
-                "The final has {}. The organiser reveals them one by one.",
+                "The final has {}. No round is public until the organiser reveals it.",
                 count(total as u64, "round")
             ),
             (Some(total), shown) if shown == total => "The final is over.".into(),

@@ -221,7 +221,7 @@ impl Pages<'_> {
                 &records.best_comebacks,
                 |game| game.deficit as usize,
             ),
-            Section::new("Most wins for the least CPU", &columns, thrifty.collect())
+            Section::new("Least CPU time for a win", &columns, thrifty.collect())
                 .noted("A bot's CPU time in all its games, divided by its wins."),
         ];
         sections.into_iter().map(|section| Section { style: "half", ..section }).collect()

@@ -110,7 +110,8 @@ impl Pages<'_> {
             let range = interval(bot).map(|value| (100.0 * (value - low) / (high - low)) as i64);
             all.iter().map(styled).chain([Cell { range: Some(range), ..Cell::default() }]).collect()
         };
-        let columns: Vec<_> = all.iter().copied().map(head).chain([("Range", "range extra")]).collect();
+        let columns: Vec<_> =
+            all.iter().copied().map(head).chain([("95% interval", "range extra")]).collect();
         let mut notes = rank_notes(group, component);
         notes.extend(repeats(group).filter(|_| component.places.start == 0));
         Section::new("", &columns, shown.iter().map(row).collect()).noted(notes.join(" "))
@@ -199,16 +200,16 @@ pub fn figures(bot: &Standing, rivals: &[Standing]) -> Vec<(&'static str, String
     }
     figures.extend(bot.mean_place.map(|_| ("mean place", Column::MeanPlace.text(bot))));
     figures.push(("forfeits", bot.forfeits.to_string()));
-    figures.extend(own.mean_move_us.map(|us| ("mean move", micros(us))));
+    figures.extend(own.mean_move_us.map(|us| ("mean time for a move", micros(us))));
     figures.extend(own.max_move_us.map(|us| ("longest move", micros(us))));
-    figures.extend(own.budget_used.map(|share| ("time used", percent(share))));
+    figures.extend(own.budget_used.map(|share| ("share of its time used", percent(share))));
     figures.push(("mean plies", format!("{:.1}", own.mean_plies)));
     if let Some(chains) = &own.chains {
         figures.extend([
             ("orbs taken, lost", format!("{}, {}", chains.captured, chains.lost)),
             ("longest chain", count(chains.longest_chain.into(), "wave")),
-            ("board held", percent(chains.board_held)),
-            ("comebacks", chains.comebacks.to_string()),
+            ("mean share of the board", percent(chains.board_held)),
+            ("wins from a single cell", chains.comebacks.to_string()),
         ]);
     }
     figures

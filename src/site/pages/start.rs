@@ -63,7 +63,7 @@ fn limits(primer: &Primer) -> Vec<String> {
             "The referee makes the first moves of each ranked game, from a book of openings.".into()
         }),
         max_plies.map(|plies| {
-            format!("A game that is not over after {} ends in a draw.", count(plies as u64, "move"))
+            format!("A game that is not over after {} ends in a draw.", count(plies as u64, "ply"))
         }),
     ];
     let of_the_site = [
@@ -75,8 +75,8 @@ fn limits(primer: &Primer) -> Vec<String> {
         ),
         format!("Building it may take {build_time} of CPU time. A build cannot download anything."),
         format!(
-            "A single source file may have {} MiB. A project may have {} MiB as an archive, and {} files and {} MiB \
-             once unpacked.",
+            "You can upload a single source file of up to {} MiB, or a folder of up to {} MiB when it is packed. \
+             Unpacked, the folder can hold up to {} files and {} MiB.",
             MAX_SOURCE >> 20,
             MAX_ARCHIVE >> 20,
             UNPACKED.files,

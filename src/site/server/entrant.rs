@@ -58,7 +58,11 @@ impl FromRequestParts<Arc<Site>> for Holder {
                     competition.holder(&token)?
                 }
                 Some(name) => name,
-                None => return Err(Refusal::forbidden("this is the organiser's token, not an entrant's")),
+                None => {
+                    return Err(Refusal::forbidden(
+                        "this is the organiser's token, which belongs on organiser.html",
+                    ));
+                }
             };
             Ok(Self { name, competition })
         })

@@ -35,7 +35,7 @@ impl FromRequestParts<Arc<Site>> for Organiser {
 
     async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Refusal> {
         let (token, competition) = (token(&request.headers), site.competition.clone());
-        let why = "this is not the organiser's token; `referee token DIR --organiser` makes one";
+        let why = "this is not the organiser's token; to make one, run: referee token FOLDER --organiser";
         aside(move || match tokens::is_organiser(&competition.folder, &token)? {
             true => Ok(Self(competition)),
             false => Err(Refusal::new(StatusCode::UNAUTHORIZED, why)),

@@ -24,6 +24,27 @@ fn it_tells_the_length_the_branching_and_the_first_seats_advantage() {
 }
 
 #[test]
+fn it_warns_of_a_player_who_never_moves() {
+    needs!("python3");
+    let lab = with_game("tic_tac_toe");
+    assert!(!lab.run("check --game game --games 3").exits(0).out.contains("Warning"));
+    let mistake = "later = play\ndef play(position, move): return {**later(position, move), 'player': 1}";
+    lab.write("game/game.py", format!("{}\n{mistake}\n", lab.read("game/game.py")));
+    lab.run("check --game game --games 3").exits(0).says("Warning: player -1 never had a turn");
+}
+
+#[test]
+fn a_beginners_mistakes_are_explained_in_the_words_of_the_kit() {
+    needs!("python3");
+    let lab = with_game("tic_tac_toe");
+    lab.run("check --game gam").refuses("there is no folder, file or program \"gam\"");
+    lab.write("bare/game.py", lab.read("game/game.py"));
+    lab.run("check --game bare").refuses("run `referee new-game python NEW`");
+    lab.write("game/game.py", lab.read("game/game.py") + "\ndef legal_moves(position): return [0, 1]\n");
+    lab.run("check --game game").exits(1).says("each move from legal_moves must be a list");
+}
+
+#[test]
 fn each_mistake_fails_its_own_check_with_a_hint() {
     needs!("python3");
     let dice = "import os\ndef view(position, seat): return os.urandom(8).hex()";

@@ -24,7 +24,8 @@ fn rows(ran: &Ran) -> Vec<[String; 3]> {
 fn a_team_shares_an_entrant_and_a_late_student_ends_no_token() {
     needs_sandbox!();
     let lab = contest(&[]);
-    let first = rows(&enrol(&lab, CLASS, "").exits(0).warns("1 team and 1 single student. Made 2 tokens."));
+    let first =
+        rows(&enrol(&lab, CLASS, "").exits(0).warns("1 team, and 1 student without a team. Made 2 tokens."));
     let (team, zoe) = (&first[0][2], &first[1][2]);
     assert_eq!(team, &first[2][2]);
     let longest = "𠮷".repeat(60);

@@ -256,7 +256,7 @@ fn a_small_class_goes_through_a_whole_term_on_a_game_of_ones_own() {
     sign_in(&mut browser, &server, "/organiser.html", &organiser);
     browser.shows("#entrants", "It does not start.");
     (0..2).for_each(|_| press(&mut browser, "Close entries now"));
-    browser.shows("#finals", "0 of its 2 rounds are revealed");
+    browser.shows("#finals", "Rounds revealed: 0 of 2");
     browser.open(&server.url("/upload.html?name=Max"));
     browser.shows("#versions", "SyntaxError");
 

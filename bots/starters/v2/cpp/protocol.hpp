@@ -31,12 +31,12 @@ struct Random {
 // What a bot knows when it is to move. The references are good until choose_move returns.
 struct Turn {
     const std::string &game;               // the name of the game
-    const Json &options;                   // the options that the game was given, as an object
+    const Json &options;                   // an object with the options that the user set
     int seats;                             // the number of seats
     int seat;                              // yours, counted from 0
     const Json &view;                      // what the game lets you see
     const std::vector<Json> &legal;        // the moves that you may make; empty if the game lists none
-    const Json &position;                  // the whole state; null if the game does not give it
+    const Json &position;                  // the whole state; null in a game with chance or secrets
     std::optional<std::int64_t> budget_ms; // the CPU time for this move, if there is a clock
     Random random;                         // random() is in [0, 1); the same seed gives the same ones
     std::map<std::string, Json> info = {}; // what set_info has noted

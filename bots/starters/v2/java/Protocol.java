@@ -22,7 +22,7 @@ public final class Protocol {
   static final class Turn {
     /** The name of the game. */
     final String game;
-    /** The options that the game was given, as an object. */
+    /** An object with the options that the user set. The game's defaults are not in it. */
     final Json options;
     /** The number of seats. */
     final int seats;
@@ -32,7 +32,7 @@ public final class Protocol {
     final Json view;
     /** The moves that you may make; null if the game does not list them. */
     final List<Json> legal;
-    /** The whole state. Its isNull() is true if the game does not give it. */
+    /** The whole state. Its isNull() is true in a game with chance or secrets. */
     final Json position;
     /** The CPU time that this move may take; infinite without a clock. */
     final double budgetMs;

@@ -6,12 +6,12 @@ import { parse, stringify } from "./json.js";
  * What a bot knows when it is to move. A whole number beyond 2^53 arrives as a BigInt.
  * @typedef {object} Turn
  * @property {string} game the name of the game
- * @property {Record<string, any>} options the options that the game was given
+ * @property {Record<string, any>} options the options that the user set, without the game's defaults
  * @property {number} seats the number of seats
  * @property {number} seat yours, counted from 0
  * @property {any} view what the game lets you see
  * @property {any[] | null} legal the moves that you may make; null if the game does not list them
- * @property {any} position the whole state; null if the game does not give it
+ * @property {any} position the whole state; null in a game with chance or secrets
  * @property {number} budgetMs the CPU time that this move may take; Infinity without a clock
  * @property {() => number} random gives a number in [0, 1); the same seed gives the same ones
  * @property {() => number} timeLeftMs the budget, less the bot's CPU time since its previous answer

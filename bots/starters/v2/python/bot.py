@@ -15,12 +15,12 @@ def choose_move(turn: Turn) -> Move:
     """Return your move, or None to resign. The game's rules say what its views and moves look like.
 
     turn.game       the name of the game
-    turn.options    the options that the game was given, as a dict
+    turn.options    a dict of the options that the user set; the game's defaults are not in it
     turn.seats      the number of seats
     turn.seat       yours, counted from 0
     turn.view       what the game lets you see
     turn.legal      the moves that you may make, or None if the game does not list them
-    turn.position   the whole state, or None if the game does not give it
+    turn.position   the whole state, or None in a game with chance or secrets
     turn.budget_ms  the CPU time that this move may take
     turn.random     next(turn.random) is a number in [0, 1); the same seed gives the same ones
     turn.memory     a dict for your own use, empty at the start of each game

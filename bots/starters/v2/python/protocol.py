@@ -129,4 +129,11 @@ def play(
 # bot.toml starts this file, so that stdout is safe before the first line of bot.py runs.
 if __name__ == "__main__":
     sys.modules["protocol"] = sys.modules["__main__"]
-    runpy.run_path(os.path.join(os.path.dirname(__file__), "bot.py"), run_name="__main__")
+    _folder = os.path.dirname(__file__) + os.sep
+    try:
+        runpy.run_path(_folder + "bot.py", run_name="__main__")
+    except Exception:
+        import traceback  # Only now, since it would slow down every start.
+
+        # The referee runs a copy of your folder. Its path is left out, so that you do not edit that copy.
+        sys.exit(traceback.format_exc().replace(_folder, "").rstrip())

@@ -147,7 +147,7 @@ class MyBot {
   /** @param {Verdict} entry */
   entryCard(entry) {
     const save = actionButton("Download", () => download(`me/entry/source${this.query}`));
-    const head = statusLine(entry.status, `The entry of ${localTime(entry.time)}`);
+    const head = statusLine(entry.status, `Entered on ${localTime(entry.time)}`);
     return build("div", { className: "card fate" }, head, ...explanation(entry), build("p", { className: "row" }, ...save));
   }
 

@@ -69,8 +69,8 @@ class Desk {
     tell(element("#holder"), "");
     const { queue, machine, paused, close, warnings, entrants } = overview;
     const figures = [
-      ["entries to judge", queue.to_judge],
-      ["games being played", `${queue.playing} of ${machine.jobs}`],
+      ["entries to check", queue.to_judge],
+      ["games running now", `${queue.playing} (at most ${machine.jobs})`],
       ["games to play", queue.to_play],
       ["practice games", queue.practice],
       ["load", `${machine.load ?? "unknown"} on ${machine.cores} cores`],
@@ -99,9 +99,9 @@ class Desk {
   /** @param {FinalProgress | null} progress */
   showFinal(progress) {
     const { drawn, rounds, revealed } = progress ?? { drawn: false, rounds: null, revealed: 0 };
-    let state = `It has been played, and ${revealed} of its ${rounds} rounds ${revealed === 1 ? "is" : "are"} revealed.`;
+    let state = `It has been played. Rounds revealed: ${revealed} of ${rounds}.`;
     if (!progress) state = "There is none. To have one, fill in [final] in competition.toml, and start the site again.";
-    else if (!drawn) state = "It starts after the deadline, once the standings are final and have two entrants.";
+    else if (!drawn) state = "It starts after the deadline, when all ranked games are over. It needs at least two entrants.";
     else if (rounds === null) state = "It is being played.";
     if (drawn) state += " If you disqualify a finalist, a new final is played.";
     element("#final-state").textContent = state;

@@ -49,7 +49,7 @@ def play(position: Position, move: Move) -> Position:
 
 
 def result(position: Position) -> int | None:
-    """Return the winner (1 or -1), 0 for a tie, or None while the game goes on."""
+    """Return the winner (1 or -1), 0 for a draw, or None while the game goes on."""
     board, mover = position["board"], -position["player"]
     rows, cols = len(board), len(board[0])
     for row in range(rows):

@@ -20,7 +20,7 @@ SEATS = [2, 3, 4, 5, 6]  # How many may play. The first number is the default.
 OPTIONS = {"sides": 6}  # Each option and its default. --option sides=8 sets one.
 SECRETS = True  # With False, people may watch a game while it is played.
 CHANCE = True  # Say False if you never use `random`.
-# Only the order of the scores counts. If their amount should, add RANK_BY = "score" and a MIN_SCORE.
+# Only the order of the scores counts. To count their size too, add RANK_BY = "score" and a MIN_SCORE.
 
 
 def check_options(options: dict[str, Any], seats: int) -> str | None:

@@ -18,7 +18,7 @@ const WRONG_PROTOCOL: &str = "this bot speaks only protocol 2, and board games u
 pub struct Turn<'a> {
     /// The name of the game.
     pub game: &'a str,
-    /// The options that the game was given, as an object.
+    /// An object with the options that the user set. The game's defaults are not in it.
     pub options: &'a Json,
     /// The number of seats.
     pub seats: usize,

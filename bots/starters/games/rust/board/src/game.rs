@@ -40,7 +40,7 @@ pub fn play(position: &mut Position, chosen: &[i16]) {
     position.player = -position.player;
 }
 
-/// Returns the winner (1 or -1), 0 for a tie, or `None` while the game goes on.
+/// Returns the winner (1 or -1), 0 for a draw, or `None` while the game goes on.
 pub fn result(position: &Position) -> Option<i8> {
     let (board, mover) = (&position.board, -position.player);
     let is_movers = |row, col| board.get(row, col) == Some(mover);

@@ -14,7 +14,7 @@ pub const NAME: &str = "highest-die";
 pub const SEATS: &[usize] = &[2, 3, 4, 5, 6];
 /// With `false`, people may watch a game while it is played.
 pub const SECRETS: bool = true;
-/// With `None`, only the order of the scores counts. If their amount should, give the lowest possible score.
+/// With `None`, only the order of the scores counts. To count their size too, give the lowest possible score.
 pub const MIN_SCORE: Option<f64> = None;
 
 /// All that there is to know about a game in progress, secrets included.
