@@ -47,7 +47,7 @@ pub struct Match {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
     games: Option<u32>,
 
-    /// Give two guesses at how many Elo A is stronger than B, and stop as soon as the games show which guess
+    /// Give two guesses at A's lead over B in Elo, and stop as soon as the games show which guess
     /// fits better. This is an SPRT (sequential probability ratio test). For example, 0,20 decides between "no
     /// stronger" (H0) and "20 Elo stronger" (H1)
     #[arg(long, value_name = "ELO0,ELO1", value_parser = hypotheses, allow_hyphen_values = true)]
