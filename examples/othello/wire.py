@@ -135,7 +135,7 @@ class Game:
         self.seats = allowed[0] if seats is None else seats
         if self.seats not in allowed:
             choices = " or ".join(", ".join(map(str, sorted(allowed))).rsplit(", ", 1))
-            raise Refusal(f"the number of players must be {choices}, not {seats}")
+            raise Refusal(f"the number of seats (players) must be {choices}, not {seats}")
         self.options = with_defaults(given, getattr(rules, "OPTIONS", {}))
         refuse_if(hasattr(rules, "check_options") and self.check_options())
         self.answers: dict[bytes, str] = {}
