@@ -55,11 +55,11 @@ impl Doctor {
             }
             ClockMethod::Proc if sandbox.as_ref().is_ok_and(Sandbox::traces) => {
                 "In the sandbox, this clock counts all CPU time of a bot. Outside it, the clock can miss very\n         \
-                 short programs that a bot starts. For the exact clock, run `sysctl kernel.perf_event_paranoid=2`."
+                 short programs that a bot starts. For the exact clock, run `sudo sysctl kernel.perf_event_paranoid=2`."
             }
             ClockMethod::Proc => {
                 "This clock counts the programs that a bot starts only in steps of 10 ms, and can miss very\n         \
-                 short ones. For the exact clock, run `sysctl kernel.perf_event_paranoid=2`."
+                 short ones. For the exact clock, run `sudo sysctl kernel.perf_event_paranoid=2`."
             }
         };
         say!("clock    {}. {sees}", clock.name())?;

@@ -298,7 +298,7 @@ fn a_site_explains_the_terms_that_each_page_uses() {
     let (standings, records) = (lab.read("site/index.html"), lab.read("site/records.html"));
     assert!(standings.contains("Elo measures strength") && standings.contains("Credit is the time"));
     assert!(records.contains("A ply is one move") && !records.contains("Elo measures"));
-    assert!(!standings.contains("digest"));
+    assert!(standings.contains("The column Range") && !standings.contains("digest"));
     lab.run("match @random grandpa=@sister --size 4 --seed 1 --games 2").exits(0);
     lab.run("match @random grandpa=@grandpa --size 4 --seed 1 --games 2").exits(0);
     lab.run("report games.jsonl --html site").exits(0);

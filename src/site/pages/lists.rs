@@ -59,6 +59,10 @@ impl Lists<'_> {
                 titles.iter().any(|title| title.contains(" credit")),
                 "Credit is the time that a bot did not use on earlier moves of a game, and may spend later.",
             ),
+            (
+                labels.contains(&"Range"),
+                "The column Range draws each result as a dot, and its margin of error as a bar.",
+            ),
             // A competition shows one version of each bot, and there a display name may have a `#`.
             (
                 !self.invites && names.any(|name| name.contains('#')),

@@ -110,8 +110,7 @@ impl Pages<'_> {
             let range = interval(bot).map(|value| (100.0 * (value - low) / (high - low)) as i64);
             all.iter().map(styled).chain([Cell { range: Some(range), ..Cell::default() }]).collect()
         };
-        let columns: Vec<_> =
-            all.iter().copied().map(head).chain([("95% interval", "range extra")]).collect();
+        let columns: Vec<_> = all.iter().copied().map(head).chain([("Range", "range extra")]).collect();
         let mut notes = rank_notes(group, component);
         notes.extend(repeats(group).filter(|_| component.places.start == 0));
         Section::new("", &columns, shown.iter().map(row).collect()).noted(notes.join(" "))

@@ -26,6 +26,7 @@ fn the_python_templates_work() {
 
 #[test]
 fn the_rust_templates_work() {
+    needs!("cargo", "cc");
     needs_sandbox!();
     templates_work("rust");
 }
