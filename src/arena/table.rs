@@ -233,7 +233,8 @@ fn take_ready(
     let reuse = match heard {
         Ok(Message::Ready { protocol: Protocol::One, .. }) if bot.protocol == Protocol::Two => {
             let why = format!(
-                r#"this game needs protocol 2, but the bot speaks only protocol 1, which is for board games: its `ready` lacks "protocol":2. {NEW_STARTER}"#
+                "this game needs protocol 2, but the bot speaks only protocol 1, which is for board games. Its \
+                 `ready` lacks \"protocol\":2. {NEW_STARTER}"
             );
             return Ok(Err(NotReady::Declines(declines(&bot.entrant, &fixture.setup, &why))));
         }

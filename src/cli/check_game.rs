@@ -76,7 +76,8 @@ fn facts(
     facts.extend(first_seat.iter().map(|first| {
         let [share, low, high] = [first.share, first.low, first.high].map(percent);
         format!(
-            "The first seat scores {share} against the others (95% interval: {low} to {high}). In a fair game, it scores 50%."
+            "The first seat scores {share} against the others (95% interval: {low} to {high}). In a fair \
+             game, it scores 50%."
         )
     }));
     if setup.ranking().by == RankBy::Score && !mean_scores.is_empty() {

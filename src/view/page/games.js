@@ -14,7 +14,8 @@ function gameOption({ id, names, ending, plies }, number) {
   // With more than two seats, a game goes on after a forfeit.
   const hasForfeit = !FAIR_ENDS.includes(ending.reason) || ending.explanation.includes(" forfeits after ");
   const forfeit = hasForfeit ? `, forfeit${FAIR_ENDS.includes(ending.reason) ? "" : ` (${ending.reason})`}` : "";
-  const label = `${number}. ${names.join(" vs ")}: ${ending.headline}${forfeit}, ${plies.length} ${plies.length === 1 ? "ply" : "plies"}`;
+  const length = plies.length === 1 ? "1 ply" : `${plies.length} plies`;
+  const label = `${number}. ${names.join(" vs ")}: ${ending.headline}${forfeit}, ${length}`;
   return new Option(id ? `${label}, id ${id.slice(0, 10)}` : label, String(number));
 }
 
