@@ -93,10 +93,10 @@ fn an_organisers_pages_pass() {
     server.send("POST", "/api/organiser", &organiser, json!({"close": "now"}));
     firefox.open(&server.url("/organiser.html"), PHONE, Theme::Light);
     enter_token(&mut firefox, &organiser);
-    firefox.shows("#finals", "0 of its 2 rounds");
+    firefox.shows("#finals", "Rounds revealed: 0 of 2");
     firefox.audit();
     (0..2).for_each(|_| firefox.click("#reveal"));
-    firefox.shows("#finals", "1 of its 2 rounds");
+    firefox.shows("#finals", "Rounds revealed: 1 of 2");
     audit(&mut firefox, &server, "/final.html", "After round 1 of 2");
     audit(&mut firefox, &server, "/projector.html", "Show round 2");
     firefox.click("#go-on");

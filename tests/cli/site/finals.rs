@@ -283,7 +283,7 @@ fn a_small_class_goes_through_a_whole_term_on_a_game_of_ones_own() {
     browser.shows("#scene", "Winner");
 
     browser.open(&server.url("/organiser.html"));
-    browser.shows("#finals", "2 of its 2 rounds");
+    browser.shows("#finals", "Rounds revealed: 2 of 2");
     let sources = download(&mut browser, &lab, "[value='sources.zip']", "sources.zip");
     lab.write("suite.toml", "game = 'four'\n[[match]]\nname = 'plays'\nagainst = '@random'\ngames = 2\nmin-score = 0\npoints = 5\n");
     lab.run(&format!("test suite.toml --submissions {sources} --sandbox --csv grades.csv --feedback pages"))
