@@ -102,6 +102,8 @@ fn a_kill_at_any_moment_loses_no_game_and_repeats_none() {
     }
     let server = Server::start(&lab, "--rounds 15");
     lab.run("serve contest --listen 127.0.0.1:0").refuses("another `referee serve`");
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    lab.run(&format!("serve other --listen {}", taken.local_addr().unwrap())).refuses("choose another port");
     assert_eq!(server.ranks(&["ada", "bob", "cy"])["groups"][0]["games"], 90);
     let games: Vec<Value> = logged().lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
     let distinct =
